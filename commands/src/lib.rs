@@ -1,0 +1,9 @@
+//! Turns intent (HTML, CSS, fields) into operations, and holds the one writer that commits them.
+//!
+//! A command is a function of a [`Decision`] and its input. It does no I/O and knows nothing of HTTP or MCP.
+
+mod decision;
+mod memo;
+
+pub use decision::Decision;
+pub use memo::Memo;

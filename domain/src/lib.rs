@@ -1,0 +1,48 @@
+//! Daybook's state, the operations that change it, and the rules that they must pass.
+//!
+//! This crate never does I/O, reads a clock or draws a random number, so a log replays the same anywhere.
+//! Only [`apply_tree_operation`] changes a site.
+
+pub mod access;
+pub mod activity;
+mod capability;
+pub mod check;
+mod diff;
+mod document;
+pub mod event;
+mod id_ranges;
+mod ids;
+pub mod limits;
+pub mod markup;
+mod merge;
+mod node;
+mod operation;
+mod order;
+mod packed;
+pub mod page;
+mod prose;
+mod reducer;
+mod refusal;
+mod site;
+mod site_url;
+mod stamp;
+mod state;
+pub mod stylesheet;
+pub mod unseen;
+mod value;
+
+pub use capability::{Capabilities, Capability, Preset};
+pub use diff::{diff, diff_properties};
+pub use document::{Document, DocumentKind, NodeChange, Step};
+pub use id_ranges::{IdRange, IdRanges};
+pub use ids::{ConnectorId, DocumentId, EventId, NodeId, RunId, Seq, UserId};
+pub use merge::{Conflict, Contested, is_prose, merge};
+pub use node::{NewNode, Node, NodeKind, Properties, Property};
+pub use operation::{Change, Slot, TreeOperation};
+pub use reducer::{StructureError, apply_tree_operation};
+pub use refusal::{Code, Refusal, excerpt, nearest};
+pub use site::{Located, Name, Site, Status, Version, Versions};
+pub use site_url::SiteUrl;
+pub use stamp::{Actor, Stamp};
+pub use state::{ReplayError, State};
+pub use value::{Text, Value};

@@ -1,0 +1,193 @@
+//! What a command works on: a fork of the site that collects checked operations.
+//!
+//! A command may run more than once for one call (to rehearse, or against an older base), so it must not have any
+//! effect but through its decision.
+
+use std::{any::Any, hash::Hash, sync::Arc};
+
+use daybook_domain::{
+    Change, Document, DocumentId, DocumentKind, Node, NodeId, Properties, Refusal, Seq, Site, SiteUrl, Stamp, State,
+    TreeOperation, Value,
+    access::{AccessChange, Rights},
+    check::Checked,
+    diff, diff_properties,
+    event::EventType,
+};
+use daybook_store::Secret;
+use jiff::Timestamp;
+use ulid::Ulid;
+
+use crate::Memo;
+
+/// A result lists at most this many warnings, and counts the rest.
+const LISTED_WARNINGS: usize = 50;
+
+pub struct Decision<'a> {
+    state: &'a State,
+    url: &'a SiteUrl,
+    memo: &'a Memo,
+    rights: Rights,
+    now: Timestamp,
+    next_node: NodeId,
+    checked: Checked,
+    notes: Notes,
+}
+
+/// What a command decided besides operations.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    pub summaries: Vec<String>,
+    pub warnings: Vec<String>,
+    pub unlisted_warnings: usize,
+    pub access: Vec<AccessChange>,
+    pub secrets: Vec<Secret>,
+    pub kind: Option<EventType>,
+    pub cause: Vec<Seq>,
+    /// Parents that got new children from a rewrite.
+    pub rewritten: Vec<NodeId>,
+}
+
+impl<'a> Decision<'a> {
+    /// A decision on `site`, which is the state's site or a fork of it.
+    pub fn new(state: &'a State, site: Site, rights: Rights, now: Timestamp, url: &'a SiteUrl, memo: &'a Memo) -> Self {
+        let stamp = Stamp::new(state.seq.next(), now, rights.actor);
+        let next_node = site.next_node_id();
+        Decision {
+            state,
+            url,
+            memo,
+            rights,
+            now,
+            next_node,
+            checked: Checked::new(site, rights, stamp),
+            notes: Notes::default(),
+        }
+    }
+
+    /// The site with this decision's operations so far. Cloning it is free, and lets a command read while it writes.
+    pub fn site(&self) -> &Site {
+        self.checked.site()
+    }
+
+    /// The state before this decision.
+    pub fn state(&self) -> &'a State {
+        self.state
+    }
+
+    pub fn rights(&self) -> Rights {
+        self.rights
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
+    }
+
+    pub fn url(&self) -> &'a SiteUrl {
+        self.url
+    }
+
+    pub fn operations(&self) -> &[TreeOperation] {
+        self.checked.operations()
+    }
+
+    pub fn new_node_id(&mut self) -> NodeId {
+        let id = self.next_node;
+        self.next_node = id.next();
+        id
+    }
+
+    /// A new ULID, as a document's, user's or connector's id.
+    pub fn new_id<Id: From<Ulid>>(&self) -> Id {
+        Ulid::generate().into()
+    }
+
+    /// The result of `make`, computed once for each `input` in this call. Use it for parsing.
+    pub fn memoized<T: Any + Send + Sync>(
+        &self,
+        input: impl Hash,
+        make: impl FnOnce() -> Result<T, Refusal>,
+    ) -> Result<Arc<T>, Refusal> {
+        self.memo.get_or_make(input, make)
+    }
+
+    /// Checks and applies one change. A refusal must end the command.
+    pub fn apply(&mut self, document: DocumentId, change: Change) -> Result<(), Refusal> {
+        self.checked.apply(change.on(document))
+    }
+
+    pub fn apply_all(&mut self, operations: impl IntoIterator<Item = TreeOperation>) -> Result<(), Refusal> {
+        operations.into_iter().try_for_each(|operation| self.checked.apply(operation))
+    }
+
+    /// Starts a draft, and yields its id and its root's.
+    pub fn create(&mut self, kind: DocumentKind, properties: Properties) -> Result<(DocumentId, NodeId), Refusal> {
+        let (id, root) = (self.new_id(), self.new_node_id());
+        self.apply(id, Change::Create { kind, root, properties })?;
+        Ok((id, root))
+    }
+
+    /// Sets one property, or with `None` removes it. An equal value adds no operation, and a long text adds splices.
+    pub fn set(&mut self, node: NodeId, key: &str, value: Option<Value>) -> Result<(), Refusal> {
+        self.edit_properties(node, |properties| match value {
+            Some(value) => properties.set(key, value),
+            None => properties.remove(key),
+        })
+    }
+
+    /// Lets `edit` change a copy of a node's properties, and applies the difference.
+    pub fn edit_properties(&mut self, node: NodeId, edit: impl FnOnce(&mut Properties)) -> Result<(), Refusal> {
+        let (document, current) = self.locate(node)?;
+        let mut properties = current.to_new().properties;
+        edit(&mut properties);
+        diff_properties(current, &properties).into_iter().try_for_each(|change| self.apply(document, change))
+    }
+
+    /// Makes a draft equal `target`, which the caller stated in full, as when it writes back HTML that it read.
+    pub fn rewrite(&mut self, target: &Document) -> Result<(), Refusal> {
+        let operations = diff(self.site().draft(target.id()), Some(target));
+        self.notes.rewritten.extend(operations.iter().filter_map(|operation| match &operation.change {
+            Change::Insert { slot, .. } => Some(slot.parent),
+            _ => None,
+        }));
+        self.apply_all(operations)
+    }
+
+    /// Tells the caller that something was dropped or is doubtful.
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        if self.notes.warnings.len() < LISTED_WARNINGS {
+            self.notes.warnings.push(warning.into());
+        } else {
+            self.notes.unlisted_warnings += 1;
+        }
+    }
+
+    /// One line for the history, such as "Changed the heading on Home".
+    pub fn summarize(&mut self, summary: impl Into<String>) {
+        self.notes.summaries.push(summary.into());
+    }
+
+    /// Names the events that this one reverts, accepts or carries out.
+    pub fn caused_by(&mut self, events: impl IntoIterator<Item = Seq>) {
+        self.notes.cause.extend(events);
+    }
+
+    pub(crate) fn change_access(&mut self, kind: EventType, change: AccessChange) {
+        self.notes.kind = Some(kind);
+        self.notes.access.push(change);
+    }
+
+    /// Stores a secret in the event's transaction, outside the log.
+    pub(crate) fn keep_secret(&mut self, secret: Secret) {
+        self.notes.secrets.push(secret);
+    }
+
+    pub(crate) fn into_parts(self) -> (Checked, Notes) {
+        (self.checked, self.notes)
+    }
+
+    fn locate(&self, id: NodeId) -> Result<(DocumentId, &Node), Refusal> {
+        let draft = self.site().owner(id).and_then(|document| self.site().draft(document));
+        let located = draft.and_then(|draft| Some((draft.id(), draft.node(id)?)));
+        located.ok_or_else(|| daybook_domain::StructureError::NoNode(id).into())
+    }
+}

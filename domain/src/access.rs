@@ -1,0 +1,175 @@
+//! Users, roles and connectors. They are folded from the same log as the site, and are audited, never undone.
+
+use std::sync::Arc;
+
+use imbl::OrdMap;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, Text, UserId};
+
+pub const OWNER_ROLE: &str = "owner";
+pub const BUILT_IN_ROLES: [&str; 6] = [OWNER_ROLE, "admin", "designer", "editor", "client", "auditor"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct User {
+    pub id: UserId,
+    pub email: Text,
+    pub name: Text,
+    pub role: Text,
+    pub disabled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Connector {
+    pub id: ConnectorId,
+    pub owner: UserId,
+    pub label: Text,
+    pub capabilities: Capabilities,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    /// Calls a minute; 0 is unlimited.
+    pub rate: u32,
+    /// Its edits wait in a proposal instead of changing the draft.
+    pub propose: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub enum AccessChange {
+    SaveUser(User),
+    SaveRole { name: Text, capabilities: Capabilities },
+    RemoveRole { name: Text },
+    CreateConnector(Connector),
+    RevokeConnector { id: ConnectorId },
+}
+
+/// What an actor may do at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rights {
+    pub actor: Actor,
+    /// The person who answers for the actor: the user, or a connector's owner.
+    pub user: Option<UserId>,
+    pub capabilities: Capabilities,
+}
+
+impl Rights {
+    /// Daybook itself, setting up a site.
+    pub const SYSTEM: Rights = Rights { actor: Actor::System, user: None, capabilities: Capabilities::ALL };
+
+    /// No one grants what they do not hold.
+    pub fn require_all(&self, granted: Capabilities) -> Result<(), Refusal> {
+        granted
+            .iter()
+            .try_for_each(|capability| self.capabilities.require(capability, "Granting a capability to others"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    users: OrdMap<UserId, Arc<User>>,
+    custom_roles: OrdMap<Text, Capabilities>,
+    connectors: OrdMap<ConnectorId, Arc<Connector>>,
+    revoked: OrdMap<ConnectorId, Timestamp>,
+}
+
+impl Access {
+    pub(crate) fn apply(&mut self, change: &AccessChange, at: Timestamp) {
+        match change {
+            AccessChange::SaveUser(user) => drop(self.users.insert(user.id, Arc::new(user.clone()))),
+            AccessChange::SaveRole { name, capabilities } => _ = self.custom_roles.insert(name.clone(), *capabilities),
+            AccessChange::RemoveRole { name } => _ = self.custom_roles.remove(name),
+            AccessChange::CreateConnector(new) => drop(self.connectors.insert(new.id, Arc::new(new.clone()))),
+            AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
+        }
+    }
+
+    pub fn user(&self, id: UserId) -> Option<&User> {
+        self.users.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn users(&self) -> impl Iterator<Item = &User> {
+        self.users.values().map(Arc::as_ref)
+    }
+
+    /// The first owner who is not disabled. The command line acts as this user.
+    pub fn owner(&self) -> Option<&User> {
+        self.users().find(|user| user.role == OWNER_ROLE && !user.disabled)
+    }
+
+    pub fn connector(&self, id: ConnectorId) -> Option<&Connector> {
+        self.connectors.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn connectors(&self) -> impl Iterator<Item = &Connector> {
+        self.connectors.values().map(Arc::as_ref)
+    }
+
+    pub fn revoked_at(&self, id: ConnectorId) -> Option<Timestamp> {
+        self.revoked.get(&id).copied()
+    }
+
+    pub fn role_names(&self) -> impl Iterator<Item = &str> {
+        BUILT_IN_ROLES.into_iter().chain(self.custom_roles.keys().map(Text::as_str))
+    }
+
+    pub fn role(&self, name: &str) -> Option<Capabilities> {
+        use Capability::*;
+        let reading = Preset::ReadOnly.capabilities();
+        let client =
+            Preset::Author.capabilities().union(Capabilities::of(&[ContentEditAny, ContentPublishAny, AiChat]));
+        Some(match name {
+            OWNER_ROLE => Capabilities::ALL,
+            "admin" => Capabilities::ALL.without(Capabilities::of(&[AuditErase])),
+            "designer" => Preset::Designer.capabilities().union(Capabilities::of(&[SettingsRead, AiChat])),
+            "editor" => client.union(Capabilities::of(&[SiteStructureEdit, PagesEdit, PagesPublish, MediaDelete])),
+            "client" => client,
+            "auditor" => reading.union(Capabilities::of(&[AuditRead, SettingsRead])),
+            custom => *self.custom_roles.get(custom)?,
+        })
+    }
+
+    /// What the actor may do now, or why it may do nothing. A connector has its grant, less what its owner has lost.
+    pub fn rights(&self, actor: Actor, now: Timestamp) -> Result<Rights, Refusal> {
+        match actor {
+            Actor::System => Ok(Rights::SYSTEM),
+            Actor::User(id) => {
+                let user = self.user(id).filter(|user| !user.disabled);
+                let user = user.ok_or_else(|| Refusal::forbidden("This account is disabled."))?;
+                Ok(Rights { actor, user: Some(id), capabilities: self.role(&user.role).unwrap_or_default() })
+            }
+            Actor::Connector(id) => {
+                let ended = |why: &str| {
+                    Refusal::forbidden(format!("This token {why}.")).hint("Ask the site's owner for a new token.")
+                };
+                let connector = self.connector(id).ok_or_else(|| ended("is not known"))?;
+                if self.revoked.contains_key(&id) {
+                    return Err(ended("was revoked"));
+                }
+                if connector.expires_at.is_some_and(|expiry| expiry <= now) {
+                    return Err(ended("has expired"));
+                }
+                let owner = self
+                    .rights(Actor::User(connector.owner), now)
+                    .map_err(|_| ended("belongs to a disabled account"))?;
+                Ok(Rights {
+                    actor,
+                    user: owner.user,
+                    capabilities: owner.capabilities.intersection(connector.capabilities),
+                })
+            }
+        }
+    }
+
+    /// The name under which an actor's work is shown.
+    pub fn name_of(&self, actor: Actor) -> &str {
+        let name = match actor {
+            Actor::System => Some("Daybook"),
+            Actor::User(id) => self.user(id).map(|user| user.name.as_str()),
+            Actor::Connector(id) => self.connector(id).map(|connector| connector.label.as_str()),
+        };
+        name.unwrap_or("Someone")
+    }
+}

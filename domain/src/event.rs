@@ -1,0 +1,147 @@
+//! An event: one entry of the log. `docs/log-format.md` describes its bytes.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Actor, Code, ConnectorId, DocumentId, EventId, RunId, Seq, Stamp, Text, TreeOperation, UserId,
+    access::AccessChange, activity::Shown,
+};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub envelope: Envelope,
+    pub payload: Payload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum EventType {
+    /// A command from a person or from Daybook itself.
+    #[serde(rename = "site.changed")]
+    SiteChanged,
+    /// A change to users or roles.
+    #[serde(rename = "access.changed")]
+    AccessChanged,
+    #[serde(rename = "ai.mcp_connector.created")]
+    ConnectorCreated,
+    #[serde(rename = "ai.mcp_connector.revoked")]
+    ConnectorRevoked,
+    /// Any call by a connector, whatever its outcome.
+    #[serde(rename = "ai.mcp_connector.called")]
+    ConnectorCalled,
+    /// A count of calls that were unauthenticated or over budget.
+    #[serde(rename = "ai.mcp_connector.turned_away")]
+    CallsTurnedAway,
+}
+
+impl EventType {
+    /// Whether the event belongs to the `ai.mcp_connector` stream.
+    pub fn is_about_connectors(self) -> bool {
+        use EventType::*;
+        matches!(self, ConnectorCreated | ConnectorRevoked | ConnectorCalled | CallsTurnedAway)
+    }
+}
+
+impl fmt::Display for EventType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Ok,
+    Failed,
+    Denied,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Ids only, so that erasure never has to touch it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Envelope {
+    #[serde(rename = "v")]
+    pub version: u32,
+    pub seq: Seq,
+    pub id: EventId,
+    /// Never earlier than the event before.
+    pub at: Timestamp,
+    #[serde(rename = "type")]
+    pub kind: EventType,
+    /// The person who acted, or the owner of the connector that did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<UserId>,
+    /// The connector that acted, or that the event is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connector: Option<ConnectorId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Text>,
+    pub outcome: Outcome,
+    /// The documents that the operations change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub documents: Vec<DocumentId>,
+    /// A digest of the actor and its idempotency key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Text>,
+    /// The events that this one reverts, accepts or carries out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cause: Vec<Seq>,
+}
+
+impl Envelope {
+    pub fn actor(&self) -> Actor {
+        match (self.kind, self.connector, self.user) {
+            (EventType::ConnectorCalled, Some(connector), _) => Actor::Connector(connector),
+            (_, _, Some(user)) => Actor::User(user),
+            _ => Actor::System,
+        }
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        Stamp::new(self.seq, self.at, self.actor())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct Payload {
+    /// Random, so that erased text cannot be guessed from the payload's digest.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub salt: Text,
+    pub summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<Text>,
+    /// The call's arguments as JSON text, cut short. They are for auditors; replay never reads them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Code>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub operations: Vec<TreeOperation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub access: Vec<AccessChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shown: Vec<Shown>,
+}
+
+impl Payload {
+    /// Whether the event changes anything besides its actor's activity.
+    pub fn has_effect(&self) -> bool {
+        !self.operations.is_empty() || !self.access.is_empty()
+    }
+}

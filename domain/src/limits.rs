@@ -1,0 +1,11 @@
+//! The limits that the manual states. Input past one is refused and nothing is stored.
+
+pub const REQUEST_BYTES: usize = 16 << 20;
+/// What one command may add, however small the request that asks for it.
+pub const COMMAND_BYTES: usize = 64 << 20;
+pub const DOCUMENT_NODES: usize = 100_000;
+pub const ELEMENT_DEPTH: usize = 256;
+pub const CSS_DEPTH: usize = 64;
+pub const BATCH_CALLS: usize = 1_000;
+pub const SLUG_BYTES: usize = 400;
+pub const TITLE_CHARS: usize = 500;

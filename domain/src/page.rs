@@ -1,0 +1,215 @@
+//! Pages, templates and components: the properties of their roots, their addresses and their stylesheets.
+
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+use crate::{Document, DocumentId, DocumentKind, Name, Refusal, Site, Value, Version, excerpt, limits, stylesheet};
+
+/// The slug of the page at `/`.
+pub const HOME_SLUG: &str = "index";
+/// The slug of the page that is served where there is no other.
+pub const NOT_FOUND_SLUG: &str = "404";
+
+const RESERVED_SEGMENTS: [&str; 11] = [
+    "admin",
+    "api",
+    "mcp",
+    "oauth",
+    "media",
+    "healthz",
+    "readyz",
+    "metrics",
+    ".well-known",
+    "sitemap.xml",
+    "robots.txt",
+];
+
+/// Keys of a document's root. A page's root is also its `<body>`, and holds that element's attributes.
+pub mod key {
+    pub const TITLE: &str = "title";
+    pub const SLUG: &str = "slug";
+    pub const LOCALE: &str = "locale";
+    /// An entry's collection.
+    pub const COLLECTION: &str = "collection";
+    /// The `<title>`, where it differs from the title.
+    pub const SEO_TITLE: &str = "seoTitle";
+    pub const DESCRIPTION: &str = "description";
+    pub const CANONICAL: &str = "canonical";
+    pub const ROBOTS: &str = "robots";
+    /// In cascade order: references to stylesheets, and URLs of outside ones. Absent, it is the site's stylesheet.
+    pub const STYLESHEETS: &str = "stylesheets";
+    /// Further `<meta>` and `<link>` elements, each as `[tag, name, value, name, value, …]`.
+    pub const HEAD: &str = "head";
+    /// Starts the key of an attribute of `<html>`.
+    pub const HTML_ATTRIBUTE_PREFIX: &str = "html@";
+}
+
+impl Document {
+    pub fn slug(&self) -> &str {
+        self.root().text(key::SLUG).unwrap_or_default()
+    }
+
+    /// What people call the document: its title, or failing that its slug.
+    pub fn title(&self) -> &str {
+        self.root().text(key::TITLE).unwrap_or_else(|| self.slug())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StylesheetLink<'a> {
+    Document(DocumentId),
+    Url(&'a str),
+}
+
+/// One `<meta>` or `<link>` of a page's head.
+#[derive(Clone, Copy, Debug)]
+pub struct HeadElement<'a>(&'a [Value]);
+
+impl<'a> HeadElement<'a> {
+    pub fn value<'b>(tag: &'b str, attributes: impl IntoIterator<Item = (&'b str, &'b str)>) -> Value {
+        let flat = attributes.into_iter().flat_map(|(name, value)| [name, value]);
+        Value::list(std::iter::once(tag).chain(flat).map(Value::text))
+    }
+
+    pub fn tag(self) -> &'a str {
+        self.0.first().and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let pairs = self.0.get(1..).unwrap_or_default().chunks_exact(2);
+        pairs.filter_map(|pair| pair[0].as_str().zip(pair[1].as_str()))
+    }
+}
+
+/// A page, template or component.
+#[derive(Clone, Copy, Debug)]
+pub struct Page<'a>(pub &'a Document);
+
+impl<'a> Page<'a> {
+    pub fn seo_title(self) -> &'a str {
+        self.0.root().text(key::SEO_TITLE).unwrap_or_else(|| self.0.title())
+    }
+
+    pub fn description(self) -> Option<&'a str> {
+        self.0.root().text(key::DESCRIPTION)
+    }
+
+    pub fn canonical(self) -> Option<&'a str> {
+        self.0.root().text(key::CANONICAL)
+    }
+
+    pub fn robots(self) -> Option<&'a str> {
+        self.0.root().text(key::ROBOTS)
+    }
+
+    pub fn locale(self) -> Option<&'a str> {
+        self.0.root().text(key::LOCALE)
+    }
+
+    /// The page's address on the site, not yet percent-encoded. Templates and components have none.
+    pub fn path(self) -> Option<String> {
+        (self.0.kind() == DocumentKind::Page).then(|| {
+            let name = Name::of(self.0).path;
+            let shown = if self.0.slug() == HOME_SLUG { name.trim_end_matches(HOME_SLUG) } else { &name };
+            format!("/{}", shown.trim_end_matches('/'))
+        })
+    }
+
+    pub fn html_attributes(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let properties = self.0.root().properties().iter();
+        properties
+            .filter_map(|property| Some((property.key.strip_prefix(key::HTML_ATTRIBUTE_PREFIX)?, &property.value)))
+    }
+
+    pub fn head(self) -> impl Iterator<Item = HeadElement<'a>> {
+        self.0.root().get(key::HEAD).map_or(&[][..], Value::as_list).iter().map(|item| HeadElement(item.as_list()))
+    }
+
+    /// The stylesheets that the page names itself, if it names any.
+    pub fn own_stylesheets(self) -> Option<Vec<StylesheetLink<'a>>> {
+        let link = |item: &'a Value| {
+            item.as_reference().map(StylesheetLink::Document).or(item.as_str().map(StylesheetLink::Url))
+        };
+        Some(self.0.root().get(key::STYLESHEETS)?.as_list().iter().filter_map(link).collect())
+    }
+
+    /// The page's stylesheets in cascade order.
+    pub fn stylesheets(self, site: &Site, version: Version) -> Vec<StylesheetLink<'a>> {
+        self.own_stylesheets().unwrap_or_else(|| {
+            let shared = site.named(version, DocumentKind::Stylesheet, stylesheet::SITE_SLUG);
+            Vec::from_iter(shared.map(|sheet| StylesheetLink::Document(sheet.id())))
+        })
+    }
+}
+
+/// The documents that this one needs in order to render, as `version` of the site resolves them.
+pub fn dependencies(site: &Site, version: Version, document: &Document) -> Vec<DocumentId> {
+    if !document.kind().is_markup() {
+        return Vec::new();
+    }
+    let links = Page(document).stylesheets(site, version).into_iter();
+    links.filter_map(|link| if let StylesheetLink::Document(id) = link { Some(id) } else { None }).collect()
+}
+
+/// A readable slug for a title in any script. Latin letters lose their accents; other scripts keep their marks.
+pub fn slug_from_title(title: &str) -> String {
+    let mut slug = String::new();
+    for character in title.nfkd().flat_map(char::to_lowercase).filter(|c| !matches!(c, '\'' | '’' | '\u{fe0f}')) {
+        let is_mark = is_combining_mark(character);
+        if slug.len() > limits::SLUG_BYTES / 2 {
+            break;
+        } else if is_mark && slug.ends_with(|base: char| base.is_ascii()) {
+            continue;
+        } else if is_mark || character.is_alphanumeric() {
+            slug.push(character);
+        } else if !slug.is_empty() && !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    match slug.trim_end_matches('-') {
+        "" => symbols_slug(title),
+        words => words.nfc().collect(),
+    }
+}
+
+/// For a title with no letters, such as one emoji.
+fn symbols_slug(title: &str) -> String {
+    let symbols: String = title.nfc().filter(|c| !c.is_ascii() && is_slug_character(*c)).take(16).collect();
+    if symbols.is_empty() { "untitled".to_owned() } else { symbols }
+}
+
+/// A slug as a caller typed it, in the form that is stored and looked up.
+pub fn normalize_slug(slug: &str) -> String {
+    match slug.trim().trim_matches('/') {
+        "" => HOME_SLUG.to_owned(),
+        slug => slug.nfc().collect(),
+    }
+}
+
+fn is_slug_character(character: char) -> bool {
+    if character.is_ascii() {
+        character.is_ascii_alphanumeric() || matches!(character, '-' | '_' | '.' | '~')
+    } else {
+        !character.is_control() && !character.is_whitespace()
+    }
+}
+
+/// Whether a slug can stand in a URL: one or more segments, joined by slashes.
+pub fn check_slug(slug: &str) -> Result<(), Refusal> {
+    if slug.len() > limits::SLUG_BYTES {
+        return Err(Refusal::too_large(format!("A slug is limited to {} bytes.", limits::SLUG_BYTES)));
+    }
+    let is_segment = |segment: &str| !matches!(segment, "" | "." | "..") && segment.chars().all(is_slug_character);
+    if slug.split('/').all(is_segment) {
+        return Ok(());
+    }
+    Err(Refusal::invalid(format!("`{}` is not a usable slug.", excerpt(slug, 80))).hint(format!(
+        "Use letters, digits, `-`, `_` and `.`, with `/` between segments, such as `{}`.",
+        slug_from_title(slug)
+    )))
+}
+
+/// Whether a path starts with a segment that Daybook serves itself.
+pub fn is_reserved(path: &str) -> bool {
+    let first = path.trim_start_matches('/').split('/').next().unwrap_or_default();
+    first.starts_with('_') || RESERVED_SEGMENTS.iter().any(|reserved| reserved.eq_ignore_ascii_case(first))
+}

@@ -1,0 +1,324 @@
+//! A site: every document in each of its versions, with the indexes that keep an edit's cost flat.
+//!
+//! A site is immutable and structurally shared. Cloning one is a fork, and costs a few pointer copies.
+
+use std::{fmt, sync::Arc};
+
+use ecow::EcoVec;
+use imbl::{OrdMap, OrdSet, ordmap::DiffItem};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Actor, Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Stamp, StructureError, Text,
+    TreeOperation, Value, page::key,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Version {
+    Draft,
+    Scheduled,
+    Live,
+}
+
+impl Version {
+    pub const ALL: [Version; 3] = [Version::Draft, Version::Scheduled, Version::Live];
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// How a document's draft stands against what the public gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    Draft,
+    Scheduled,
+    Published,
+    /// Live, with a draft that differs.
+    Changed,
+    /// Live, but its draft was dropped. Publishing it takes it offline.
+    Deleted,
+}
+
+/// The versions of one document.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Versions {
+    /// Each version with the event that last wrote it, indexed by [`Version`].
+    pub(crate) slots: [Option<(Arc<Document>, Stamp)>; 3],
+    pub(crate) changed: Stamp,
+    pub(crate) contributors: EcoVec<Actor>,
+}
+
+impl Versions {
+    pub(crate) fn empty(stamp: &Stamp) -> Versions {
+        Versions { slots: Default::default(), changed: stamp.clone(), contributors: EcoVec::new() }
+    }
+
+    pub fn shared(&self, version: Version) -> Option<&Arc<Document>> {
+        self.slots[version as usize].as_ref().map(|(document, _)| document)
+    }
+
+    pub fn get(&self, version: Version) -> Option<&Document> {
+        self.shared(version).map(Arc::as_ref)
+    }
+
+    pub fn draft(&self) -> Option<&Document> {
+        self.get(Version::Draft)
+    }
+
+    pub fn live(&self) -> Option<&Document> {
+        self.get(Version::Live)
+    }
+
+    /// The newest version that exists, for naming the document.
+    pub fn any(&self) -> Option<&Document> {
+        Version::ALL.into_iter().find_map(|version| self.get(version))
+    }
+
+    /// The event that last wrote the version. For the live version, that is its publication.
+    pub fn written(&self, version: Version) -> Option<&Stamp> {
+        self.slots[version as usize].as_ref().map(|(_, stamp)| stamp)
+    }
+
+    /// The last event that changed any version.
+    pub fn changed(&self) -> &Stamp {
+        &self.changed
+    }
+
+    /// Who has changed the draft since it last matched the live version.
+    pub fn contributors(&self) -> &[Actor] {
+        &self.contributors
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.draft(), self.live()) {
+            _ if self.get(Version::Scheduled).is_some() => Status::Scheduled,
+            (_, None) => Status::Draft,
+            (None, Some(_)) => Status::Deleted,
+            (Some(_), Some(_)) if self.is_unpublished() => Status::Changed,
+            (Some(_), Some(_)) => Status::Published,
+        }
+    }
+
+    fn is_unpublished(&self) -> bool {
+        !self.contributors.is_empty()
+    }
+
+    pub(crate) fn write(&mut self, version: Version, document: Option<Arc<Document>>, stamp: &Stamp) {
+        self.slots[version as usize] = document.map(|document| (document, stamp.clone()));
+        self.changed = stamp.clone();
+        if self.shared(Version::Draft) == self.shared(Version::Live) {
+            self.contributors.clear();
+        } else if self.contributors.is_empty() || version == Version::Draft && !self.contributors.contains(&stamp.actor)
+        {
+            self.contributors.push(stamp.actor);
+        }
+    }
+}
+
+/// What a document is found by. No two documents of one version may share a name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name {
+    pub kind: DocumentKind,
+    /// An entry's collection.
+    pub scope: Option<DocumentId>,
+    /// The slug, behind the locale of a translation.
+    pub path: Text,
+}
+
+impl Name {
+    pub fn new(kind: DocumentKind, path: &str) -> Name {
+        Name { kind, scope: None, path: path.into() }
+    }
+
+    pub fn of(document: &Document) -> Name {
+        let root = document.root();
+        let slug = root.text(key::SLUG).unwrap_or_default();
+        let path = root.text(key::LOCALE).map_or_else(|| slug.into(), |locale| ecow::eco_format!("{locale}/{slug}"));
+        Name { kind: document.kind, scope: root.get(key::COLLECTION).and_then(Value::as_reference), path }
+    }
+}
+
+/// A node with the document that holds it.
+#[derive(Clone, Copy, Debug)]
+pub struct Located<'a> {
+    pub document: &'a Document,
+    pub node: &'a Node,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Site {
+    pub(crate) documents: OrdMap<DocumentId, Arc<Versions>>,
+    /// The document of every node id ever used, removed nodes included.
+    pub(crate) owners: IdRanges<DocumentId>,
+    names: [OrdSet<(Name, DocumentId)>; 3],
+    unpublished: OrdSet<(DocumentKind, DocumentId)>,
+    unpublished_counts: [usize; DocumentKind::ALL.len()],
+}
+
+impl Site {
+    pub fn versions(&self, id: DocumentId) -> Option<&Versions> {
+        self.documents.get(&id).map(Arc::as_ref)
+    }
+
+    pub fn get(&self, id: DocumentId, version: Version) -> Option<&Document> {
+        self.versions(id)?.get(version)
+    }
+
+    pub fn draft(&self, id: DocumentId) -> Option<&Document> {
+        self.get(id, Version::Draft)
+    }
+
+    /// Every document, in id order.
+    pub fn documents(&self) -> impl Iterator<Item = (DocumentId, &Versions)> {
+        self.documents.iter().map(|(id, versions)| (*id, versions.as_ref()))
+    }
+
+    /// The names of one version from `first` on, in order, with their documents.
+    pub fn names_from(&self, version: Version, first: Name) -> impl Iterator<Item = &(Name, DocumentId)> {
+        self.names[version as usize].range((first, DocumentId::default())..)
+    }
+
+    /// The documents that have this name. The check allows at most one.
+    pub fn all_named(&self, version: Version, name: Name) -> impl Iterator<Item = DocumentId> {
+        self.names_from(version, name.clone()).take_while(move |(other, _)| *other == name).map(|(_, id)| *id)
+    }
+
+    pub fn named(&self, version: Version, kind: DocumentKind, path: &str) -> Option<&Document> {
+        self.get(self.all_named(version, Name::new(kind, path)).next()?, version)
+    }
+
+    /// The documents of one kind, in the order of their names.
+    pub fn of_kind(&self, version: Version, kind: DocumentKind) -> impl Iterator<Item = &Document> {
+        let names = self.names_from(version, Name::new(kind, "")).take_while(move |(name, _)| name.kind == kind);
+        names.filter_map(move |(_, id)| self.get(*id, version))
+    }
+
+    /// The documents of one kind whose draft differs from what is live.
+    pub fn unpublished(&self, kind: DocumentKind) -> impl Iterator<Item = DocumentId> {
+        let from_kind = self.unpublished.range((kind, DocumentId::default())..);
+        from_kind.take_while(move |(other, _)| *other == kind).map(|(_, id)| *id)
+    }
+
+    pub fn unpublished_count(&self, kind: DocumentKind) -> usize {
+        self.unpublished_counts[kind as usize]
+    }
+
+    /// The documents that differ in `newer`. The cost is that of the differences.
+    pub fn changes_to<'a>(&'a self, newer: &'a Site) -> impl Iterator<Item = DocumentId> {
+        self.documents.diff(&newer.documents).map(|item| match item {
+            DiffItem::Add(id, _) | DiffItem::Remove(id, _) | DiffItem::Update { new: (id, _), .. } => *id,
+        })
+    }
+
+    /// The document that a node is, or once was, part of.
+    pub fn owner(&self, node: NodeId) -> Option<DocumentId> {
+        self.owners.get(node)
+    }
+
+    /// The lowest id that no node has ever had.
+    pub fn next_node_id(&self) -> NodeId {
+        self.owners.last_id().unwrap_or_default().next()
+    }
+
+    /// The draft node that a caller named.
+    pub fn find_node(&self, id: &str) -> Result<Located<'_>, Refusal> {
+        let located = id.parse().ok().and_then(|id| {
+            let document = self.draft(self.owner(id)?)?;
+            Some(Located { document, node: document.node(id)? })
+        });
+        located.ok_or_else(|| match id.parse().ok().and_then(|id| self.owner(id)) {
+            Some(document) => Refusal::not_found(format!("The node `{id}` is no longer in the draft of {document}."))
+                .hint("It was deleted. Read the document again.")
+                .detail("documentId", document),
+            None => Refusal::not_found(format!("There is no node `{}`.", crate::excerpt(id, 40)))
+                .hint("A node's id is its `uid` in site_read_document."),
+        })
+    }
+
+    /// The versions of the document that a caller named by its id, or by its slug if it is one of `kinds`.
+    pub fn find_versions(&self, id: &str, kinds: &[DocumentKind]) -> Result<(DocumentId, &Versions), Refusal> {
+        let slug = if id == "/" { crate::page::HOME_SLUG } else { id.trim_matches('/') };
+        let by_slug = |version| kinds.iter().find_map(|kind| self.named(version, *kind, slug)).map(Document::id);
+        let found = id.parse().ok().or_else(|| Version::ALL.into_iter().find_map(by_slug));
+        let Some((id, versions)) = found.and_then(|id| Some((id, self.versions(id)?))) else {
+            return Err(Refusal::not_found(format!("There is no document `{}`.", crate::excerpt(id, 60)))
+                .hint("site_list_documents lists the pages, templates and components with their ids."));
+        };
+        match versions.any().filter(|document| !kinds.contains(&document.kind)) {
+            Some(other) => Err(Refusal::invalid(format!("This tool does not work on the {} {id}.", other.kind))),
+            None => Ok((id, versions)),
+        }
+    }
+
+    /// The draft of the document that a caller named, as in [`Site::find_versions`].
+    pub fn find_draft(&self, id: &str, kinds: &[DocumentKind]) -> Result<&Document, Refusal> {
+        let (id, versions) = self.find_versions(id, kinds)?;
+        versions.draft().ok_or_else(|| {
+            Refusal::not_found(format!("The draft of {id} was deleted, though its published version remains."))
+                .hint("Publish it to take it offline, or restore it from history.")
+        })
+    }
+
+    /// A fork in which some drafts are other ones, such as older ones or a proposal's. It is for reading and for
+    /// deciding against; what it yields reaches the site only as operations.
+    pub fn fork_with_drafts(&self, drafts: impl IntoIterator<Item = (DocumentId, Option<Arc<Document>>)>) -> Site {
+        let mut fork = self.clone();
+        for (id, draft) in drafts {
+            let stamp = draft.as_ref().map_or_else(Stamp::unsaved, |draft| draft.changed.clone());
+            let mut versions = fork.versions(id).cloned().unwrap_or_else(|| Versions::empty(&stamp));
+            versions.write(Version::Draft, draft, &stamp);
+            fork.store(id, versions);
+        }
+        fork
+    }
+
+    /// Records that the operation's new ids belong to its document, for good.
+    pub(crate) fn claim_ids(&mut self, operation: &TreeOperation) -> Result<(), StructureError> {
+        let ranges = IdRange::covering(operation.change.new_ids(), |_, _| false);
+        for range in &ranges {
+            if let Some((taken, _)) = self.owners.overlapping(*range).find(|(_, owner)| *owner != operation.document) {
+                return Err(StructureError::IdInUse(taken.0.max(range.0)));
+            }
+        }
+        ranges.into_iter().for_each(|range| self.owners.set(range, operation.document));
+        Ok(())
+    }
+
+    /// Replaces a document's versions and keeps the indexes in step.
+    pub(crate) fn store(&mut self, id: DocumentId, versions: Versions) {
+        let new = Arc::new(versions);
+        let old = if new.any().is_some() { self.documents.insert(id, new.clone()) } else { self.documents.remove(&id) };
+        for version in Version::ALL {
+            let (before, after) = (old.as_ref().and_then(|old| old.get(version)), new.get(version));
+            if before.zip(after).is_some_and(|(before, after)| std::ptr::eq(before.root(), after.root())) {
+                continue;
+            }
+            let (before, after) = (before.map(Name::of), after.map(Name::of));
+            if before != after {
+                let names = &mut self.names[version as usize];
+                before.map(|name| names.remove(&(name, id)));
+                after.map(|name| names.insert((name, id)));
+            }
+        }
+        let pending = |versions: &Versions| versions.any().filter(|_| versions.is_unpublished()).map(Document::kind);
+        match (old.as_deref().and_then(pending), pending(&new)) {
+            (None, Some(kind)) => {
+                self.unpublished.insert((kind, id));
+                self.unpublished_counts[kind as usize] += 1;
+            }
+            (Some(kind), None) => {
+                self.unpublished.remove(&(kind, id));
+                self.unpublished_counts[kind as usize] -= 1;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Eq for Versions {}
