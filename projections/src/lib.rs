@@ -1,1 +1,3 @@
+//! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
+pub mod html;

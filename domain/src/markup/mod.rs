@@ -3,6 +3,7 @@
 //! Loops, conditions, outlets and component instances are `<template>` elements, stored like any other. A node has
 //! no namespace of its own: as in HTML source, that follows from its ancestors.
 
+pub mod bindings;
 pub mod nesting;
 pub mod safety;
 

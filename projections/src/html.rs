@@ -1,0 +1,126 @@
+//! The one HTML serialiser.
+//!
+//! `<`, `>` and `&` are escaped in all text and attribute values, inside `<style>` and `<textarea>` too. The safety
+//! rule relies on that: however a browser parses the page, only checked names can reach it as markup.
+
+use std::fmt::Write;
+
+use daybook_domain::{
+    Document, Node, NodeKind, Step, Value,
+    markup::{Element, Namespace, is_void, key},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// What visitors get. Hidden elements are left out.
+    Public,
+    /// The same, with `uid` on each element, for a caller that maps what is drawn back to nodes.
+    Identified,
+}
+
+/// Appends text. A carriage return is escaped because a parser would turn it into a line feed.
+pub fn escape(text: &str, out: &mut String) {
+    escape_where(text, out, |byte| matches!(byte, b'<' | b'>' | b'&' | b'\r'));
+}
+
+/// Appends what stands between the double quotes of an attribute.
+pub fn escape_attribute(value: &str, out: &mut String) {
+    escape_where(value, out, |byte| matches!(byte, b'<' | b'>' | b'&' | b'\r' | b'"'));
+}
+
+fn escape_where(text: &str, out: &mut String, is_special: impl Fn(u8) -> bool) {
+    let mut written = 0;
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| is_special(*byte)) {
+        out.push_str(&text[written..at]);
+        out.push_str(match byte {
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'&' => "&amp;",
+            b'"' => "&quot;",
+            _ => "&#13;",
+        });
+        written = at + 1;
+    }
+    out.push_str(&text[written..]);
+}
+
+/// Appends ` name="value"`.
+pub fn write_attribute(name: &str, value: &str, out: &mut String) {
+    out.extend([" ", name, "=\""]);
+    escape_attribute(value, out);
+    out.push('"');
+}
+
+pub fn write_open_tag<'a>(tag: &str, attributes: impl IntoIterator<Item = (&'a str, &'a str)>, out: &mut String) {
+    out.extend(["<", tag]);
+    attributes.into_iter().for_each(|(name, value)| write_attribute(name, value, out));
+    out.push('>');
+}
+
+/// Appends the end tag, unless the element is void. Only HTML has void elements.
+pub fn write_close_tag(tag: &str, namespace: Namespace, out: &mut String) {
+    if namespace != Namespace::Html || !is_void(tag) {
+        out.extend(["</", tag, ">"]);
+    }
+}
+
+pub fn write_comment(text: &str, out: &mut String) {
+    out.extend(["<!--", text, "-->"]);
+}
+
+/// Whether a parser drops a line feed that directly follows this open tag, so that a real one must be doubled.
+pub fn drops_first_newline(tag: &str, namespace: Namespace) -> bool {
+    namespace == Namespace::Html && matches!(tag, "pre" | "textarea" | "listing")
+}
+
+/// Appends the open tag of a stored element, or of a page's root as its `<body>`.
+pub fn write_element_open_tag(element: Element<'_>, out: &mut String, mode: Mode) {
+    out.extend(["<", element.tag()]);
+    if mode == Mode::Identified {
+        _ = write!(out, " uid=\"{}\"", element.0.id());
+    }
+    for (name, value) in element.attributes() {
+        write_attribute(name, value.as_str().unwrap_or_default(), out);
+    }
+    out.push('>');
+}
+
+/// Appends everything beneath `node`.
+pub fn write_children(document: &Document, node: &Node, out: &mut String, mode: Mode) {
+    let top = Element(node);
+    let mut open = vec![(top.tag(), top.namespace(document))];
+    let mut hidden = None;
+    let mut newline_dropped_at = None;
+    for step in document.walk(node).skip(1) {
+        match step {
+            Step::Leave(left) if hidden == Some(left.id()) => hidden = None,
+            _ if hidden.is_some() => {}
+            Step::Enter(entered) if Element(entered).is_hidden() => hidden = Some(entered.id()),
+            Step::Enter(entered) if entered.kind() == NodeKind::Element => {
+                let element = Element(entered);
+                let expected = open.last().map_or(Namespace::Html, |(tag, namespace)| namespace.inside(tag));
+                let (tag, namespace) = (element.tag(), expected.of_tag(element.tag()));
+                write_element_open_tag(element, out, mode);
+                newline_dropped_at = drops_first_newline(tag, namespace).then_some(out.len());
+                open.push((tag, namespace));
+            }
+            Step::Enter(entered) => {
+                let text = entered.get(key::TEXT).and_then(Value::as_str).unwrap_or_default();
+                if entered.kind() == NodeKind::Comment {
+                    write_comment(text, out);
+                    continue;
+                }
+                if newline_dropped_at == Some(out.len()) && text.starts_with('\n') {
+                    out.push('\n');
+                }
+                escape(text, out);
+            }
+            Step::Leave(left) if left.kind() == NodeKind::Element && left.id() != node.id() => {
+                if let Some((tag, namespace)) = open.pop() {
+                    write_close_tag(tag, namespace, out);
+                }
+            }
+            Step::Leave(_) => {}
+        }
+    }
+}
