@@ -45,6 +45,8 @@ pub(crate) struct Notes {
     pub cause: Vec<Seq>,
     /// Parents that got new children from a rewrite.
     pub rewritten: Vec<NodeId>,
+    /// The operations come from a merge with the current state, which has dealt with everyone else's changes.
+    pub is_merged: bool,
 }
 
 impl<'a> Decision<'a> {

@@ -2,8 +2,11 @@
 //!
 //! A command is a function of a [`Decision`] and its input. It does no I/O and knows nothing of HTTP or MCP.
 
+pub mod connectors;
 mod decision;
 mod memo;
+pub mod setup;
+pub mod writer;
 
 pub use decision::Decision;
 pub use memo::Memo;

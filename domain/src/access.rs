@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, Text, UserId};
 
+/// Starts every connector's token.
+pub const TOKEN_PREFIX: &str = "imcp_";
 pub const OWNER_ROLE: &str = "owner";
 pub const BUILT_IN_ROLES: [&str; 6] = [OWNER_ROLE, "admin", "designer", "editor", "client", "auditor"];
 
@@ -44,6 +46,16 @@ pub enum AccessChange {
     RemoveRole { name: Text },
     CreateConnector(Connector),
     RevokeConnector { id: ConnectorId },
+}
+
+impl AccessChange {
+    /// The connector that the change is about.
+    pub fn connector(&self) -> Option<ConnectorId> {
+        match self {
+            AccessChange::CreateConnector(Connector { id, .. }) | AccessChange::RevokeConnector { id } => Some(*id),
+            _ => None,
+        }
+    }
 }
 
 /// What an actor may do at one moment.

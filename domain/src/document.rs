@@ -35,6 +35,12 @@ impl DocumentKind {
         [Page, Template, Component, Stylesheet, Collection, Entry, Media, Script, Redirect, Settings]
     };
 
+    /// Whether other documents depend on this kind to render. A site has few of these.
+    pub fn is_shared(self) -> bool {
+        use DocumentKind::*;
+        matches!(self, Template | Component | Stylesheet | Collection | Script | Settings)
+    }
+
     pub fn is_markup(self) -> bool {
         Self::MARKUP.contains(&self)
     }

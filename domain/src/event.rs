@@ -121,6 +121,7 @@ pub struct Payload {
     /// Random, so that erased text cannot be guessed from the payload's digest.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub salt: Text,
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub summary: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub client: Option<Text>,

@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt, ops::Deref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Capability, StructureError, activity::Shown};
+use crate::{Capability, StructureError, access::TOKEN_PREFIX, activity::Shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -52,7 +52,7 @@ impl Refusal {
             Code::RateLimited | Code::Unavailable => "Wait a moment and try again.",
         };
         let (details, shown) = Default::default();
-        Refusal(Box::new(Reason { code, message: message.into(), hint: hint.into(), details, shown }))
+        Refusal(Box::new(Reason { code, message: withhold_tokens(message.into()), hint: hint.into(), details, shown }))
     }
 
     pub fn invalid(message: impl Into<String>) -> Refusal {
@@ -143,6 +143,15 @@ impl From<StructureError> for Refusal {
             format!("That cannot be done: {error}."),
         )
     }
+}
+
+/// The text with any token in it blanked. A confused agent may pass its own as an argument, and messages and logged
+/// arguments repeat what was passed.
+pub fn withhold_tokens(text: String) -> String {
+    let Some((start, rest)) = text.split_once(TOKEN_PREFIX) else { return text };
+    let is_token_character = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    let after_tokens = rest.split(TOKEN_PREFIX).map(|part| part.trim_start_matches(is_token_character));
+    after_tokens.fold(start.to_owned(), |kept, part| kept + TOKEN_PREFIX + "…" + part.trim_start_matches('…'))
 }
 
 /// The known name that `name` most likely means.

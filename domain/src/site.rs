@@ -278,6 +278,15 @@ impl Site {
         fork
     }
 
+    /// A fork in which some documents are as they once were. Like [`Site::fork_with_drafts`], it is only for reading.
+    pub fn fork_with(&self, documents: impl IntoIterator<Item = (DocumentId, Option<Versions>)>) -> Site {
+        let mut fork = self.clone();
+        for (id, versions) in documents {
+            fork.store(id, versions.unwrap_or_else(|| Versions::empty(&Stamp::unsaved())));
+        }
+        fork
+    }
+
     /// Records that the operation's new ids belong to its document, for good.
     pub(crate) fn claim_ids(&mut self, operation: &TreeOperation) -> Result<(), StructureError> {
         let ranges = IdRange::covering(operation.change.new_ids(), |_, _| false);

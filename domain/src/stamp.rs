@@ -18,6 +18,12 @@ pub enum Actor {
     Connector(ConnectorId),
 }
 
+impl Actor {
+    pub fn connector(self) -> Option<ConnectorId> {
+        if let Actor::Connector(id) = self { Some(id) } else { None }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     pub seq: Seq,

@@ -1,1 +1,10 @@
+//! The database schema, for SQLite and PostgreSQL. A released migration is never edited; a change is a new one.
 
+pub struct Migration {
+    pub sqlite: &'static str,
+    pub postgres: &'static str,
+}
+
+/// In order. A database's schema version is the number of these that it has had.
+pub const MIGRATIONS: &[Migration] =
+    &[Migration { sqlite: include_str!("../sqlite/0001_log.sql"), postgres: include_str!("../postgres/0001_log.sql") }];

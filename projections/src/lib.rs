@@ -1,3 +1,5 @@
 //! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
+pub mod connectors;
+pub mod context;
 pub mod html;

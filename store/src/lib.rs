@@ -1,5 +1,25 @@
-//! The log, and beside it what must not be in a log.
+//! The log, and beside it what must not be in a log: secrets, receipts and caches. The only SQL is here.
+//!
+//! This crate stores and follows events. It never decides one, and knows nothing of tools or HTTP.
 
-/// A value that is written in an event's transaction but never into the log.
-#[derive(Clone, Debug)]
-pub struct Secret;
+mod appender;
+mod chain;
+mod database;
+mod error;
+mod events;
+mod log;
+mod past;
+mod secrets;
+mod state_cache;
+mod transaction;
+mod verify;
+
+pub use appender::{Append, Appender};
+pub use chain::{Checkpoint, Digest, StoredEvent};
+pub use database::Location;
+pub use error::StoreError;
+pub use events::{EventCursor, EventFilter};
+pub use log::{Commit, Log};
+pub use past::check_seq;
+pub use secrets::{Receipt, Secret, SecretKind};
+pub use verify::{Verified, Verifier};

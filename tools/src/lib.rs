@@ -1,1 +1,20 @@
+//! The catalog: each tool's name, schema, capability, and its command or query, behind one gate.
+//!
+//! MCP, REST and the command line all call [`Catalog::call`]. This crate knows nothing of their transports.
 
+mod arguments;
+mod audit_trail;
+mod batch;
+mod catalog;
+mod gate;
+mod past;
+mod reading;
+mod schema;
+mod sets;
+mod tool;
+
+pub use catalog::{Catalog, Services};
+pub use daybook_commands::writer::JsonObject;
+pub use gate::{Caller, Channel};
+pub use reading::Reading;
+pub use tool::Tool;

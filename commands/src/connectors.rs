@@ -1,0 +1,129 @@
+//! Connectors: tokens with a grant, an expiry and a rate. A token is shown once and stored only as its SHA-256.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use daybook_domain::{
+    Capabilities, ConnectorId, Preset, Refusal,
+    access::{AccessChange, Connector, TOKEN_PREFIX},
+    event::EventType,
+    excerpt,
+};
+use daybook_store::{Digest, Secret, SecretKind};
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Decision;
+
+const DEFAULT_DAYS: u32 = 90;
+const MAX_DAYS: u32 = 36_500;
+const DEFAULT_RATE: u32 = 1_200;
+const LABEL_CHARS: usize = 100;
+
+/// The name under which a token's connector is kept among the secrets.
+pub fn token_digest(token: &str) -> Digest {
+    Digest::of(token)
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CreateConnector {
+    /// The name under which its work is shown.
+    pub label: String,
+    /// read-only (the default), author, designer or full.
+    pub preset: Option<String>,
+    /// Single capabilities, in place of a preset.
+    pub capabilities: Option<Vec<String>>,
+    /// Days until it expires; 90 by default.
+    pub days: Option<u32>,
+    pub no_expiry: Option<bool>,
+    /// Calls a minute; 1200 by default, 0 for no limit.
+    pub rate: Option<u32>,
+    /// Its edits wait in a proposal until someone accepts them.
+    pub propose: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorCreated {
+    pub connector_id: ConnectorId,
+    /// Shown this once.
+    pub token: String,
+    pub mcp_url: String,
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Timestamp>,
+}
+
+pub fn create(decision: &mut Decision<'_>, input: CreateConnector) -> Result<ConnectorCreated, Refusal> {
+    let label = input.label.trim();
+    if label.is_empty() || label.chars().count() > LABEL_CHARS || label.contains(char::is_control) {
+        return Err(Refusal::invalid(format!("`label` must be one line of 1 to {LABEL_CHARS} characters.")));
+    }
+    let capabilities = grant(&input)?;
+    let rights = decision.rights();
+    rights.require_all(capabilities)?;
+    let connector = Connector {
+        id: decision.new_id(),
+        owner: rights.user.ok_or_else(|| Refusal::forbidden("A connector needs a person as its owner."))?,
+        label: label.into(),
+        capabilities,
+        created_at: decision.now(),
+        expires_at: expiry(&input, decision.now())?,
+        rate: input.rate.unwrap_or(DEFAULT_RATE),
+        propose: input.propose.unwrap_or(false),
+    };
+    let token = format!("{TOKEN_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()));
+    let (connector_id, expires_at) = (connector.id, connector.expires_at);
+    let name = token_digest(&token).to_string();
+    decision.keep_secret(Secret { kind: SecretKind::Token, name, value: Some(connector_id.to_string()) });
+    decision.summarize(format!("Created the connector “{label}”"));
+    decision.change_access(EventType::ConnectorCreated, AccessChange::CreateConnector(connector));
+    Ok(ConnectorCreated { connector_id, token, mcp_url: decision.url().join("/mcp"), expires_at })
+}
+
+fn grant(input: &CreateConnector) -> Result<Capabilities, Refusal> {
+    match (&input.preset, input.capabilities.as_deref()) {
+        (Some(_), Some([_, ..])) => Err(Refusal::invalid("Give `preset` or `capabilities`, not both.")),
+        (Some(preset), _) => Ok(preset.parse::<Preset>()?.capabilities()),
+        (None, Some(names @ [_, ..])) => names.iter().map(|name| name.trim().parse()).collect(),
+        (None, _) => Ok(Preset::default().capabilities()),
+    }
+}
+
+fn expiry(input: &CreateConnector, now: Timestamp) -> Result<Option<Timestamp>, Refusal> {
+    match (input.no_expiry.unwrap_or(false), input.days) {
+        (true, None) => Ok(None),
+        (true, Some(_)) => Err(Refusal::invalid("Give `days` or `noExpiry`, not both.")),
+        (false, Some(days)) if !(1..=MAX_DAYS).contains(&days) => {
+            Err(Refusal::invalid(format!("`days` must be from 1 to {MAX_DAYS}.")))
+        }
+        (false, days) => {
+            Ok(now.checked_add(SignedDuration::from_hours(24 * i64::from(days.unwrap_or(DEFAULT_DAYS)))).ok())
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RevokeConnector {
+    pub connector_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorRevoked {
+    pub connector_id: ConnectorId,
+}
+
+pub fn revoke(decision: &mut Decision<'_>, input: RevokeConnector) -> Result<ConnectorRevoked, Refusal> {
+    let access = &decision.state().access;
+    let connector = input.connector_id.parse().ok().and_then(|id| access.connector(id)).ok_or_else(|| {
+        let given = excerpt(&input.connector_id, 40);
+        Refusal::not_found(format!("There is no connector `{given}`."))
+            .hint("`daybook token list` shows each one's id.")
+    })?;
+    if access.revoked_at(connector.id).is_none() {
+        decision.summarize(format!("Revoked the connector “{}”", connector.label));
+        decision.change_access(EventType::ConnectorRevoked, AccessChange::RevokeConnector { id: connector.id });
+    }
+    Ok(ConnectorRevoked { connector_id: connector.id })
+}

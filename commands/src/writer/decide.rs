@@ -1,0 +1,174 @@
+//! From a command to checked operations on the current state, overwriting nothing that its caller has not seen.
+
+use daybook_domain::{
+    Actor, Change, Code, Conflict, DocumentId, Refusal, Seq, Site, SiteUrl, State, TreeOperation, Version,
+    access::Rights,
+    check::{Checked, touched_documents},
+    diff, is_prose, merge,
+    unseen::{self, Base},
+};
+use jiff::Timestamp;
+
+use super::{BaseDrafts, Command, JsonObject};
+use crate::{Decision, decision::Notes};
+
+pub(super) struct Decided {
+    pub result: JsonObject,
+    pub site: Site,
+    pub operations: Vec<TreeOperation>,
+    pub notes: Notes,
+}
+
+pub(super) enum Verdict {
+    Decided(Box<Decided>),
+    NeedsBase(Vec<DocumentId>),
+}
+
+/// The actor's rights, if it may make a call now.
+pub fn admit(state: &State, actor: Actor, now: Timestamp) -> Result<Rights, Refusal> {
+    let rights = state.access.rights(actor, now)?;
+    if let Some(connector) = actor.connector().and_then(|id| state.access.connector(id)) {
+        state.activity.check_rate(connector, now)?;
+    }
+    Ok(rights)
+}
+
+/// A command's outcome on one site, before the rules for the whole outcome have run.
+struct Attempt {
+    result: JsonObject,
+    checked: Checked,
+    notes: Notes,
+}
+
+struct Deciding<'a> {
+    state: &'a State,
+    /// What the command is to change.
+    site: Site,
+    rights: Rights,
+    now: Timestamp,
+    url: &'a SiteUrl,
+    command: &'a Command,
+}
+
+pub(super) fn run(
+    state: &State,
+    rights: Rights,
+    now: Timestamp,
+    url: &SiteUrl,
+    command: &Command,
+    base_drafts: &BaseDrafts,
+) -> Result<Verdict, Refusal> {
+    let deciding = Deciding { state, site: state.site.clone(), rights, now, url, command };
+    let on_current = deciding.attempt(deciding.site.clone());
+    let attempt = match (command.base_seq, rights.actor) {
+        (Some(base), _) if base > state.seq => {
+            return Err(Refusal::invalid(format!("`baseSeq` is {base}, but the log ends at {}.", state.seq))
+                .hint("Pass the `seq` of a result that you got from this site."));
+        }
+        (Some(base), _) => {
+            let stale = deciding.stale_drafts(&on_current, base);
+            let unknown: Vec<_> =
+                stale.iter().copied().filter(|id| base_drafts.iter().all(|(known, _)| known != id)).collect();
+            if !unknown.is_empty() {
+                return Ok(Verdict::NeedsBase(unknown));
+            }
+            let drafts = base_drafts.iter().filter(|(id, draft)| draft.is_some() && stale.contains(id));
+            deciding.from_base(on_current, base, drafts.cloned().collect())?
+        }
+        (None, actor @ Actor::Connector(_)) => {
+            let run_base = state.activity.current_run(actor, now).map_or(state.seq, |run| run.base);
+            deciding.without_overwriting(on_current?, Base::Reads { actor, run_base, activity: &state.activity })?
+        }
+        (None, _) => on_current?,
+    };
+    let (site, operations) = attempt.checked.finish()?;
+    Ok(Verdict::Decided(Box::new(Decided { result: attempt.result, site, operations, notes: attempt.notes })))
+}
+
+impl Deciding<'_> {
+    fn decision(&self, site: Site) -> Decision<'_> {
+        Decision::new(self.state, site, self.rights, self.now, self.url, &self.command.memo)
+    }
+
+    fn attempt(&self, site: Site) -> Result<Attempt, Refusal> {
+        let mut decision = self.decision(site);
+        let result = (self.command.decide)(&mut decision)?;
+        let (checked, notes) = decision.into_parts();
+        Ok(Attempt { result, checked, notes })
+    }
+
+    fn without_overwriting(&self, attempt: Attempt, base: Base<'_>) -> Result<Attempt, Refusal> {
+        if !attempt.notes.is_merged {
+            let mut changes = unseen::find(&self.site, attempt.checked.operations(), base);
+            changes.extend(unseen::removed_children(&self.site, &attempt.notes.rewritten, base));
+            unseen::refuse(changes, &self.state.access)?;
+        }
+        Ok(attempt)
+    }
+
+    /// The drafts that changed after `base` and that the command edits, or in which it missed a node.
+    fn stale_drafts(&self, on_current: &Result<Attempt, Refusal>, base: Seq) -> Vec<DocumentId> {
+        let documents = match on_current {
+            // Publishing is never merged: what goes live must be what the caller saw.
+            Ok(attempt) if attempt.notes.is_merged || !attempt.checked.operations().iter().all(is_draft_edit) => {
+                Vec::new()
+            }
+            Ok(attempt) => touched_documents(attempt.checked.operations()),
+            Err(refusal) if refusal.code == Code::NotFound => {
+                Vec::from_iter(refusal.details.get("documentId").and_then(|id| id.as_str()?.parse().ok()))
+            }
+            Err(_) => Vec::new(),
+        };
+        documents
+            .into_iter()
+            .filter(|id| self.site.draft(*id).is_some_and(|draft| draft.changed().seq > base))
+            .collect()
+    }
+
+    /// merge(base, now, base + command), for each of the drafts as they were.
+    fn from_base(
+        &self,
+        on_current: Result<Attempt, Refusal>,
+        base: Seq,
+        drafts: BaseDrafts,
+    ) -> Result<Attempt, Refusal> {
+        let on_base = (!drafts.is_empty()).then(|| self.attempt(self.site.fork_with_drafts(drafts.iter().cloned())));
+        // The command may name nodes that are newer than its base.
+        let Some(Ok(on_base)) = on_base else { return self.without_overwriting(on_current?, Base::Seq(base)) };
+
+        let is_fresh = |operation: &&TreeOperation| drafts.iter().all(|(id, _)| *id != operation.document);
+        let mut operations: Vec<TreeOperation> =
+            on_base.checked.operations().iter().filter(is_fresh).cloned().collect();
+        unseen::refuse(unseen::find(&self.site, &operations, Base::Seq(base)), &self.state.access)?;
+        for (id, then) in &drafts {
+            let (then, now) = (then.as_deref(), self.site.draft(*id));
+            let merged =
+                merge(then, now, on_base.checked.site().draft(*id), &|d, n, key| is_prose(&self.site, d, n, key));
+            let merged = merged.map_err(|conflicts| conflict_refusal(self.state, &conflicts, then, now, base))?;
+            operations.extend(diff(now, merged.as_ref()));
+        }
+        let mut decision = self.decision(self.site.clone());
+        decision.apply_all(operations)?;
+        Ok(Attempt { checked: decision.into_parts().0, ..on_base })
+    }
+}
+
+fn is_draft_edit(operation: &TreeOperation) -> bool {
+    operation.change.version() == Version::Draft && !matches!(operation.change, Change::Copy { .. })
+}
+
+/// Says who made the changes to `now`, after `since`, that a merge from `base` ran into.
+pub(crate) fn conflict_refusal(
+    state: &State,
+    conflicts: &[Conflict],
+    base: Option<&daybook_domain::Document>,
+    now: Option<&daybook_domain::Document>,
+    since: Seq,
+) -> Refusal {
+    let changes = now.map(|now| unseen::behind_conflicts(conflicts, base.unwrap_or(now), now, since));
+    unseen::refuse(changes.unwrap_or_default(), &state.access).err().unwrap_or_else(|| {
+        let (title, what) =
+            (base.or(now).map_or("", |document| document.title()), if now.is_some() { "changed" } else { "deleted" });
+        Refusal::conflict(format!("“{title}” was {what} after event {since}."))
+    })
+}

@@ -1,0 +1,223 @@
+//! The one writer. Every event of this process goes through its queue, and waiting calls share one transaction.
+//!
+//! A caller gets its answer only after the commit. One that hangs up does not cancel it.
+
+mod decide;
+mod task;
+
+use std::sync::Arc;
+
+use daybook_domain::{
+    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, activity::Shown, event::EventType,
+};
+use daybook_store::{Appender, Digest, Location, Log, StoreError};
+use jiff::Timestamp;
+use serde_json::{Map, Value as Json};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::{Decision, Memo};
+
+pub use decide::admit;
+
+/// Callers past this many wait before they are queued.
+const QUEUE: usize = 4_096;
+
+/// A tool's result.
+pub type JsonObject = Map<String, Json>;
+pub type Decide = dyn Fn(&mut Decision<'_>) -> Result<JsonObject, Refusal> + Send + Sync;
+
+/// Who called what, as the log records it.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub actor: Actor,
+    pub tool: Option<Text>,
+    pub client: Option<Text>,
+    pub arguments: Option<String>,
+}
+
+impl Call {
+    pub fn by(actor: Actor) -> Call {
+        Call { actor, tool: None, client: None, arguments: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Idempotency {
+    key: String,
+    request: String,
+}
+
+impl Idempotency {
+    /// `request` is whatever must be the same for a repeated key to be a repeated call.
+    pub fn new(actor: Actor, key: &str, request: &[u8]) -> Idempotency {
+        let mut key = Digest::of_parts(&[format!("{actor:?}").as_bytes(), key.as_bytes()]).to_string();
+        key.truncate(32);
+        Idempotency { request: Digest::of_parts(&[key.as_bytes(), request]).to_string(), key }
+    }
+
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+}
+
+#[derive(Clone)]
+pub struct Command {
+    pub call: Call,
+    pub decide: Arc<Decide>,
+    pub memo: Arc<Memo>,
+    pub base_seq: Option<Seq>,
+    pub idempotency: Option<Idempotency>,
+    pub dry_run: bool,
+    /// It may take milliseconds, so other tasks are moved off its thread.
+    pub heavy: bool,
+}
+
+impl Command {
+    pub fn new(
+        call: Call,
+        decide: impl Fn(&mut Decision<'_>) -> Result<JsonObject, Refusal> + Send + Sync + 'static,
+    ) -> Command {
+        let decide = Arc::new(decide);
+        Command { call, decide, memo: Arc::default(), base_seq: None, idempotency: None, dry_run: false, heavy: false }
+    }
+}
+
+/// Drafts as they were at a command's `baseSeq`.
+type BaseDrafts = Vec<(DocumentId, Option<Arc<Document>>)>;
+
+enum Work {
+    Command(Command, BaseDrafts),
+    /// A connector's call that ended outside the writer: a read, or a refusal.
+    Ended(Call, Result<Vec<Shown>, Refusal>),
+    Count {
+        kind: EventType,
+        about: Option<Actor>,
+        summary: String,
+        count: u64,
+    },
+}
+
+enum Answer {
+    Done(JsonObject),
+    /// These drafts changed after the command's base, and the writer does not read history.
+    NeedsBase(Vec<DocumentId>),
+}
+
+type Reply = oneshot::Sender<Result<Answer, Refusal>>;
+
+enum Message {
+    Work(Box<Work>, Reply),
+    CatchUp(Seq, Reply),
+    Close(oneshot::Sender<()>),
+}
+
+#[derive(Clone)]
+pub struct Writer {
+    log: Arc<Log>,
+    url: SiteUrl,
+    queue: mpsc::Sender<Message>,
+    failure: watch::Receiver<Option<String>>,
+}
+
+impl Writer {
+    /// Opens the log and starts following it.
+    pub async fn open(location: &Location, url: SiteUrl) -> Result<Writer, StoreError> {
+        let appender = Appender::open(location).await?;
+        let log = appender.log().clone();
+        let (queue, messages) = mpsc::channel(QUEUE);
+        let (report_failure, failure) = watch::channel(None);
+        tokio::spawn(task::run(appender, url.clone(), messages, report_failure));
+        Ok(Writer { log, url, queue, failure })
+    }
+
+    pub fn log(&self) -> &Arc<Log> {
+        &self.log
+    }
+
+    pub fn url(&self) -> &SiteUrl {
+        &self.url
+    }
+
+    /// The state with everything that any process had committed when this call began.
+    pub async fn fresh_state(&self) -> Result<Arc<State>, Refusal> {
+        let last = self.log.last_seq().await?;
+        if self.log.state().seq < last {
+            self.ask(|reply| Message::CatchUp(last, reply)).await?;
+        }
+        Ok(self.log.state())
+    }
+
+    /// Decides, checks and commits a command. The result has `seq`, and `warnings` if there are any.
+    pub async fn execute(&self, command: Command) -> Result<JsonObject, Refusal> {
+        let mut base = BaseDrafts::new();
+        loop {
+            match self.submit(Work::Command(command.clone(), base.clone())).await? {
+                Answer::Done(result) => return Ok(result),
+                Answer::NeedsBase(documents) => {
+                    for id in documents {
+                        let then = self.log.document_at(id, command.base_seq.unwrap_or_default()).await?;
+                        base.push((id, then.and_then(|then| then.shared(daybook_domain::Version::Draft).cloned())));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Logs a connector's read or refused call. It fails if the connector has meanwhile lost the right to call.
+    pub async fn record(&self, call: Call, outcome: Result<Vec<Shown>, Refusal>) -> Result<(), Refusal> {
+        self.submit(Work::Ended(call, outcome)).await.map(drop)
+    }
+
+    /// Logs how often something happened that is too cheap for a stranger to cause to be worth an event each.
+    pub async fn count(
+        &self,
+        kind: EventType,
+        about: Option<Actor>,
+        summary: String,
+        count: u64,
+    ) -> Result<(), Refusal> {
+        self.submit(Work::Count { kind, about, summary, count }).await.map(drop)
+    }
+
+    /// Resolves, with the reason, if the log turns out to be one that this process cannot follow.
+    pub async fn failed(&self) -> String {
+        match self.failure.clone().wait_for(Option::is_some).await.map(|reason| reason.clone()) {
+            Ok(reason) => reason.unwrap_or_default(),
+            Err(_) => std::future::pending().await,
+        }
+    }
+
+    /// Finishes what is queued, saves the state cache and closes the database.
+    pub async fn close(&self) {
+        let (done, closed) = oneshot::channel();
+        if self.queue.send(Message::Close(done)).await.is_ok() {
+            _ = closed.await;
+        }
+    }
+
+    async fn submit(&self, work: Work) -> Result<Answer, Refusal> {
+        self.ask(|reply| Message::Work(Box::new(work), reply)).await
+    }
+
+    async fn ask(&self, message: impl FnOnce(Reply) -> Message) -> Result<Answer, Refusal> {
+        let stopping = || Refusal::unavailable("Daybook is stopping. Nothing was saved.");
+        let (reply, answer) = oneshot::channel();
+        self.queue.send(message(reply)).await.map_err(|_| stopping())?;
+        answer.await.map_err(|_| stopping())?
+    }
+}
+
+/// The time of the next event: now, in whole milliseconds, and never before the last one even if the clock steps back.
+pub fn event_time(state: &State) -> Timestamp {
+    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or(state.at).max(state.at)
+}
+
+/// Runs work that may take milliseconds without holding up the other tasks of this thread.
+pub fn off_the_fast_path<T>(work: impl FnOnce() -> T) -> T {
+    use tokio::runtime::{Handle, RuntimeFlavor};
+    if Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+        tokio::task::block_in_place(work)
+    } else {
+        work()
+    }
+}

@@ -1,0 +1,81 @@
+//! What a caller needs to know first. Every list is capped, so the cost does not grow with the site.
+
+use daybook_domain::{
+    Capabilities, Capability, Document, DocumentId, DocumentKind, Site, SiteUrl, Status, Version,
+    access::{Access, Rights},
+    check::may_read,
+    excerpt,
+    settings::Settings,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const LISTED: usize = 10;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Context {
+    pub site: SiteSummary,
+    /// The name under which the caller's work is shown.
+    pub you: String,
+    #[schemars(with = "Vec<String>")]
+    pub capabilities: Capabilities,
+    pub templates: Vec<Listed>,
+    pub components: Vec<Listed>,
+    pub unpublished: Unpublished,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SiteSummary {
+    pub name: String,
+    pub url: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    pub id: DocumentId,
+    pub kind: DocumentKind,
+    pub title: String,
+    pub slug: String,
+    pub status: Status,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Unpublished {
+    pub total: usize,
+    /// The first few.
+    pub documents: Vec<Listed>,
+}
+
+pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl) -> Context {
+    let is_readable = |document: &&Document| may_read(rights.capabilities, document);
+    let listed = |document: &Document| Listed {
+        id: document.id(),
+        kind: document.kind(),
+        title: excerpt(document.title(), 60).into_owned(),
+        slug: document.slug().to_owned(),
+        status: site.versions(document.id()).map_or(Status::Draft, |versions| versions.status()),
+    };
+    let first_of = |kind| site.of_kind(Version::Draft, kind).take(LISTED).filter(is_readable).map(listed).collect();
+
+    let mut unpublished = Unpublished { total: 0, documents: Vec::new() };
+    for kind in DocumentKind::ALL {
+        let first = site.unpublished(kind).take(LISTED).filter_map(|id| site.versions(id)?.any());
+        let mut readable = first.filter(is_readable).peekable();
+        unpublished.total += if readable.peek().is_some() { site.unpublished_count(kind) } else { 0 };
+        let room = LISTED - unpublished.documents.len();
+        unpublished.documents.extend(readable.take(room).map(listed));
+    }
+    let settings_version = if rights.capabilities.has(Capability::SiteRead) { Version::Draft } else { Version::Live };
+    Context {
+        site: SiteSummary {
+            name: Settings::of(site, settings_version).name().to_owned(),
+            url: url.as_str().to_owned(),
+        },
+        you: access.name_of(rights.actor).to_owned(),
+        capabilities: rights.capabilities,
+        templates: first_of(DocumentKind::Template),
+        components: first_of(DocumentKind::Component),
+        unpublished,
+    }
+}

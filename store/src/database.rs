@@ -1,0 +1,154 @@
+//! Connections to SQLite or PostgreSQL, and their schema.
+
+use std::{fs, path::PathBuf, time::Duration};
+
+use daybook_migrations::MIGRATIONS;
+use sqlx::{
+    ConnectOptions, PgConnection, PgPool, SqliteConnection, SqlitePool,
+    pool::PoolOptions,
+    postgres::PgConnectOptions,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
+
+use crate::StoreError;
+
+const SQLITE_FILE: &str = "daybook.sqlite";
+const WAIT_FOR_DATABASE: Duration = Duration::from_secs(30);
+const READERS: u32 = 4;
+
+/// Where a site is kept.
+#[derive(Clone)]
+pub struct Location {
+    /// Holds the caches, and the SQLite file when there is no `database_url`.
+    pub data_dir: PathBuf,
+    pub database_url: Option<String>,
+}
+
+impl Location {
+    /// Whether opening would find a log rather than start one. A PostgreSQL database is assumed to be meant.
+    pub fn exists(&self) -> bool {
+        self.database_url.is_some() || self.data_dir.join(SQLITE_FILE).exists()
+    }
+}
+
+pub(crate) enum Database {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+pub(crate) enum Connection {
+    Sqlite(SqliteConnection),
+    Postgres(PgConnection),
+}
+
+/// Runs the same code on either sort of [`Database`] or [`Connection`], so that SQL is written once.
+macro_rules! either {
+    ($sort:ident: $value:expr, $inner:ident => $body:expr) => {
+        match $value {
+            $sort::Sqlite($inner) => $body,
+            $sort::Postgres($inner) => $body,
+        }
+    };
+}
+pub(crate) use either;
+
+impl Database {
+    pub async fn open(location: &Location) -> Result<Database, StoreError> {
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&location.data_dir)?;
+
+        // SQLite refuses, instead of waiting, when two processes switch a new file to WAL at once.
+        let opening = fs::File::create(location.data_dir.join("open.lock"))?;
+        let _opening = tokio::task::spawn_blocking(move || opening.lock().map(|()| opening))
+            .await
+            .map_err(std::io::Error::other)??;
+
+        let database = match &location.database_url {
+            Some(url) => Database::Postgres(
+                pool().connect_lazy_with(url.parse::<PgConnectOptions>()?.disable_statement_logging()),
+            ),
+            None => Database::Sqlite(pool().connect_lazy_with(sqlite_options(location))),
+        };
+        database.migrate().await?;
+        Ok(database)
+    }
+
+    /// A connection outside the pool, for a caller that keeps it busy.
+    pub async fn connect(&self) -> Result<Connection, StoreError> {
+        Ok(match self {
+            Database::Sqlite(pool) => Connection::Sqlite(pool.connect_options().connect().await?),
+            Database::Postgres(pool) => Connection::Postgres(pool.connect_options().connect().await?),
+        })
+    }
+
+    async fn migrate(&self) -> Result<(), StoreError> {
+        let mut connection = self.connect().await?;
+        let latest = MIGRATIONS.len() as i64;
+        if connection.schema_version().await.is_ok_and(|version| version == latest) {
+            return connection.close().await;
+        }
+        connection.begin_locked().await?;
+        connection.run("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
+        let version = connection.schema_version().await?;
+        if version > latest {
+            return Err(StoreError::NewerSchema(version));
+        }
+        for (migration, version) in MIGRATIONS.iter().zip(1i64..).skip(version as usize) {
+            connection
+                .run(if matches!(self, Database::Sqlite(_)) { migration.sqlite } else { migration.postgres })
+                .await?;
+            either!(Connection: &mut connection, c => {
+                sqlx::query("INSERT INTO schema_versions (version) VALUES ($1)").bind(version).execute(c).await?;
+            });
+        }
+        connection.run("COMMIT").await?;
+        connection.close().await
+    }
+}
+
+impl Connection {
+    pub async fn run(&mut self, sql: &'static str) -> Result<(), StoreError> {
+        either!(Connection: self, c => _ = sqlx::Executor::execute(c, sqlx::raw_sql(sql)).await?);
+        Ok(())
+    }
+
+    /// Starts a transaction that holds the append lock, which every process of a site shares.
+    pub async fn begin_locked(&mut self) -> Result<(), StoreError> {
+        self.run(match self {
+            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
+            // Each later statement must see what the previous holder committed. The number spells "daybook".
+            Connection::Postgres(_) => {
+                "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(28254671808851819)"
+            }
+        })
+        .await
+    }
+
+    pub async fn close(self) -> Result<(), StoreError> {
+        Ok(either!(Connection: self, c => sqlx::Connection::close(c).await?))
+    }
+
+    async fn schema_version(&mut self) -> Result<i64, StoreError> {
+        const SQL: &str = "SELECT coalesce(max(version), 0) FROM schema_versions";
+        Ok(either!(Connection: self, c => sqlx::query_scalar(SQL).fetch_one(c).await?))
+    }
+}
+
+fn pool<DB: sqlx::Database>() -> PoolOptions<DB> {
+    PoolOptions::new().max_connections(READERS).acquire_timeout(WAIT_FOR_DATABASE / 6)
+}
+
+fn sqlite_options(location: &Location) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(location.data_dir.join(SQLITE_FILE))
+        .create_if_missing(true)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .busy_timeout(WAIT_FOR_DATABASE)
+        // Erased text must not linger in free pages.
+        .pragma("secure_delete", "ON")
+        .row_buffer_size(256)
+        .disable_statement_logging()
+}

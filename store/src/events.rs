@@ -1,0 +1,238 @@
+//! Reading events: all of them in order, or those of one document, actor or run by the index.
+
+use std::collections::VecDeque;
+
+use daybook_domain::{
+    Actor, ConnectorId, DocumentId, RunId, Seq, Text, UserId,
+    event::{Envelope, Event, Outcome},
+};
+use futures_util::TryStreamExt;
+use jiff::Timestamp;
+
+use crate::{
+    Digest, Log, StoreError, StoredEvent,
+    database::{Database, either},
+};
+
+/// Pages start small, because most readers want a screenful, and grow for those that go on.
+const FIRST_PAGE_EVENTS: i64 = 32;
+const PAGE_EVENTS: i64 = 4_096;
+const PAGE_BYTES: usize = 8 << 20;
+
+/// What the index finds events by. Keys can collide, so readers check each event that they get.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Key {
+    /// Events that have an effect.
+    Effect,
+    Document(DocumentId),
+    Connector(ConnectorId),
+    /// What a person did themselves.
+    User(UserId),
+    Run(RunId),
+}
+
+impl Key {
+    pub fn all_of(event: &Event) -> impl Iterator<Item = Key> {
+        let envelope = &event.envelope;
+        let user = if let Actor::User(id) = envelope.actor() { Some(Key::User(id)) } else { None };
+        let effect = event.payload.has_effect().then_some(Key::Effect);
+        let single = [effect, user, envelope.connector.map(Key::Connector), envelope.run.map(Key::Run)];
+        single.into_iter().flatten().chain(envelope.documents.iter().copied().map(Key::Document))
+    }
+
+    /// The last eight bytes of a ULID are random.
+    pub fn number(self) -> i64 {
+        let bytes = match self {
+            Key::Effect => return 0,
+            Key::Document(id) => *id.as_bytes(),
+            Key::Connector(id) => *id.as_bytes(),
+            Key::User(id) => *id.as_bytes(),
+            Key::Run(id) => *id.as_bytes(),
+        };
+        u128::from_be_bytes(bytes) as i64
+    }
+}
+
+/// Which events to read. The default is the whole log, oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct EventFilter {
+    /// Only later events.
+    pub after: Seq,
+    /// Only this event and earlier ones.
+    pub until: Option<Seq>,
+    pub since: Option<Timestamp>,
+    /// Only earlier times.
+    pub before: Option<Timestamp>,
+    pub document: Option<DocumentId>,
+    pub run: Option<RunId>,
+    /// Events by or about this connector.
+    pub connector: Option<ConnectorId>,
+    pub actor: Option<Actor>,
+    pub tool: Option<Text>,
+    pub outcome: Option<Outcome>,
+    pub only_effects: bool,
+    /// Only the `ai.mcp_connector` stream.
+    pub only_connectors: bool,
+    pub newest_first: bool,
+}
+
+impl EventFilter {
+    fn key(&self) -> Option<Key> {
+        let actor = match self.actor {
+            Some(Actor::User(id)) => Some(Key::User(id)),
+            Some(Actor::Connector(id)) => Some(Key::Connector(id)),
+            _ => None,
+        };
+        let narrow = self.document.map(Key::Document).or(self.run.map(Key::Run)).or(self.connector.map(Key::Connector));
+        narrow.or(actor).or(self.only_effects.then_some(Key::Effect))
+    }
+
+    fn accepts(&self, envelope: &Envelope) -> bool {
+        self.document.is_none_or(|id| envelope.documents.contains(&id))
+            && self.run.is_none_or(|id| envelope.run == Some(id))
+            && self.connector.is_none_or(|id| envelope.connector == Some(id))
+            && self.actor.is_none_or(|actor| envelope.actor() == actor)
+            && self.tool.as_ref().is_none_or(|tool| envelope.tool.as_ref() == Some(tool))
+            && self.outcome.is_none_or(|outcome| envelope.outcome == outcome)
+            && (!self.only_connectors || envelope.kind.is_about_connectors())
+    }
+}
+
+/// Reads the events of a filter a page at a time, holding no connection in between.
+pub struct EventCursor<'a> {
+    database: &'a Database,
+    filter: EventFilter,
+    page: VecDeque<StoredEvent>,
+    page_size: i64,
+}
+
+impl<'a> EventCursor<'a> {
+    pub(crate) fn new(database: &'a Database, filter: EventFilter) -> Self {
+        EventCursor { database, filter, page: VecDeque::new(), page_size: FIRST_PAGE_EVENTS }
+    }
+
+    pub async fn next(&mut self) -> Result<Option<Event>, StoreError> {
+        while let Some(stored) = self.next_stored().await? {
+            let envelope = stored.decode_envelope()?;
+            if self.filter.accepts(&envelope) {
+                let event = stored.decode_with(envelope)?;
+                if !self.filter.only_effects || event.payload.has_effect() {
+                    return Ok(Some(event));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next event's bytes. Only the filter's range and index apply.
+    pub async fn next_stored(&mut self) -> Result<Option<StoredEvent>, StoreError> {
+        if self.page.is_empty() {
+            self.narrow_times_to_seqs().await?;
+            self.page = self.database.page(&self.filter, self.page_size).await?;
+            self.page_size = PAGE_EVENTS.min(self.page_size * 4);
+            match self.page.back() {
+                Some(last) if self.filter.newest_first => self.filter.until = Some(last.seq.previous()),
+                Some(last) => self.filter.after = last.seq,
+                None => {}
+            }
+        }
+        Ok(self.page.pop_front())
+    }
+
+    async fn narrow_times_to_seqs(&mut self) -> Result<(), StoreError> {
+        if let Some(since) = self.filter.since.take() {
+            self.filter.after = self.filter.after.max(self.database.last_before(since).await?);
+        }
+        if let Some(before) = self.filter.before.take() {
+            let last = self.database.last_before(before).await?;
+            self.filter.until = Some(self.filter.until.map_or(last, |until| until.min(last)));
+        }
+        Ok(())
+    }
+}
+
+impl Log {
+    pub fn events(&self, filter: EventFilter) -> EventCursor<'_> {
+        EventCursor::new(&self.database, filter)
+    }
+
+    pub async fn stored_event(&self, seq: Seq) -> Result<Option<StoredEvent>, StoreError> {
+        self.database.event(seq).await
+    }
+}
+
+type Row = (i64, String, String, Option<Vec<u8>>, Vec<u8>);
+
+macro_rules! page_sql {
+    (all, $order:literal) => {
+        concat!(
+            "SELECT seq, envelope, payload, digest, hash FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq ",
+            $order,
+            " LIMIT $3"
+        )
+    };
+    (keyed, $order:literal) => {
+        concat!(
+            "SELECT k.seq, envelope, payload, digest, hash FROM event_keys k JOIN events e ON e.seq = k.seq ",
+            "WHERE k.key = $4 AND k.seq > $1 AND k.seq <= $2 ORDER BY k.seq ",
+            $order,
+            " LIMIT $3"
+        )
+    };
+}
+
+impl Database {
+    async fn page(&self, filter: &EventFilter, limit: i64) -> Result<VecDeque<StoredEvent>, StoreError> {
+        let key = filter.key();
+        let sql = match (key, filter.newest_first) {
+            (None, false) => page_sql!(all, "ASC"),
+            (None, true) => page_sql!(all, "DESC"),
+            (Some(_), false) => page_sql!(keyed, "ASC"),
+            (Some(_), true) => page_sql!(keyed, "DESC"),
+        };
+        let number = |seq: Seq| i64::try_from(seq.0).unwrap_or(i64::MAX);
+        let (mut page, mut bytes) = (VecDeque::new(), 0);
+        either!(Database: self, pool => {
+            let mut query = sqlx::query_as(sql).bind(number(filter.after)).bind(filter.until.map_or(i64::MAX, number)).bind(limit);
+            if let Some(key) = key {
+                query = query.bind(key.number());
+            }
+            let mut rows = query.fetch(pool);
+            while bytes < PAGE_BYTES && let Some(row) = rows.try_next().await? {
+                let event = stored_event(row)?;
+                bytes += event.payload.len();
+                page.push_back(event);
+            }
+        });
+        Ok(page)
+    }
+
+    pub async fn event(&self, seq: Seq) -> Result<Option<StoredEvent>, StoreError> {
+        Ok(self
+            .page(&EventFilter { after: seq.previous(), until: Some(seq), ..Default::default() }, 1)
+            .await?
+            .pop_front())
+    }
+
+    /// Times never decrease along the log, so a binary search needs no index.
+    async fn last_before(&self, time: Timestamp) -> Result<Seq, StoreError> {
+        let last = self.page(&EventFilter { newest_first: true, ..Default::default() }, 1).await?.pop_front();
+        let (mut earlier, mut not_earlier) = (0, last.map_or(0, |event| event.seq.0) + 1);
+        while not_earlier - earlier > 1 {
+            let middle = earlier.midpoint(not_earlier);
+            match self.event(Seq(middle)).await? {
+                Some(event) if event.decode_envelope()?.at < time => earlier = middle,
+                _ => not_earlier = middle,
+            }
+        }
+        Ok(Seq(earlier))
+    }
+}
+
+fn stored_event((seq, envelope, payload, erased, hash): Row) -> Result<StoredEvent, StoreError> {
+    let seq = Seq(seq as u64);
+    let digest = |bytes: Vec<u8>| {
+        bytes.try_into().map(Digest).map_err(|_| StoreError::Broken { seq, reason: "its hash is not 32 bytes".into() })
+    };
+    Ok(StoredEvent { seq, envelope, payload, erased: erased.map(digest).transpose()?, hash: digest(hash)? })
+}

@@ -1,0 +1,95 @@
+//! What is written with an event but must not be in the log: secrets, and the results of idempotent calls.
+
+use std::fmt;
+
+use crate::{
+    Log, StoreError,
+    database::{Connection, Database, either},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SecretKind {
+    /// Named by the token's SHA-256; the value is its connector's id.
+    Token,
+    /// Named by the user's id; the value is an argon2 hash.
+    Password,
+}
+
+impl SecretKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            SecretKind::Token => "token",
+            SecretKind::Password => "password",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Secret {
+    pub kind: SecretKind,
+    pub name: String,
+    /// `None` removes the secret.
+    pub value: Option<String>,
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Secret").field("kind", &self.kind).finish_non_exhaustive()
+    }
+}
+
+/// The first result of a call that had an idempotency key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Receipt {
+    /// A digest of the actor and its key.
+    pub key: String,
+    /// A digest of the tool and its arguments.
+    pub request: String,
+    pub result: String,
+}
+
+impl Log {
+    pub async fn secret(&self, kind: SecretKind, name: &str) -> Result<Option<String>, StoreError> {
+        const SQL: &str = "SELECT value FROM secrets WHERE kind = $1 AND name = $2";
+        Ok(
+            either!(Database: &self.database, pool => sqlx::query_scalar(SQL).bind(kind.as_str()).bind(name).fetch_optional(pool).await?),
+        )
+    }
+
+    pub async fn receipt(&self, key: &str) -> Result<Option<Receipt>, StoreError> {
+        let row =
+            either!(Database: &self.database, pool => sqlx::query_as(RECEIPT).bind(key).fetch_optional(pool).await?);
+        Ok(row.map(receipt))
+    }
+}
+
+const RECEIPT: &str = "SELECT key, request, result FROM receipts WHERE key = $1";
+
+fn receipt((key, request, result): (String, String, String)) -> Receipt {
+    Receipt { key, request, result }
+}
+
+impl Connection {
+    pub async fn write_secret(&mut self, secret: &Secret) -> Result<(), StoreError> {
+        const PUT: &str = "INSERT INTO secrets (kind, name, value) VALUES ($1, $2, $3) \
+            ON CONFLICT (kind, name) DO UPDATE SET value = excluded.value";
+        const REMOVE: &str = "DELETE FROM secrets WHERE kind = $1 AND name = $2";
+        either!(Connection: self, c => {
+            let query = sqlx::query(if secret.value.is_some() { PUT } else { REMOVE }).bind(secret.kind.as_str()).bind(&secret.name);
+            secret.value.iter().fold(query, |query, value| query.bind(value)).execute(c).await?;
+        });
+        Ok(())
+    }
+
+    pub async fn receipt(&mut self, key: &str) -> Result<Option<Receipt>, StoreError> {
+        Ok(either!(Connection: self, c => sqlx::query_as(RECEIPT).bind(key).fetch_optional(c).await?).map(receipt))
+    }
+
+    pub async fn write_receipt(&mut self, receipt: &Receipt) -> Result<(), StoreError> {
+        const SQL: &str = "INSERT INTO receipts (key, request, result) VALUES ($1, $2, $3)";
+        either!(Connection: self, c => {
+            sqlx::query(SQL).bind(&receipt.key).bind(&receipt.request).bind(&receipt.result).execute(c).await?;
+        });
+        Ok(())
+    }
+}

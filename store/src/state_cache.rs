@@ -1,0 +1,113 @@
+//! A copy of the state on this node's disk, so that a start replays only the end of the log.
+//!
+//! It names the event that it follows by hash and carries a checksum. One that is missing, damaged, from another
+//! log or from another version of Daybook is ignored.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use daybook_domain::State;
+use tokio::task::JoinHandle;
+
+use crate::{Checkpoint, Digest, Log, StoreError};
+
+/// Change the number with any type that `State` holds.
+const LAYOUT: &str = concat!("daybook state 1 ", env!("CARGO_PKG_VERSION"));
+/// Replaying less log than this is about as quick as loading a cache.
+const SAVE_AFTER_BYTES: usize = 16 << 20;
+const SAVE_ON_CLOSE_AFTER_BYTES: usize = 256 << 10;
+/// Saving gets at most one part in this many of the time.
+const TIME_SHARE: u32 = 40;
+
+pub(crate) struct StateCache {
+    path: PathBuf,
+    unsaved_bytes: usize,
+    /// Yields the earliest time for the next save.
+    saving: Option<JoinHandle<Instant>>,
+    not_before: Instant,
+}
+
+impl StateCache {
+    pub fn new(data_dir: &Path) -> StateCache {
+        StateCache {
+            path: data_dir.join("cache").join("state"),
+            unsaved_bytes: 0,
+            saving: None,
+            not_before: Instant::now(),
+        }
+    }
+
+    pub async fn load(&self, log: &Log) -> Result<Option<(State, Checkpoint)>, StoreError> {
+        let Ok(bytes) = fs::read(&self.path) else { return Ok(None) };
+        let Some((tip, state)) = decode(&bytes) else {
+            tracing::warn!("the state cache is damaged or outdated, so the log is replayed instead");
+            return Ok(None);
+        };
+        let is_from_this_log = log.stored_event(tip.seq).await?.is_some_and(|event| event.hash == tip.hash);
+        Ok(is_from_this_log.then_some((state, tip)))
+    }
+
+    /// Saves in the background once enough log has piled up.
+    pub fn note_growth(&mut self, bytes: usize, state: Arc<State>, tip: Checkpoint) {
+        self.unsaved_bytes += bytes;
+        if let Some(finished) = self.saving.take_if(|saving| saving.is_finished()) {
+            self.not_before =
+                futures_util::FutureExt::now_or_never(finished).and_then(Result::ok).unwrap_or(self.not_before);
+        }
+        if self.unsaved_bytes >= SAVE_AFTER_BYTES && self.saving.is_none() && Instant::now() >= self.not_before {
+            self.start_saving(state, tip);
+        }
+    }
+
+    pub async fn save_now(&mut self, state: Arc<State>, tip: Checkpoint) {
+        self.finish_saving().await;
+        if self.unsaved_bytes >= SAVE_ON_CLOSE_AFTER_BYTES {
+            self.start_saving(state, tip);
+            self.finish_saving().await;
+        }
+    }
+
+    async fn finish_saving(&mut self) {
+        if let Some(saving) = self.saving.take() {
+            _ = saving.await;
+        }
+    }
+
+    fn start_saving(&mut self, state: Arc<State>, tip: Checkpoint) {
+        let path = self.path.clone();
+        self.unsaved_bytes = 0;
+        self.saving = Some(tokio::task::spawn_blocking(move || {
+            let started = Instant::now();
+            if let Err(error) = save(&path, &state, tip) {
+                tracing::warn!(%error, "the state cache could not be saved, so the next start replays more of the log");
+            }
+            started + Duration::max(started.elapsed() * TIME_SHARE, Duration::from_secs(1))
+        }));
+    }
+}
+
+fn checksum(body: &[u8]) -> Digest {
+    Digest::of_parts(&[LAYOUT.as_bytes(), body])
+}
+
+fn decode(bytes: &[u8]) -> Option<(Checkpoint, State)> {
+    let (sum, body) = bytes.split_first_chunk::<32>()?;
+    (checksum(body).0 == *sum).then(|| postcard::from_bytes(body).ok())?
+}
+
+fn save(path: &Path, state: &State, tip: Checkpoint) -> io::Result<()> {
+    let body = postcard::to_stdvec(&(tip, state)).map_err(io::Error::other)?;
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // One name for every attempt, so a killed process leaves no pile of them. The checksum catches two writers.
+    let partial = path.with_extension("partial");
+    let mut file = fs::File::create(&partial)?;
+    file.write_all(&checksum(&body).0)?;
+    file.write_all(&body)?;
+    fs::rename(partial, path)
+}

@@ -1,0 +1,111 @@
+//! The list of tools, and the services behind them.
+
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use daybook_commands::writer::Writer;
+use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
+use daybook_store::{Digest, Location, Log, StoreError};
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
+
+use crate::{Tool, sets};
+
+/// How often the calls that were turned away are logged, as counts.
+const COUNT_INTERVAL: Duration = Duration::from_secs(10);
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(sets::all);
+static BY_NAME: LazyLock<FxHashMap<&str, &Tool>> =
+    LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, tool)).collect());
+
+/// What tools work with.
+pub struct Services {
+    pub writer: Writer,
+}
+
+/// An open site. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Catalog {
+    pub(crate) services: Arc<Services>,
+    /// Tokens seen so far, by digest. Whether one still holds is asked of the state on every call.
+    pub(crate) tokens: Arc<RwLock<FxHashMap<[u8; 32], ConnectorId>>>,
+    /// Calls that were refused before they had an event, by the connector that made them if that is known.
+    turned_away: Arc<Mutex<FxHashMap<(Option<Actor>, &'static str), u64>>>,
+}
+
+impl Catalog {
+    pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog, StoreError> {
+        let services = Arc::new(Services { writer: Writer::open(location, url).await? });
+        let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
+        let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(COUNT_INTERVAL).await;
+                let Some(services) = services.upgrade() else { return };
+                log_counts(&services.writer, &turned_away).await;
+            }
+        });
+        Ok(catalog)
+    }
+
+    /// Finishes what is under way and closes the database.
+    pub async fn close(&self) {
+        log_counts(self.writer(), &self.turned_away).await;
+        self.writer().close().await;
+    }
+
+    pub fn services(&self) -> &Arc<Services> {
+        &self.services
+    }
+
+    pub fn writer(&self) -> &Writer {
+        &self.services.writer
+    }
+
+    pub fn log(&self) -> &Arc<Log> {
+        self.writer().log()
+    }
+
+    /// Every tool, in a fixed order that does not depend on the site.
+    pub fn tools() -> &'static [Tool] {
+        &TOOLS
+    }
+
+    pub fn tool(&self, name: &str) -> Option<&'static Tool> {
+        BY_NAME.get(name).copied()
+    }
+
+    /// The tools that these rights may call, narrowed to the named toolsets if there are any.
+    pub fn tools_for(rights: &Rights, toolsets: &[&str]) -> Result<Vec<&'static Tool>, Refusal> {
+        let mut known: Vec<&str> = std::iter::once("core").chain(TOOLS.iter().map(|tool| tool.toolset)).collect();
+        known.dedup();
+        if let Some(unknown) = toolsets.iter().find(|name| !known.contains(name)) {
+            return Err(Refusal::unknown("toolset", unknown, known));
+        }
+        let is_wanted = |tool: &Tool| {
+            toolsets.is_empty() || toolsets.contains(&tool.toolset) || tool.is_core && toolsets.contains(&"core")
+        };
+        Ok(TOOLS.iter().filter(|tool| is_wanted(tool) && tool.permits(rights).is_ok()).collect())
+    }
+
+    /// Counts a call that gets no event of its own. `why` completes "Turned away 3 calls …".
+    pub fn turn_away(&self, actor: Option<Actor>, why: &'static str) {
+        *self.turned_away.lock().entry((actor, why)).or_default() += 1;
+    }
+
+    pub(crate) fn known_token(&self, digest: Digest) -> Option<ConnectorId> {
+        self.tokens.read().get(&digest.0).copied()
+    }
+}
+
+async fn log_counts(writer: &Writer, turned_away: &Mutex<FxHashMap<(Option<Actor>, &'static str), u64>>) {
+    let counts = std::mem::take(&mut *turned_away.lock());
+    for ((actor, why), count) in counts {
+        let summary = format!("Turned away {count} call{} {why}", if count == 1 { "" } else { "s" });
+        if writer.count(EventType::CallsTurnedAway, actor, summary, count).await.is_err() {
+            *turned_away.lock().entry((actor, why)).or_default() += count;
+        }
+    }
+}

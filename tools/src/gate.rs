@@ -1,0 +1,255 @@
+//! The one gate: who is calling, whether they may, and the one event that a connector's call leaves.
+
+use std::sync::Arc;
+
+use daybook_commands::{
+    Decision, Memo,
+    connectors::token_digest,
+    writer::{Call, Command, Idempotency, admit, event_time, off_the_fast_path},
+};
+use daybook_domain::{
+    Actor, Code, Refusal, Seq, State, Text,
+    access::{Rights, TOKEN_PREFIX},
+    activity::Shown,
+};
+use daybook_store::SecretKind;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::{
+    Catalog, JsonObject, Reading, Tool,
+    arguments::{normalize, parse},
+    audit_trail::{logged_arguments, shorten_text},
+    batch,
+    reading::{AGENT_BUDGETS, DEFAULT_BUDGET},
+    tool::{Handler, Outcome},
+};
+
+/// Arguments with more text than this are parsed outside the writer.
+const REHEARSE_FROM_BYTES: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// MCP and the agent panel, where a result has to fit a model's context.
+    Agent,
+    /// REST and the command line.
+    Program,
+}
+
+/// Someone who has proved who they are, with the state that was current then.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub rights: Rights,
+    pub state: Arc<State>,
+    pub channel: Channel,
+    /// What the client calls itself.
+    pub client: Option<Text>,
+    /// A person who gave their password in the last ten minutes, or who has the database itself.
+    pub is_confirmed: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WriteOptions {
+    base_seq: Option<Seq>,
+    idempotency_key: Option<String>,
+    dry_run: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ReadOptions {
+    at: Option<Seq>,
+    max_bytes: Option<usize>,
+}
+
+impl Catalog {
+    /// The caller behind a token. It catches up with the log first, so a revocation anywhere holds here at once.
+    /// `Code::Forbidden` means that the token is not, or no longer, good.
+    pub async fn authenticate(&self, token: &str, channel: Channel) -> Result<Caller, Refusal> {
+        let digest = token_digest(token);
+        let mut connector = self.known_token(digest);
+        if connector.is_none() && token.starts_with(TOKEN_PREFIX) {
+            connector = self.log().secret(SecretKind::Token, &digest.to_string()).await?.and_then(|id| id.parse().ok());
+            self.tokens.write().extend(connector.map(|id| (digest.0, id)));
+        }
+        let Some(actor) = connector.map(Actor::Connector) else {
+            self.turn_away(None, "without a valid token");
+            return Err(Refusal::forbidden("This token is not known.").hint("Create one with `daybook token create`."));
+        };
+        self.caller(actor, channel).await.inspect_err(|refusal| {
+            if refusal.code == Code::Forbidden {
+                self.turn_away(Some(actor), "with a token that no longer holds");
+            }
+        })
+    }
+
+    /// A caller whose identity is proved elsewhere.
+    pub async fn caller(&self, actor: Actor, channel: Channel) -> Result<Caller, Refusal> {
+        let state = self.writer().fresh_state().await?;
+        let rights = state.access.rights(actor, event_time(&state))?;
+        Ok(Caller { rights, state, channel, client: None, is_confirmed: false })
+    }
+
+    /// The site's owner, for whoever has the database itself.
+    pub async fn owner(&self) -> Result<Caller, Refusal> {
+        let owner = self.writer().fresh_state().await?.access.owner().map(|owner| owner.id).ok_or_else(|| {
+            Refusal::not_found("This site has no owner yet.").hint("Run `daybook init --email you@example.com` first.")
+        })?;
+        Ok(Caller { is_confirmed: true, ..self.caller(Actor::User(owner), Channel::Program).await? })
+    }
+
+    /// Runs a tool. A connector's call is in the log before this returns, whatever its outcome.
+    pub async fn call(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
+        let outcome = self.admit_and_run(caller, name, arguments).await;
+        if outcome.as_ref().is_err_and(|refusal| refusal.code == Code::RateLimited) {
+            self.turn_away(Some(caller.rights.actor), "over the rate budget");
+        }
+        outcome
+    }
+
+    async fn admit_and_run(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
+        let actor = caller.rights.actor;
+        admit(&caller.state, actor, event_time(&caller.state))?;
+        let tool = self.tool(name);
+        let call = Call {
+            actor,
+            // The envelope cannot be erased, so it never holds a name that the caller made up.
+            tool: tool.map(|tool| tool.name.into()),
+            client: caller.client.as_deref().map(|client| shorten_text(client).into()),
+            arguments: match tool {
+                Some(_) => logged_arguments(self, tool, &arguments),
+                None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
+            },
+        };
+        let ending = match self.open_call(caller, name, arguments) {
+            Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
+                Ok(command) => return self.writer().execute(command).await,
+                Err(refusal) => Err(refusal),
+            },
+            Ok((tool, arguments)) => self.query(caller, tool, arguments).await,
+            Err(refusal) => Err(refusal),
+        };
+        let (outcome, shown) = match ending {
+            Ok((result, shown)) => (Ok(result), Ok(shown)),
+            Err(refusal) => (Err(refusal.clone()), Err(refusal)),
+        };
+        if actor.connector().is_some() {
+            self.writer().record(call, shown).await?;
+        }
+        outcome
+    }
+
+    /// Finds the tool, checks that the caller may use it, and fits the arguments to its schema.
+    pub(crate) fn open_call(
+        &self,
+        caller: &Caller,
+        name: &str,
+        arguments: Json,
+    ) -> Result<(&'static Tool, JsonObject), Refusal> {
+        let tool = self.tool(name).ok_or_else(|| {
+            let usable = Catalog::tools().iter().filter(|tool| tool.permits(&caller.rights).is_ok());
+            let suggestion = daybook_domain::nearest(name, usable.map(|tool| tool.name))
+                .map(|near| format!(" Did you mean `{near}`?"));
+            Refusal::not_found(format!("There is no tool `{}`.{}", shorten_text(name), suggestion.unwrap_or_default()))
+        })?;
+        tool.permits(&caller.rights)?;
+        if tool.is_for_people && tool.writes() && !caller.is_confirmed {
+            return Err(Refusal::forbidden("This needs a password given in the last ten minutes.")
+                .hint("Confirm your password, then try again.")
+                .detail("confirmPassword", true));
+        }
+        Ok((tool, normalize(&tool.input_schema, arguments)?))
+    }
+
+    pub(crate) fn reading(&self, caller: &Caller, max_bytes: Option<usize>) -> Reading {
+        let budget = match caller.channel {
+            Channel::Agent => max_bytes.unwrap_or(DEFAULT_BUDGET).clamp(*AGENT_BUDGETS.start(), *AGENT_BUDGETS.end()),
+            Channel::Program => max_bytes.unwrap_or(daybook_domain::limits::COMMAND_BYTES).max(*AGENT_BUDGETS.start()),
+        };
+        let (services, state, rights) = (self.services.clone(), caller.state.clone(), caller.rights);
+        Reading { services, site: state.site.clone(), seq: state.seq, state, rights, budget, shown: Arc::default() }
+    }
+
+    async fn query(
+        &self,
+        caller: &Caller,
+        tool: &Tool,
+        mut arguments: JsonObject,
+    ) -> Result<(JsonObject, Vec<Shown>), Refusal> {
+        let options: ReadOptions = take_options(&mut arguments, &["at", "maxBytes"])?;
+        let mut reading = self.reading(caller, options.max_bytes);
+        if let Some(seq) = options.at {
+            reading = crate::past::travel(reading, seq, &arguments).await?;
+        }
+        let shown = reading.shown.clone();
+        let seq = reading.seq;
+        let mut result = match &tool.handler {
+            Handler::Query(read) => read(&reading, &arguments)?,
+            Handler::AsyncQuery(read) => read(reading, &arguments).await?,
+            Handler::Command { .. } | Handler::Batch => JsonObject::new(),
+        };
+        result.entry("seq").or_insert(seq.0.into());
+        // Seeing the past is not seeing what is there now.
+        let shown = if options.at.is_some() { Vec::new() } else { std::mem::take(&mut *shown.lock()) };
+        Ok((result, shown))
+    }
+
+    /// Does the slow part of a write, and yields what the writer has to decide.
+    async fn command(
+        &self,
+        caller: &Caller,
+        call: Call,
+        tool: &'static Tool,
+        mut arguments: JsonObject,
+    ) -> Result<Command, Refusal> {
+        let options: WriteOptions = take_options(&mut arguments, &["baseSeq", "idempotencyKey", "dryRun"])?;
+        // Results for people can hold a secret, such as a new token, and a receipt would store it.
+        let idempotency = options.idempotency_key.filter(|_| !tool.is_for_people).map(|key| {
+            let mut request = serde_json::json!([tool.name, arguments]);
+            request.sort_all_objects();
+            Idempotency::new(call.actor, &key, request.to_string().as_bytes())
+        });
+        let is_large = arguments.values().map(text_bytes).sum::<usize>() > REHEARSE_FROM_BYTES;
+        let memo = Arc::new(Memo::default());
+        let decide = match &tool.handler {
+            Handler::Command { prepare, decide } => {
+                let prepared = match prepare {
+                    Some(prepare) => Some(prepare(self.reading(caller, None), &arguments).await),
+                    None => None,
+                };
+                let decide = decide.clone();
+                // A failed preparation goes to the writer too, which answers a repeated call from its receipt.
+                Command::new(call, move |decision| {
+                    tool.permits(&decision.rights())?;
+                    decide(decision, &arguments, prepared.clone().transpose()?.as_ref())
+                })
+            }
+            _ => batch::command(self, caller, call, &arguments, &memo).await?,
+        };
+        if is_large && !tool.is_batch() {
+            off_the_fast_path(|| _ = (decide.decide)(&mut self.rehearsal(caller, &memo)));
+        }
+        let (base_seq, dry_run) = (options.base_seq, options.dry_run.unwrap_or(false));
+        Ok(Command { memo, base_seq, idempotency, dry_run, heavy: is_large || tool.is_heavy, ..decide })
+    }
+
+    /// A decision that is never committed. Running a command on it fills the memo outside the writer.
+    pub(crate) fn rehearsal<'a>(&'a self, caller: &'a Caller, memo: &'a Memo) -> Decision<'a> {
+        let site = self.reading(caller, None).site;
+        Decision::new(&caller.state, site, caller.rights, event_time(&caller.state), self.writer().url(), memo)
+    }
+}
+
+fn take_options<T: serde::de::DeserializeOwned>(arguments: &mut JsonObject, names: &[&str]) -> Result<T, Refusal> {
+    parse(&names.iter().filter_map(|name| arguments.shift_remove_entry(*name)).collect())
+}
+
+fn text_bytes(value: &Json) -> usize {
+    match value {
+        Json::String(text) => text.len(),
+        Json::Array(items) => items.iter().map(text_bytes).sum(),
+        Json::Object(object) => object.values().map(text_bytes).sum(),
+        _ => 0,
+    }
+}

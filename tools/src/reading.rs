@@ -1,0 +1,45 @@
+//! What a query works on: one consistent state, the caller's rights, and a budget.
+
+use std::sync::Arc;
+
+use daybook_domain::{Seq, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_store::Log;
+use parking_lot::Mutex;
+
+use crate::Services;
+
+/// What an agent gets from one read, in bytes of JSON, unless it asks for more.
+pub(crate) const DEFAULT_BUDGET: usize = 10_000;
+pub(crate) const AGENT_BUDGETS: std::ops::RangeInclusive<usize> = 2_000..=40_000;
+
+#[derive(Clone)]
+pub struct Reading {
+    pub services: Arc<Services>,
+    /// The current state. Documents are read from `site`, not from here.
+    pub state: Arc<State>,
+    /// The site as the caller is to see it: now, at an older seq, or in the middle of a batch.
+    pub site: Site,
+    /// The log position that `site` reflects.
+    pub seq: Seq,
+    pub rights: Rights,
+    /// The most bytes of JSON that the result may take. A list stops short of it and says how to go on.
+    pub budget: usize,
+    pub(crate) shown: Arc<Mutex<Vec<Shown>>>,
+}
+
+impl Reading {
+    pub fn log(&self) -> &Arc<Log> {
+        self.services.writer.log()
+    }
+
+    pub fn url(&self) -> &SiteUrl {
+        self.services.writer.url()
+    }
+
+    /// Records that the result shows these draft nodes whole, so the caller may now overwrite them.
+    pub fn show(&self, shown: Shown) {
+        if !shown.nodes.is_empty() {
+            self.shown.lock().push(shown);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Managing connectors, which only people may do.
+
+use daybook_commands::{connectors, writer::event_time};
+use daybook_domain::Capability::AiProvidersManage;
+use daybook_projections::connectors::{self as listing, Connectors};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Reading, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+struct ListConnectors {}
+
+pub(super) fn tools() -> Vec<Tool> {
+    let list = Tool::query(
+        ("connector_list", &[AiProvidersManage], "Lists every connector with its grant, expiry and last use."),
+        |reading: &Reading, _: ListConnectors| -> Result<Connectors, _> {
+            Ok(listing::list(&reading.state, event_time(&reading.state)))
+        },
+    );
+    let create = Tool::command(
+        (
+            "connector_create",
+            &[AiProvidersManage],
+            "Creates a connector and returns its token, which is shown only this once.",
+        ),
+        connectors::create,
+    );
+    let revoke = Tool::command(
+        ("connector_revoke", &[AiProvidersManage], "Ends a connector's access, from its next call on."),
+        connectors::revoke,
+    );
+    [list, create.additive(), revoke].map(Tool::for_people).into()
+}

@@ -1,0 +1,12 @@
+//! The declarations, one module for each toolset.
+
+mod connectors;
+mod context;
+
+use crate::Tool;
+
+/// The whole catalog, in the order in which it is listed.
+pub(crate) fn all() -> Vec<Tool> {
+    let sets = [("context", context::tools()), ("connectors", connectors::tools())];
+    sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()
+}

@@ -1,0 +1,5 @@
+//! Every tool, called through the catalog on a real database. One binary, to keep linking short.
+#![allow(clippy::unwrap_used)]
+
+mod connectors;
+mod harness;
