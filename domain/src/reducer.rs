@@ -94,19 +94,19 @@ fn insert(document: &mut Document, slot: Slot, nodes: &[NewNode], stamp: &Stamp)
 }
 
 fn remove(document: &mut Document, nodes: &[NodeId], stamp: &Stamp) -> Result<(), StructureError> {
-    let mut parents = FxHashSet::default();
+    let (mut parents, mut removed) = (FxHashSet::default(), FxHashSet::default());
     for id in nodes {
         let node = document.node(*id).ok_or(StructureError::NoNode(*id))?;
         parents.insert(node.parent().ok_or(StructureError::Root)?);
-        for beneath in document.subtree(node).map(Node::id).collect::<Vec<_>>() {
-            document.nodes.remove(&beneath);
+        if !removed.contains(id) {
+            removed.extend(document.subtree(node).map(Node::id));
         }
     }
-    let removed: FxHashSet<&NodeId> = nodes.iter().collect();
-    // A parent that is gone was itself beneath a later node of the list.
-    parents.retain(|parent| document.nodes.contains_key(parent));
-    for parent in parents {
-        let parent = document.node_mut(parent)?;
+    for id in &removed {
+        document.nodes.remove(id);
+    }
+    for parent in parents.difference(&removed) {
+        let parent = document.node_mut(*parent)?;
         parent.children.retain(|child| !removed.contains(child));
         parent.note_removal(None, stamp);
     }
