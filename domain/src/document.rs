@@ -11,7 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError};
+use crate::{
+    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -59,6 +61,7 @@ pub struct Document {
     pub(crate) root: NodeId,
     pub(crate) nodes: OrdMap<NodeId, Arc<Node>>,
     pub(crate) changed: Stamp,
+    pub(crate) mentions: Mentions,
 }
 
 /// Equal content. The cost is that of the parts that the two do not share.
@@ -101,6 +104,7 @@ impl Document {
             root,
             nodes: OrdMap::unit(root, Arc::new(Node::new(&node, stamp))),
             changed: stamp.clone(),
+            mentions: Mentions::default(),
         }
     }
 

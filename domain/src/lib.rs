@@ -14,6 +14,7 @@ mod id_ranges;
 mod ids;
 pub mod limits;
 pub mod markup;
+pub mod media;
 mod merge;
 mod node;
 mod operation;

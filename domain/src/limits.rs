@@ -9,3 +9,6 @@ pub const CSS_DEPTH: usize = 64;
 pub const BATCH_CALLS: usize = 1_000;
 pub const SLUG_BYTES: usize = 400;
 pub const TITLE_CHARS: usize = 500;
+pub const UPLOAD_BYTES: u64 = 256 << 20;
+pub const IMAGE_PIXELS: u64 = 100_000_000;
+pub const MEDIA_TEXT_CHARS: usize = 1_000;

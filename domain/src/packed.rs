@@ -18,6 +18,7 @@ struct PackedVersions {
     stamps: Vec<Stamp>,
     changed: Seq,
     contributors: EcoVec<Actor>,
+    was_live: bool,
     /// Live first, each version as its differences from the one before.
     slots: Vec<Option<(PackedDocument, Seq)>>,
 }
@@ -99,7 +100,9 @@ impl Stamps {
             nodes.insert(node.id, Arc::new(self.unpack_node(node)?));
         }
         let (id, kind, root, changed) = (packed.id, packed.kind, packed.root, self.get(packed.changed)?);
-        nodes.contains_key(&root).then(|| Arc::new(Document { id, kind, root, nodes, changed }))
+        nodes
+            .contains_key(&root)
+            .then(|| Arc::new(Document { id, kind, root, nodes, changed, mentions: Default::default() }))
     }
 
     fn unpack_node(&self, node: PackedNode) -> Option<Node> {
@@ -131,7 +134,14 @@ impl Serialize for Versions {
         });
         let (slots, changed) = (slots.collect(), stamps.name(&self.changed));
         let contributors = self.contributors.clone();
-        PackedVersions { stamps: stamps.0.into_values().collect(), changed, contributors, slots }.serialize(serializer)
+        PackedVersions {
+            stamps: stamps.0.into_values().collect(),
+            changed,
+            contributors,
+            was_live: self.was_live,
+            slots,
+        }
+        .serialize(serializer)
     }
 }
 
@@ -139,8 +149,11 @@ impl<'de> Deserialize<'de> for Versions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let unpack = |packed: PackedVersions| {
             let stamps = Stamps(packed.stamps.into_iter().map(|stamp| (stamp.seq, stamp)).collect());
-            let mut versions =
-                Versions { contributors: packed.contributors, ..Versions::empty(&stamps.get(packed.changed)?) };
+            let mut versions = Versions {
+                contributors: packed.contributors,
+                was_live: packed.was_live,
+                ..Versions::empty(&stamps.get(packed.changed)?)
+            };
             let mut previous = None;
             for (slot, packed) in versions.slots.iter_mut().rev().zip(packed.slots) {
                 let Some((document, written)) = packed else { continue };

@@ -143,6 +143,13 @@ impl<'a> Page<'a> {
 
 /// The documents that this one needs in order to render, as `version` of the site resolves them.
 pub fn dependencies(site: &Site, version: Version, document: &Document) -> Vec<DocumentId> {
+    let mut needed = structural_dependencies(site, version, document);
+    needed.extend(crate::media::used_by(site, document));
+    needed
+}
+
+/// The dependencies that even a draft cannot do without.
+pub(crate) fn structural_dependencies(site: &Site, version: Version, document: &Document) -> Vec<DocumentId> {
     if !document.kind().is_markup() {
         return Vec::new();
     }

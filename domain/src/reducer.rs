@@ -50,7 +50,7 @@ pub fn apply_tree_operation(site: &mut Site, operation: &TreeOperation, stamp: &
         Change::Copy { from, .. } => Some(existing(&versions, *from)?),
         Change::Drop { version } => existing(&versions, *version).map(|_| None)?,
         edit => {
-            let mut draft = Arc::unwrap_or_clone(existing(&versions, Version::Draft)?);
+            let mut draft = Document::clone(existing(&versions, Version::Draft)?.as_ref());
             apply_edit(&mut draft, edit, stamp)?;
             draft.changed = stamp.clone();
             Some(Arc::new(draft))

@@ -52,11 +52,12 @@ pub struct Versions {
     pub(crate) slots: [Option<(Arc<Document>, Stamp)>; 3],
     pub(crate) changed: Stamp,
     pub(crate) contributors: EcoVec<Actor>,
+    pub(crate) was_live: bool,
 }
 
 impl Versions {
     pub(crate) fn empty(stamp: &Stamp) -> Versions {
-        Versions { slots: Default::default(), changed: stamp.clone(), contributors: EcoVec::new() }
+        Versions { slots: Default::default(), changed: stamp.clone(), contributors: EcoVec::new(), was_live: false }
     }
 
     pub fn shared(&self, version: Version) -> Option<&Arc<Document>> {
@@ -95,6 +96,11 @@ impl Versions {
         &self.contributors
     }
 
+    /// Whether the public has, or once had, a version.
+    pub fn was_live(&self) -> bool {
+        self.was_live
+    }
+
     pub fn status(&self) -> Status {
         match (self.draft(), self.live()) {
             _ if self.get(Version::Scheduled).is_some() => Status::Scheduled,
@@ -112,6 +118,7 @@ impl Versions {
     pub(crate) fn write(&mut self, version: Version, document: Option<Arc<Document>>, stamp: &Stamp) {
         self.slots[version as usize] = document.map(|document| (document, stamp.clone()));
         self.changed = stamp.clone();
+        self.was_live |= version == Version::Live;
         if self.shared(Version::Draft) == self.shared(Version::Live) {
             self.contributors.clear();
         } else if self.contributors.is_empty() || version == Version::Draft && !self.contributors.contains(&stamp.actor)
@@ -182,6 +189,11 @@ impl Site {
     /// The names of one version from `first` on, in order, with their documents.
     pub fn names_from(&self, version: Version, first: Name) -> impl Iterator<Item = &(Name, DocumentId)> {
         self.names[version as usize].range((first, DocumentId::default())..)
+    }
+
+    /// The names of one version before `end`, last first.
+    pub fn names_before(&self, version: Version, end: Name) -> impl Iterator<Item = &(Name, DocumentId)> {
+        self.names[version as usize].range(..(end, DocumentId::default())).rev()
     }
 
     /// The documents that have this name. The check allows at most one.

@@ -1,6 +1,7 @@
 //! The one check. It runs on operations, whatever decided them, so no command, revert or plugin gets round a rule.
 //! Replay skips it.
 
+mod media;
 mod pages;
 mod references;
 mod rights;
@@ -145,9 +146,9 @@ fn check_draft(edited: &Edited<'_>) -> Result<(), Refusal> {
     match edited.draft.kind() {
         DocumentKind::Page | DocumentKind::Template | DocumentKind::Component => pages::check(edited),
         DocumentKind::Stylesheet => styles::check(edited),
+        DocumentKind::Media => media::check(edited),
         DocumentKind::Collection
         | DocumentKind::Entry
-        | DocumentKind::Media
         | DocumentKind::Script
         | DocumentKind::Redirect
         | DocumentKind::Settings => Ok(()),

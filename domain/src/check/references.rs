@@ -19,14 +19,19 @@ pub(super) fn check(before: &Site, after: &Site, operations: &[TreeOperation]) -
         let mut gone = FxHashSet::default();
         for id in written.map(|operation| operation.document).filter(|id| seen.insert(*id)) {
             match (before.get(id, version), after.get(id, version)) {
-                (Some(old), Some(new)) if std::ptr::eq(old.root(), new.root()) => {}
+                (Some(old), Some(new)) if version == Version::Draft && std::ptr::eq(old.root(), new.root()) => {}
                 (old, Some(new)) => {
                     if old.is_none_or(|old| Name::of(old) != Name::of(new)) {
                         check_name(after, version, new)?;
                     }
                     check_dependencies(after, version, new)?;
+                    if version == Version::Live && new.kind() == DocumentKind::Media {
+                        super::media::check_live(new)?;
+                    }
                 }
-                (Some(old), None) if old.kind() == DocumentKind::Stylesheet => _ = gone.insert(id),
+                (Some(old), None) if matches!(old.kind(), DocumentKind::Stylesheet | DocumentKind::Media) => {
+                    _ = gone.insert(id)
+                }
                 (_, None) => {}
             }
         }
@@ -60,7 +65,9 @@ fn check_name(site: &Site, version: Version, document: &Document) -> Result<(), 
 }
 
 fn check_dependencies(site: &Site, version: Version, document: &Document) -> Result<(), Refusal> {
-    let missing = dependencies(site, version, document).into_iter().find(|id| site.get(*id, version).is_none());
+    // A draft may name media that is gone, as when an old version is restored. It just cannot go live like that.
+    let needed = if version == Version::Draft { page::structural_dependencies } else { dependencies };
+    let missing = needed(site, version, document).into_iter().find(|id| site.get(*id, version).is_none());
     missing.map_or(Ok(()), |id| {
         Err(Refusal::invalid(format!("“{}” uses the document {id}, which has no {version} version.", document.title())))
     })
@@ -70,7 +77,7 @@ fn check_unused(before: &Site, after: &Site, version: Version, gone: &FxHashSet<
     if gone.is_empty() {
         return Ok(());
     }
-    let users = DocumentKind::MARKUP.into_iter().flat_map(|kind| after.of_kind(version, kind));
+    let users = after.documents().filter_map(|(_, versions)| versions.get(version));
     let mut uses = users.filter_map(|user| {
         let used = dependencies(after, version, user).into_iter().find(|id| gone.contains(id))?;
         Some((before.get(used, version)?, user))

@@ -32,6 +32,16 @@ pub(super) fn check(site: &Site, operation: &TreeOperation, rights: &Rights) -> 
     let held = rights.capabilities;
     let document = site.versions(operation.document).and_then(|versions| versions.any());
     let kind = match (&operation.change, document) {
+        // New media goes live with whatever uses it, an entry as well as a page.
+        (
+            Change::Copy { to: Version::Live | Version::Scheduled, .. } | Change::Drop { version: Version::Scheduled },
+            Some(document),
+        ) if document.kind() == DocumentKind::Media
+            && site.get(document.id(), Version::Live).is_none()
+            && (held.has(Capability::ContentPublishOwn) || held.has(Capability::ContentPublishAny)) =>
+        {
+            return Ok(());
+        }
         (change, Some(document)) if change.version() != Version::Draft => {
             return held
                 .require(publishing_capability(document), format_args!("Changing the public {}", document.kind()));
@@ -49,6 +59,7 @@ pub(super) fn check(site: &Site, operation: &TreeOperation, rights: &Rights) -> 
         DocumentKind::Script => Capability::SiteCodeEdit,
         DocumentKind::Collection => Capability::ContentManage,
         DocumentKind::Entry => Capability::ContentEditAny,
+        DocumentKind::Media if matches!(operation.change, Change::Drop { .. }) => Capability::MediaDelete,
         DocumentKind::Media => Capability::MediaWrite,
         DocumentKind::Redirect => Capability::PagesEdit,
         DocumentKind::Settings => Capability::SettingsWrite,

@@ -1,0 +1,117 @@
+//! The addresses of media, and what each one yields.
+//!
+//! `/media/ID/NAME` is what authors write. It yields the live file; before the first publish it yields the draft's,
+//! which the id's 80 random bits keep private. `/media/ID/KEY/NAME` yields the draft's at any time.
+//! `NAME` is only for people, unless it names a WebP variant.
+
+use std::borrow::Cow;
+
+use super::{File, Media};
+use crate::{DocumentId, Site, SiteUrl, Version};
+
+pub const PATH_PREFIX: &str = "/media/";
+const ID_CHARS: usize = 26;
+const VARIANT_HASH_CHARS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address<'a> {
+    pub id: DocumentId,
+    draft_key: Option<&'a str>,
+    name: &'a str,
+}
+
+/// What an address yields.
+#[derive(Clone, Debug)]
+pub struct Served {
+    pub file: File,
+    /// The width of the WebP variant, if one is meant in place of the file itself.
+    pub variant: Option<u32>,
+    pub is_live: bool,
+}
+
+impl<'a> Address<'a> {
+    /// The address in a path or an absolute URL.
+    pub fn in_url(url: &'a str) -> Option<Address<'a>> {
+        let (at, id) = ids_in(url).next()?;
+        let rest = url.get(at + PATH_PREFIX.len() + ID_CHARS + 1..)?.split(['?', '#']).next()?;
+        let (draft_key, name) = rest.split_once('/').map_or((None, rest), |(key, name)| (Some(key), name));
+        Some(Address { id, draft_key, name })
+    }
+
+    pub fn resolve(self, site: &Site) -> Option<Served> {
+        let draft = Media::get(site, self.id, Version::Draft);
+        let (media, is_live) = match (self.draft_key, Media::get(site, self.id, Version::Live)) {
+            (Some(key), _) => (draft.filter(|draft| draft.draft_key() == Some(key))?, false),
+            (None, Some(live)) => (live, true),
+            // Once published, the id is no secret.
+            (None, None) => (draft.filter(|_| site.versions(self.id).is_some_and(|all| !all.was_live()))?, false),
+        };
+        let file = media.file()?;
+        let variant = file.variants.iter().copied().find(|width| variant_name(&file, *width) == self.name);
+        Some(Served { file, variant, is_live })
+    }
+}
+
+impl Media<'_> {
+    /// The address that authors write, percent-encoded.
+    pub fn path(self) -> String {
+        self.path_in(Version::Live)
+    }
+
+    pub fn url(self, site_url: &SiteUrl) -> String {
+        format!("{}{}", site_url.as_str(), self.path())
+    }
+
+    /// The address for a rendering of `version`, which is the one that this media came from.
+    pub fn path_in(self, version: Version) -> String {
+        format!("{}{}", self.folder(version), SiteUrl::encode(self.filename()))
+    }
+
+    /// The width and address of each WebP variant. An address holds the file's hash, so what it yields never changes.
+    pub fn variant_paths(self, version: Version) -> Vec<(u32, String)> {
+        let Some(file) = self.file() else { return Vec::new() };
+        let folder = self.folder(version);
+        file.variants.iter().map(|width| (*width, format!("{folder}{}", variant_name(&file, *width)))).collect()
+    }
+
+    /// A `srcset` of the variants, if there are any.
+    pub fn srcset(self, version: Version) -> Option<String> {
+        let candidates = self.variant_paths(version).into_iter().map(|(width, path)| format!("{path} {width}w"));
+        Some(candidates.collect::<Vec<_>>().join(", ")).filter(|srcset| !srcset.is_empty())
+    }
+
+    /// A draft's HTML or CSS, with each media address turned into that of the draft's file.
+    pub fn with_draft_addresses<'t>(site: &Site, text: &'t str) -> Cow<'t, str> {
+        let (mut rewritten, mut copied) = (String::new(), 0);
+        for (at, id) in ids_in(text) {
+            let name_at = at + PATH_PREFIX.len() + ID_CHARS + 1;
+            let key = Media::get(site, id, Version::Draft).and_then(Media::draft_key);
+            if let Some(key) = key.filter(|key| !text[name_at..].starts_with(key)) {
+                rewritten.extend([&text[copied..name_at], key, "/"]);
+                copied = name_at;
+            }
+        }
+        if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(rewritten + &text[copied..]) }
+    }
+
+    fn folder(self, version: Version) -> String {
+        match self.draft_key().filter(|_| version != Version::Live) {
+            Some(key) => format!("{PATH_PREFIX}{}/{key}/", self.0.id()),
+            None => format!("{PATH_PREFIX}{}/", self.0.id()),
+        }
+    }
+}
+
+fn variant_name(file: &File, width: u32) -> String {
+    format!("{}-{width}.webp", file.hash.get(..VARIANT_HASH_CHARS).unwrap_or_default())
+}
+
+/// Each `/media/ID/` in a text, with the offset of its first slash.
+pub(super) fn ids_in(text: &str) -> impl Iterator<Item = (usize, DocumentId)> {
+    // Most texts have none, and `contains` is the faster way to find that out.
+    let has_any = text.len() > PATH_PREFIX.len() + ID_CHARS && text.contains(PATH_PREFIX);
+    has_any.then(|| text.match_indices(PATH_PREFIX)).into_iter().flatten().filter_map(|(at, _)| {
+        let (id, rest) = text[at + PATH_PREFIX.len()..].split_at_checked(ID_CHARS)?;
+        Some((at, id.parse().ok().filter(|_| rest.starts_with('/'))?))
+    })
+}
