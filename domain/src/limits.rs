@@ -5,6 +5,10 @@ pub const REQUEST_BYTES: usize = 16 << 20;
 pub const COMMAND_BYTES: usize = 64 << 20;
 pub const DOCUMENT_NODES: usize = 100_000;
 pub const ELEMENT_DEPTH: usize = 256;
+pub const ELEMENT_ATTRIBUTES: usize = 256;
+/// Of a tag or an attribute.
+pub const NAME_BYTES: usize = 200;
+pub const LABEL_CHARS: usize = 100;
 pub const CSS_DEPTH: usize = 64;
 pub const BATCH_CALLS: usize = 1_000;
 pub const SLUG_BYTES: usize = 400;

@@ -159,3 +159,7 @@ pub fn too_many_nodes() -> Refusal {
     Refusal::too_large(format!("A document is limited to {} nodes.", limits::DOCUMENT_NODES))
         .hint("Nothing was saved. Split the content over several documents.")
 }
+
+pub fn too_many_attributes() -> Refusal {
+    Refusal::too_large(format!("An element is limited to {} attributes.", limits::ELEMENT_ATTRIBUTES))
+}

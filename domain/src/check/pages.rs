@@ -47,8 +47,11 @@ fn check_element(document: &Document, element: Element<'_>) -> Result<(), Refusa
     refuse("A binding in `style`", binds_css.then_some("a binding cannot supply CSS"))
 }
 
-fn check_attributes<'a>(tag: &str, mut attributes: impl Iterator<Item = (&'a str, &'a str)>) -> Result<(), Refusal> {
-    attributes.try_for_each(|(name, value)| {
+fn check_attributes<'a>(tag: &str, attributes: impl Iterator<Item = (&'a str, &'a str)>) -> Result<(), Refusal> {
+    attributes.enumerate().try_for_each(|(index, (name, value))| {
+        if index >= limits::ELEMENT_ATTRIBUTES {
+            return Err(super::too_many_attributes());
+        }
         refuse(format_args!("`{}` on <{tag}>", excerpt(name, 40)), safety::attribute_fault(tag, name, value))
     })
 }

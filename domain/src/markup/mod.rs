@@ -5,6 +5,7 @@
 
 pub mod bindings;
 pub mod nesting;
+pub mod part;
 pub mod safety;
 
 use crate::{Document, Node, NodeKind, Step, Text, Value};
@@ -78,6 +79,11 @@ pub fn is_void(tag: &str) -> bool {
             | "track"
             | "wbr"
     )
+}
+
+/// Whether a parser reads all that is inside an element as text.
+pub fn holds_only_text(tag: &str, namespace: Namespace) -> bool {
+    namespace == Namespace::Html && matches!(tag, "textarea" | "title" | "iframe")
 }
 
 /// An element, or a page's root as its `<body>`.

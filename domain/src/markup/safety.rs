@@ -3,10 +3,14 @@
 //! The rule goes by names alone, whatever the namespace. The renderer escapes `<` in all text and attribute values,
 //! so only names that pass here can ever reach a browser as markup, however it parses the page.
 
+use super::part::attribute;
+use crate::limits;
+
 /// Why a tag cannot be stored, if it cannot.
 pub fn tag_fault(tag: &str) -> Option<&'static str> {
     let is_name_character = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | ':');
-    if !tag.starts_with(|c: char| c.is_ascii_alphabetic()) || !tag.chars().all(is_name_character) {
+    let is_name = tag.starts_with(|c: char| c.is_ascii_alphabetic()) && tag.chars().all(is_name_character);
+    if !is_name || tag.len() > limits::NAME_BYTES {
         return Some("it is not a valid tag name");
     }
     let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(tag));
@@ -23,15 +27,20 @@ pub fn tag_fault(tag: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether what is inside a refused element is ordinary content, to be kept without it.
+pub fn spares_content(refused_tag: &str) -> bool {
+    !matches!(refused_tag, "script" | "object" | "applet" | "frameset" | "noembed" | "noframes")
+}
+
 /// Why an attribute cannot be stored or served, if it cannot.
 pub fn attribute_fault(tag: &str, name: &str, value: &str) -> Option<&'static str> {
     let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     let breaks_tag = |c: char| c.is_control() || c.is_whitespace() || matches!(c, '"' | '\'' | '<' | '>' | '/' | '=');
-    if name.is_empty() || name.contains(breaks_tag) {
+    if name.is_empty() || name.len() > limits::NAME_BYTES || name.contains(breaks_tag) {
         Some("it is not a valid attribute name")
     } else if is_event_handler(name) || is(&["srcdoc"]) {
         Some("it can run script")
-    } else if is(&["uid", "elided"]) {
+    } else if is(&[attribute::UID, attribute::ELIDED]) || name.starts_with(attribute::NOTE_PREFIX) {
         Some("Daybook uses that name to identify nodes")
     } else if is(&["http-equiv"]) && !["x-ua-compatible", "content-language"].contains(&&*value.to_ascii_lowercase()) {
         Some("it can redirect the page or change its security policy")
