@@ -11,9 +11,6 @@ use super::{
     arena::{DOCUMENT, Data, Entry},
 };
 
-/// No browser shows the text in an `<iframe>`, and none decodes it. It is kept only when it needs no escaping.
-const FRAME_TEXT_BYTES: usize = 200;
-
 pub fn too_deep() -> Refusal {
     Refusal::too_large(format!("Elements can be nested at most {} deep.", limits::ELEMENT_DEPTH))
         .hint("Nothing was saved. Look for tags that are never closed.")
@@ -143,11 +140,9 @@ impl<'a> Sanitizer<'a> {
         }
         let (index, tag) = (self.fragment.nodes.len(), self.tag(element));
         self.push(Content::Element(tag), place);
-        let is_fragile = |text: String| text.len() > FRAME_TEXT_BYTES || text.contains(['<', '>', '&']);
-        if name == "iframe" && element.name.ns == ns!(html) && is_fragile(self.text_of(element)) {
-            self.removed("the content of an <iframe>", "no browser shows it");
-        } else {
-            self.add_children(element, inside)?;
+        match (name == "iframe").then(|| safety::frame_text_fault(&self.text_of(element))).flatten() {
+            Some(why) => self.removed("the content of an <iframe>", why),
+            None => self.add_children(element, inside)?,
         }
         self.fragment.nodes[index].end = self.fragment.nodes.len();
         self.open_text = false;

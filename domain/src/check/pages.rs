@@ -25,6 +25,9 @@ fn refuse(what: impl std::fmt::Display, fault: Option<&str>) -> Result<(), Refus
 fn check_node(document: &Document, node: &Node) -> Result<(), Refusal> {
     let text = node.text(key::TEXT).unwrap_or_default();
     match node.kind() {
+        NodeKind::Text if document.parent(node).is_some_and(|parent| Element(parent).tag() == "iframe") => {
+            refuse("This text in an <iframe>", safety::frame_text_fault(text))
+        }
         NodeKind::Text => Ok(()),
         NodeKind::Comment => refuse("This comment", safety::comment_fault(text)),
         NodeKind::Element => check_element(document, Element(node)),

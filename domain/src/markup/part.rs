@@ -111,6 +111,10 @@ impl Part {
         format!("{}{self}{}", HEADING.0, HEADING.1)
     }
 
+    pub fn is_heading(comment: &str) -> bool {
+        comment.strip_prefix(HEADING.0.trim_start_matches("<!--")).is_some_and(|part| part.parse::<Part>().is_ok())
+    }
+
     pub fn split_heading(html: &str) -> Option<(Part, &str)> {
         let (part, rest) = html.trim_start().strip_prefix(HEADING.0)?.split_once(HEADING.1)?;
         Some((part.parse().ok()?, rest))

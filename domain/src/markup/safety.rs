@@ -3,7 +3,7 @@
 //! The rule goes by names alone, whatever the namespace. The renderer escapes `<` in all text and attribute values,
 //! so only names that pass here can ever reach a browser as markup, however it parses the page.
 
-use super::part::attribute;
+use super::part::{Part, attribute};
 use crate::limits;
 
 /// Why a tag cannot be stored, if it cannot.
@@ -55,6 +55,9 @@ pub fn attribute_fault(tag: &str, name: &str, value: &str) -> Option<&'static st
 
 /// Why a comment cannot be stored, if it cannot.
 pub fn comment_fault(text: &str) -> Option<&'static str> {
+    if Part::is_heading(text) {
+        return Some("it only marks a partial read");
+    }
     let ends_comment = text.starts_with('>') || text.starts_with("->") || text.contains("-->") || text.contains("--!>");
     // Inside these elements a browser sees no comments, only their end tag.
     let ends_raw_text = text.split("</").skip(1).any(|rest| {
@@ -62,6 +65,11 @@ pub fn comment_fault(text: &str) -> Option<&'static str> {
         ["noscript", "textarea", "title", "iframe", "style"].iter().any(starts)
     });
     (ends_comment || ends_raw_text).then_some("a browser could read part of it as markup")
+}
+
+/// Why an `<iframe>` cannot hold a text, if it cannot. No parser decodes it, so it must need no escaping.
+pub fn frame_text_fault(text: &str) -> Option<&'static str> {
+    (text.len() > 200 || text.contains(['<', '>', '&', '{', '\r'])).then_some("no browser shows it")
 }
 
 /// Every handler is `on` and letters, so `on-sale` and `on:tap` are ordinary attributes.
