@@ -4,7 +4,10 @@
 
 pub mod connectors;
 mod decision;
+pub mod html;
 mod memo;
+pub mod nodes;
+pub mod pages;
 pub mod setup;
 pub mod writer;
 

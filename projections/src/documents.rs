@@ -46,7 +46,8 @@ pub fn list(site: &Site, input: &ListDocuments, budget: usize) -> Result<Documen
     };
     let mut first = (Name::new(first_kind, ""), DocumentId::default());
     if let Some(cursor) = &input.cursor {
-        first = first.max(read_cursor(cursor).ok_or_else(|| Refusal::invalid("`cursor` is not the `next` of a list."))?);
+        first =
+            first.max(read_cursor(cursor).ok_or_else(|| Refusal::invalid("`cursor` is not the `next` of a list."))?);
     }
     let from_first = |version| {
         let names = site.names_from(version, first.0.clone()).filter(|entry| **entry >= first);

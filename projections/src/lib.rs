@@ -2,4 +2,6 @@
 
 pub mod connectors;
 pub mod context;
+pub mod documents;
 pub mod html;
+pub mod source;

@@ -31,7 +31,8 @@ impl Head {
         let is_plain_link = tag.attributes.iter().all(|(name, _)| matches!(name.as_str(), "rel" | "href" | "type"));
         match tag.name.as_str() {
             // Every page is served as UTF-8. A lone `content` is what is left of a refused `http-equiv`.
-            "meta" if tag.attribute("charset").is_some() || tag.attributes.iter().all(|(name, _)| name == "content") => {}
+            "meta"
+                if tag.attribute("charset").is_some() || tag.attributes.iter().all(|(name, _)| name == "content") => {}
             "meta" if is("name", "description") => self.description = content,
             "meta" if is("name", "robots") => self.robots = content,
             "link" if is("rel", "canonical") => self.canonical = href,

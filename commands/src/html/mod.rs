@@ -33,7 +33,11 @@ impl<'a> Context<'a> {
 
     pub fn inside(document: &Document, parent: &'a Node) -> Context<'a> {
         let element = Element(parent);
-        Context { tag: element.tag(), namespace: element.namespace(document), braces: Braces::beneath(document, parent) }
+        Context {
+            tag: element.tag(),
+            namespace: element.namespace(document),
+            braces: Braces::beneath(document, parent),
+        }
     }
 }
 
@@ -147,9 +151,8 @@ fn respell(name: &str, namespace: Namespace, probe: &str, pick: fn(&Tag) -> Opti
 
 fn starts_like_a_document(html: &str, context: Context<'_>) -> bool {
     let mut rest = html.trim_start_matches('\u{feff}').trim_start();
-    while let Some((_, after)) = [("<!--", "-->"), ("<?", ">")]
-        .into_iter()
-        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
+    while let Some((_, after)) =
+        [("<!--", "-->"), ("<?", ">")].into_iter().find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
     {
         rest = after.trim_start();
     }

@@ -122,7 +122,8 @@ impl TokenSink for Guard {
             self.in_token.set(false);
         }
         let Token::TagToken(tag) = &token else { return self.builder.process_token(token, line) };
-        let (name, opens, elements) = (tag.name.clone(), tag.kind == TagKind::StartTag, self.builder.sink.element_count());
+        let (name, opens, elements) =
+            (tag.name.clone(), tag.kind == TagKind::StartTag, self.builder.sink.element_count());
         let result = self.builder.process_token(token, line);
         self.raw_text_of.replace(match result {
             TokenSinkResult::RawData(_) => Some(name.to_string()),
@@ -131,7 +132,10 @@ impl TokenSink for Guard {
         });
         let is_merged = self.is_document && matches!(name, local_name!("html") | local_name!("body"));
         let mut warnings = self.warnings.borrow_mut();
-        if opens && !is_merged && elements == self.builder.sink.element_count() && warnings.len() < limits::DOCUMENT_NODES
+        if opens
+            && !is_merged
+            && elements == self.builder.sink.element_count()
+            && warnings.len() < limits::DOCUMENT_NODES
         {
             warnings.push(format!("Ignored a <{}> tag: a browser does not allow it there.", excerpt(&name, 40)));
         }

@@ -16,7 +16,12 @@ pub fn too_deep() -> Refusal {
         .hint("Nothing was saved. Look for tags that are never closed.")
 }
 
-pub fn fragment(entries: &[Entry], is_document: bool, braces: Braces, warnings: Vec<String>) -> Result<Fragment, Refusal> {
+pub fn fragment(
+    entries: &[Entry],
+    is_document: bool,
+    braces: Braces,
+    warnings: Vec<String>,
+) -> Result<Fragment, Refusal> {
     let mut sanitizer = Sanitizer { entries, fragment: Fragment { warnings, ..Fragment::default() }, open_text: false };
     let place = Place { braces, depth: 0, without_script: false };
     for html in sanitizer.children(&entries[DOCUMENT]).filter(|entry| matches!(entry.data, Data::Element(_))) {
@@ -84,7 +89,10 @@ impl<'a> Sanitizer<'a> {
                 name @ ("meta" | "link") if !place.without_script => {
                     let tag = self.tag(element);
                     if let Err(why) = shell.head.add(&tag) {
-                        self.removed(format_args!("<{name}> {}", excerpt(tag.attribute("href").unwrap_or(""), 80)), why);
+                        self.removed(
+                            format_args!("<{name}> {}", excerpt(tag.attribute("href").unwrap_or(""), 80)),
+                            why,
+                        );
                     }
                 }
                 name => {
@@ -161,14 +169,17 @@ impl<'a> Sanitizer<'a> {
     }
 
     fn style(&mut self, element: &'a Entry, place: Place) {
-        if attribute_of(element, "type").is_some_and(|kind| !kind.is_empty() && !kind.eq_ignore_ascii_case("text/css")) {
+        if attribute_of(element, "type").is_some_and(|kind| !kind.is_empty() && !kind.eq_ignore_ascii_case("text/css"))
+        {
             return self.removed("<style>", "its type is not CSS");
         }
         let media = attribute_of(element, "media").map(str::trim).filter(|media| !matches!(*media, "" | "all"));
         let conditions = media.into_iter().chain(place.without_script.then_some("(scripting: none)"));
         let css = self.text_of(element);
         if !css.trim().is_empty() {
-            self.fragment.styles.push(conditions.fold(css, |css, condition| format!("@media {condition} {{\n{css}\n}}")));
+            self.fragment
+                .styles
+                .push(conditions.fold(css, |css, condition| format!("@media {condition} {{\n{css}\n}}")));
         }
     }
 

@@ -26,7 +26,11 @@ pub enum Pairing {
 
 /// For each written child, the index of the stored child that it continues. A stored child for which `may_differ` is
 /// false is paired only with its equal.
-pub fn align(stored: &[Likeness<'_>], written: &[Likeness<'_>], may_differ: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+pub fn align(
+    stored: &[Likeness<'_>],
+    written: &[Likeness<'_>],
+    may_differ: impl Fn(usize) -> bool,
+) -> Vec<Option<usize>> {
     let prefix = stored.iter().zip(written).take_while(|(a, b)| a == b).count();
     let suffix = stored[prefix..].iter().rev().zip(written[prefix..].iter().rev()).take_while(|(a, b)| a == b).count();
     let (stored_end, written_end) = (stored.len() - suffix, written.len() - suffix);

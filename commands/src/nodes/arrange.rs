@@ -29,11 +29,19 @@ pub fn move_node(decision: &mut Decision, input: MoveNode) -> Result<Changed, Re
     Ok(Changed { node_id: located.node.id() })
 }
 
-pub fn relocate(decision: &mut Decision, located: Located<'_>, parent: Located<'_>, index: Option<usize>) -> Result<(), Refusal> {
+pub fn relocate(
+    decision: &mut Decision,
+    located: Located<'_>,
+    parent: Located<'_>,
+    index: Option<usize>,
+) -> Result<(), Refusal> {
     let (document, node) = (located.document, located.node.id());
     if parent.document.id() != document.id() {
-        return Err(Refusal::invalid(format!("The nodes `{node}` and `{}` are in different documents.", parent.node.id()))
-            .hint("Nothing was saved. Insert the node's HTML there, then delete it here; `batch` does both at once."));
+        return Err(Refusal::invalid(format!(
+            "The nodes `{node}` and `{}` are in different documents.",
+            parent.node.id()
+        ))
+        .hint("Nothing was saved. Insert the node's HTML there, then delete it here; `batch` does both at once."));
     }
     let (current, slot) = (slot_before(located)?, slot_at(parent, index, Some(node))?);
     // Passing only the white space beside it would not move an element.
@@ -113,9 +121,9 @@ pub fn copy_subtrees(decision: &mut Decision, document: &Document, tops: &[NodeI
 /// Puts a node, or the siblings from it to `last`, into a new element.
 pub fn wrap(decision: &mut Decision, first: Located<'_>, last: NodeId, tag: &str) -> Result<NodeId, Refusal> {
     let (document, slot) = (first.document, slot_before(first)?);
-    let run = Part { first: first.node.id(), last, cut: None }.find(document).map_err(|_| {
-        Refusal::invalid(format!("`lastNodeId` must be a later sibling of {}.", first.node.id()))
-    })?;
+    let run = Part { first: first.node.id(), last, cut: None }
+        .find(document)
+        .map_err(|_| Refusal::invalid(format!("`lastNodeId` must be a later sibling of {}.", first.node.id())))?;
     let id = decision.new_node_id();
     let properties = Properties::from_iter([(key::TAG, tag_inside(Located { document, node: run.parent }, tag))]);
     let wrapper = NewNode { id, parent: slot.parent, kind: NodeKind::Element, properties };

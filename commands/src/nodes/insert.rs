@@ -40,7 +40,9 @@ pub fn insert_html(decision: &mut Decision, input: InsertHtml) -> Result<Added, 
     let tops = insert_fragment(decision, document.id(), slot, &fragment)?;
     let draft = decision.site().draft(document.id()).unwrap_or(document);
     let what = match tops[..] {
-        [only] => draft.node(only).filter(|top| top.kind() == NodeKind::Element).map(|top| markup::describe(draft, top)),
+        [only] => {
+            draft.node(only).filter(|top| top.kind() == NodeKind::Element).map(|top| markup::describe(draft, top))
+        }
         _ => None,
     };
     decision.summarize(format!("Added {} to {}", what.as_deref().unwrap_or("content"), document.title()));

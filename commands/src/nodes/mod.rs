@@ -14,8 +14,8 @@ use daybook_domain::{Document, Located, Node, NodeId, NodeKind, Refusal, Slot, m
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use arrange::{DeleteNode, DuplicateNode, MoveNode, delete_node, duplicate_node, move_node};
 pub(crate) use arrange::copy_subtrees;
+pub use arrange::{DeleteNode, DuplicateNode, MoveNode, delete_node, duplicate_node, move_node};
 pub use insert::{InsertHtml, insert_fragment, insert_html};
 pub use mutate::{MutateTree, mutate_tree};
 pub use properties::{

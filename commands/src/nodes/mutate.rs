@@ -126,11 +126,16 @@ impl Mutation {
             Verb::Hide => properties::set_mark(decision, located, key::HIDDEN, on),
             Verb::Show => properties::set_mark(decision, located, key::HIDDEN, None),
             Verb::SetText => text::set_text(decision, located, text),
-            Verb::ReplaceText => {
-                text::replace_text(decision, located, self.name.as_deref(), (required(&self.old_text, "oldText")?, text))
-            }
+            Verb::ReplaceText => text::replace_text(
+                decision,
+                located,
+                self.name.as_deref(),
+                (required(&self.old_text, "oldText")?, text),
+            ),
             Verb::SetTag => properties::set_tag(decision, located, required(&self.tag, "tag")?),
-            Verb::SetAttribute => properties::set_attribute(decision, located, required(&self.name, "name")?, Some(value)),
+            Verb::SetAttribute => {
+                properties::set_attribute(decision, located, required(&self.name, "name")?, Some(value))
+            }
             Verb::UnsetAttribute => properties::set_attribute(decision, located, required(&self.name, "name")?, None),
         }
         .map(|()| None)

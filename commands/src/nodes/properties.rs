@@ -69,7 +69,8 @@ pub fn update_node_props(decision: &mut Decision, input: UpdateNodeProps) -> Res
 
 /// An attribute such as `disabled` is true by being there, so `false` removes it.
 fn patch_value(name: &str, value: &Json) -> Result<Option<String>, Refusal> {
-    let spells_truth = name.contains('-') || matches!(name, "text" | "value" | "draggable" | "spellcheck" | "contenteditable");
+    let spells_truth =
+        name.contains('-') || matches!(name, "text" | "value" | "draggable" | "spellcheck" | "contenteditable");
     match value {
         Json::String(text) => Ok(Some(text.clone())),
         Json::Bool(present) if !spells_truth => Ok(present.then(String::new)),
@@ -91,7 +92,12 @@ pub fn tag_inside(Located { document, node }: Located<'_>, tag: &str) -> Value {
     Value::Text(html::tag_name(tag.trim(), parent.namespace(document).inside(parent.tag())))
 }
 
-pub fn set_attribute(decision: &mut Decision, located: Located<'_>, name: &str, source: Option<&str>) -> Result<(), Refusal> {
+pub fn set_attribute(
+    decision: &mut Decision,
+    located: Located<'_>,
+    name: &str,
+    source: Option<&str>,
+) -> Result<(), Refusal> {
     let element = element(located)?;
     if let Some((_, instead)) = MISTAKEN_KEYS.iter().find(|(mistaken, _)| *mistaken == name) {
         return Err(Refusal::invalid(format!("`{name}` is not an attribute. Use {instead}.")));

@@ -132,11 +132,19 @@ impl<'a> Reconciler<'a, '_, '_> {
         }
         let texts = opening_texts(self.document, run.ids());
         let nodes = &run.ids()[texts.len()..];
-        Elided { rest_of_text: Braces::beneath(self.document, run.parent).spell_texts(texts)[run.skipped..].into(), nodes }
+        Elided {
+            rest_of_text: Braces::beneath(self.document, run.parent).spell_texts(texts)[run.skipped..].into(),
+            nodes,
+        }
     }
 
     /// The children of a parsed node, after `written`, with placeholders opened and neighbouring texts joined.
-    fn written(&self, mut written: Vec<Written<'a>>, of: Option<usize>, id: NodeId) -> Result<Vec<Written<'a>>, Refusal> {
+    fn written(
+        &self,
+        mut written: Vec<Written<'a>>,
+        of: Option<usize>,
+        id: NodeId,
+    ) -> Result<Vec<Written<'a>>, Refusal> {
         fn add_text<'a>(written: &mut Vec<Written<'a>>, text: Cow<'a, str>) {
             match written.last_mut() {
                 _ if text.is_empty() => {}
@@ -161,7 +169,9 @@ impl<'a> Reconciler<'a, '_, '_> {
     fn with_elided_end(&self, text: &'a str, parent: NodeId) -> Result<Cow<'a, str>, Refusal> {
         let is_own = |part: &Part| self.document.node(part.first).is_some_and(|first| first.parent() == Some(parent));
         match Part::split_placeholder(text).filter(|(_, part)| part.cut.is_some() && is_own(part)) {
-            Some((start, part)) => Ok((start.to_owned() + &self.expand(&part.find(self.document)?).rest_of_text).into()),
+            Some((start, part)) => {
+                Ok((start.to_owned() + &self.expand(&part.find(self.document)?).rest_of_text).into())
+            }
             None => Ok(text.into()),
         }
     }
@@ -232,7 +242,8 @@ impl<'a> Reconciler<'a, '_, '_> {
             NodeKind::Text => text_likeness("#text", &braces.spell_texts(nodes.iter().copied())),
             NodeKind::Comment => text_likeness("#comment", node.text(key::TEXT).unwrap_or_default()),
             _ => {
-                let attributes = Element(node).attributes().map(|(name, value)| (name, Value::as_str(value).unwrap_or("")));
+                let attributes =
+                    Element(node).attributes().map(|(name, value)| (name, Value::as_str(value).unwrap_or("")));
                 let beneath = self.document.subtree(node).take(TELLING_NODES);
                 element_likeness(Element(node).tag(), attributes, beneath.filter_map(|node| node.text(key::TEXT)))
             }
@@ -258,7 +269,9 @@ impl<'a> Reconciler<'a, '_, '_> {
                 // An element whose uid was turned down is new, as its warning says.
                 element_likeness(if tag.uid.is_some() { "#new" } else { &tag.name }, attributes, texts)
             }
-            (Content::Text(text) | Content::Comment(text) | Content::Elided(text), None) => text_likeness("#comment", text),
+            (Content::Text(text) | Content::Comment(text) | Content::Elided(text), None) => {
+                text_likeness("#comment", text)
+            }
         }
     }
 }

@@ -90,8 +90,12 @@ fn replace_run(decision: &mut Decision, document: &Document, run: &Run<'_>, html
     decision.rewrite(&rewritten)?;
     decision.take_side_effects(&fragment)?;
     match &fragment.shell {
-        Some(shell) if run.parent.kind() == NodeKind::Root => crate::pages::apply_shell(decision, document.id(), shell)?,
-        Some(_) => decision.warn("Only the body's content and the <style> elements were used: the node is not a page's root."),
+        Some(shell) if run.parent.kind() == NodeKind::Root => {
+            crate::pages::apply_shell(decision, document.id(), shell)?
+        }
+        Some(_) => {
+            decision.warn("Only the body's content and the <style> elements were used: the node is not a page's root.")
+        }
         None => {}
     }
     Ok(())

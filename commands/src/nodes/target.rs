@@ -25,7 +25,8 @@ pub fn properties(parsed: &Parsed, old: Option<&Node>) -> Result<Properties, Ref
         }
         (Content::Element(tag), None) => {
             let attributes = tag.attributes.iter();
-            let attributes = attributes.map(|(name, source)| (attribute_key(name), parsed.braces.in_attribute(name).read(source)));
+            let attributes =
+                attributes.map(|(name, source)| (attribute_key(name), parsed.braces.in_attribute(name).read(source)));
             Ok(std::iter::once((key::TAG.into(), Value::Text(tag.name.clone()))).chain(attributes).collect())
         }
     }
@@ -44,8 +45,9 @@ pub fn value(source: &str, braces: Braces, stored: Option<&Value>) -> Value {
 /// that the read left out, stay where they are among them, so that they do not count as changed.
 pub fn with_attributes(old: &Node, tag: &Tag, braces: Braces) -> Properties {
     let given = |name: &str| tag.attributes.iter().any(|(given, _)| given.eq_ignore_ascii_case(name));
-    let was_left_out =
-        |name: &str| tag.left_out.iter().flat_map(|names| names.split(' ')).any(|listed| listed == "*" || listed == name);
+    let was_left_out = |name: &str| {
+        tag.left_out.iter().flat_map(|names| names.split(' ')).any(|listed| listed == "*" || listed == name)
+    };
     let name_of = |key: &'_ Text| key.strip_prefix(key::ATTRIBUTE_PREFIX).map(Text::from);
     let names: Vec<Option<Text>> = old.properties().iter().map(|property| name_of(&property.key)).collect();
     let stays = |index: &usize| names[*index].as_ref().is_none_or(|name| was_left_out(name) && !given(name));

@@ -58,7 +58,8 @@ pub fn update_page(decision: &mut Decision, input: UpdatePage) -> Result<PageHan
         (key::LOCALE, input.locale.as_deref()),
         (LANG, input.lang.as_deref()),
     ];
-    let mut given: Vec<(&str, Value)> = texts.into_iter().filter_map(|(name, text)| Some((name, Value::text(text?)))).collect();
+    let mut given: Vec<(&str, Value)> =
+        texts.into_iter().filter_map(|(name, text)| Some((name, Value::text(text?)))).collect();
     if let Some(names) = &input.stylesheets {
         let links: Result<Vec<Value>, Refusal> = names.iter().map(|name| stylesheet_link(decision, name)).collect();
         given.push((key::STYLESHEETS, Value::list(links?)));
@@ -140,7 +141,12 @@ fn apply_head(decision: &mut Decision, page: DocumentId, head: &Head) -> Result<
 }
 
 /// Outside stylesheets come first, so that the site's own CSS can override them.
-fn link_outside_sheets(decision: &mut Decision, root: NodeId, linked: Option<&Value>, urls: &[Text]) -> Result<(), Refusal> {
+fn link_outside_sheets(
+    decision: &mut Decision,
+    root: NodeId,
+    linked: Option<&Value>,
+    urls: &[Text],
+) -> Result<(), Refusal> {
     if urls.is_empty() {
         return Ok(());
     }

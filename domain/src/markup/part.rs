@@ -165,7 +165,9 @@ impl crate::Site {
     pub fn find_markup_node(&self, id: &str) -> Result<crate::Located<'_>, Refusal> {
         let located = self.find_node(id).map_err(|missing| match id.parse::<crate::DocumentId>() {
             Ok(document) => match self.draft(document).filter(|draft| draft.kind().is_markup()) {
-                Some(draft) => missing.hint(format!("That is a document's id. Its root node is {}.", draft.root().id())),
+                Some(draft) => {
+                    missing.hint(format!("That is a document's id. Its root node is {}.", draft.root().id()))
+                }
                 None => missing,
             },
             Err(_) => missing,

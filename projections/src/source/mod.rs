@@ -81,22 +81,28 @@ pub fn read_document(site: &Site, input: &ReadDocument, budget: usize) -> Result
 pub fn read_node(site: &Site, input: &GetNodeHtml, budget: usize) -> Result<(Source, Shown), Refusal> {
     let (part, located @ Located { document, node }) = site.find_part(&input.node_id)?;
     let printer = Printer::new(document, budget.saturating_sub(FRAME_BYTES), false);
-    let value = match &input.attribute {
-        Some(name) => Some(Element(node).attribute(name).ok_or_else(|| {
-            Refusal::unknown("attribute", name, Element(node).attributes().map(|(known, _)| known))
-        })?),
-        None if node.kind() == NodeKind::Comment && part == Part::node(node.id()) => {
-            node.text(key::TEXT).filter(|text| input.cursor.is_some() || printer.is_too_long(text))
-        }
-        None => None,
-    };
+    let value =
+        match &input.attribute {
+            Some(name) => Some(Element(node).attribute(name).ok_or_else(|| {
+                Refusal::unknown("attribute", name, Element(node).attributes().map(|(known, _)| known))
+            })?),
+            None if node.kind() == NodeKind::Comment && part == Part::node(node.id()) => {
+                node.text(key::TEXT).filter(|text| input.cursor.is_some() || printer.is_too_long(text))
+            }
+            None => None,
+        };
     match value {
         Some(value) => read_value(located, value, input.cursor.as_deref(), budget),
         None => read(printer, document, part, input.cursor.as_deref()),
     }
 }
 
-fn read<'a>(mut printer: Printer<'a>, document: &'a Document, part: Part, cursor: Option<&str>) -> Result<(Source, Shown), Refusal> {
+fn read<'a>(
+    mut printer: Printer<'a>,
+    document: &'a Document,
+    part: Part,
+    cursor: Option<&str>,
+) -> Result<(Source, Shown), Refusal> {
     let is_root = part == Part::node(document.root().id());
     let scope = if is_root { Run::children_of(document.root()) } else { part.find(document)? };
     let mut after = None;
@@ -121,7 +127,8 @@ fn read<'a>(mut printer: Printer<'a>, document: &'a Document, part: Part, cursor
 /// What comes after a run in document order, as far as `scope` goes.
 fn following(document: &Document, run: &Run<'_>, scope: &Run<'_>) -> Result<Option<Part>, Refusal> {
     let (mut parent, mut end, mut found) = (run.parent, run.range.end, None);
-    let outside = || Refusal::invalid("`cursor` is not from a read of this node.").hint("Pass the `next` of the last read.");
+    let outside =
+        || Refusal::invalid("`cursor` is not from a read of this node.").hint("Pass the `next` of the last read.");
     while parent.id() != scope.parent.id() {
         found = found.or(Part::of(&parent.children()[end..]));
         let above: &Node = document.parent(parent).ok_or_else(outside)?;
@@ -133,7 +140,12 @@ fn following(document: &Document, run: &Run<'_>, scope: &Run<'_>) -> Result<Opti
 }
 
 /// A piece of a value that source cannot show in parts. The cursor is a byte offset.
-fn read_value(located: Located<'_>, value: &str, cursor: Option<&str>, budget: usize) -> Result<(Source, Shown), Refusal> {
+fn read_value(
+    located: Located<'_>,
+    value: &str,
+    cursor: Option<&str>,
+    budget: usize,
+) -> Result<(Source, Shown), Refusal> {
     let start = cursor.map_or(Some(0), |cursor| cursor.parse().ok()).filter(|start| value.is_char_boundary(*start));
     let start = start.ok_or_else(|| Refusal::invalid("`cursor` is not the `next` of a read of this value."))?;
     let end = start + printer::fitting(&value[start..], budget.saturating_sub(2 * FRAME_BYTES), printer::json_cost);
@@ -153,13 +165,16 @@ fn read_value(located: Located<'_>, value: &str, cursor: Option<&str>, budget: u
 impl PageSettings {
     fn of(site: &Site, document: &Document, budget: usize) -> PageSettings {
         let (root, page) = (document.root(), Page(document));
-        let keys = [page::key::SEO_TITLE, page::key::DESCRIPTION, page::key::CANONICAL, page::key::ROBOTS, page::key::LOCALE];
+        let keys =
+            [page::key::SEO_TITLE, page::key::DESCRIPTION, page::key::CANONICAL, page::key::ROBOTS, page::key::LOCALE];
         let texts = keys.into_iter().filter_map(|key| Some((key, root.text(key)?)));
         let lang = page.html_attributes().find_map(|(name, value)| (name == "lang").then_some((name, value.as_str()?)));
         let mut all: Vec<(&str, serde_json::Value)> = texts.chain(lang).map(|(key, text)| (key, text.into())).collect();
         let name = |link| match link {
             StylesheetLink::Url(url) => url.to_owned(),
-            StylesheetLink::Document(id) => site.draft(id).map_or_else(|| id.to_string(), |sheet| sheet.slug().to_owned()),
+            StylesheetLink::Document(id) => {
+                site.draft(id).map_or_else(|| id.to_string(), |sheet| sheet.slug().to_owned())
+            }
         };
         all.extend(page.own_stylesheets().map(|links| (page::key::STYLESHEETS, links.into_iter().map(name).collect())));
         let mut head = String::new();

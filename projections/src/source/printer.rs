@@ -85,7 +85,9 @@ impl<'a> Printer<'a> {
     pub fn print_run(&mut self, run: &Run<'_>, heading: Option<Part>) {
         self.write(|html| html.extend(heading.map(Part::heading)));
         let parent = Element(run.parent);
-        let in_heading = || self.document.ancestors(run.parent).chain([run.parent]).any(|node| outline::is_heading(Element(node).tag()));
+        let in_heading = || {
+            self.document.ancestors(run.parent).chain([run.parent]).any(|node| outline::is_heading(Element(node).tag()))
+        };
         let place = Place {
             expected: parent.namespace(self.document).inside(parent.tag()),
             braces: Braces::beneath(self.document, run.parent),
@@ -142,7 +144,9 @@ impl<'a> Printer<'a> {
     fn left_out_of_outline(&self, ids: &[NodeId], place: Place) -> usize {
         let Some(outline) = self.outline.as_ref().filter(|_| place.is_outline) else { return 0 };
         let plain = &ids[..ids.iter().take_while(|id| !outline.contains(id)).count()];
-        let is_blank = |node: &Node| node.kind() == NodeKind::Text && node.text(key::TEXT).is_none_or(|text| text.trim().is_empty());
+        let is_blank = |node: &Node| {
+            node.kind() == NodeKind::Text && node.text(key::TEXT).is_none_or(|text| text.trim().is_empty())
+        };
         if plain.iter().all(|id| self.document.node(*id).is_none_or(is_blank)) { 0 } else { plain.len() }
     }
 
@@ -176,7 +180,9 @@ impl<'a> Printer<'a> {
     fn node(&mut self, node: &'a Node, place: Place, must_begin: bool) -> usize {
         match (Element::of(node), node.text(key::TEXT).unwrap_or_default()) {
             (Some(element), _) => self.element(element, place, must_begin),
-            (None, comment) if self.is_too_long(comment) => self.write(|html| html.push_str(&Part::node(node.id()).placeholder())),
+            (None, comment) if self.is_too_long(comment) => {
+                self.write(|html| html.push_str(&Part::node(node.id()).placeholder()))
+            }
             (None, comment) => {
                 self.write(|html| html::write_comment(comment, html));
                 self.shown.push(node.id());

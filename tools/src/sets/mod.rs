@@ -2,11 +2,18 @@
 
 mod connectors;
 mod context;
+mod nodes;
+mod pages;
 
 use crate::Tool;
 
 /// The whole catalog, in the order in which it is listed.
 pub(crate) fn all() -> Vec<Tool> {
-    let sets = [("context", context::tools()), ("connectors", connectors::tools())];
+    let sets = [
+        ("context", context::tools()),
+        ("pages", pages::tools()),
+        ("nodes", nodes::tools()),
+        ("connectors", connectors::tools()),
+    ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()
 }

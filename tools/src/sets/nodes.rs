@@ -70,7 +70,11 @@ pub(super) fn tools() -> Vec<Tool> {
         .additive()
         .heavy(),
         Tool::command(
-            ("site_rename_node", &[SiteStructureEdit], "Names an element for editors and outlines. Visitors never see it."),
+            (
+                "site_rename_node",
+                &[SiteStructureEdit],
+                "Names an element for editors and outlines. Visitors never see it.",
+            ),
             nodes::rename_node,
         ),
         Tool::command(

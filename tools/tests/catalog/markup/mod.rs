@@ -58,7 +58,8 @@ impl Desk {
     /// The id of the first element with this tag, or of the first text that is exactly this.
     fn id(&self, tag_or_text: &str) -> String {
         let draft = self.draft();
-        let found = draft.subtree(draft.root()).find(|node| node.text("tag").or(node.text("text")) == Some(tag_or_text));
+        let found =
+            draft.subtree(draft.root()).find(|node| node.text("tag").or(node.text("text")) == Some(tag_or_text));
         found.unwrap_or_else(|| panic!("no {tag_or_text}")).id().to_string()
     }
 

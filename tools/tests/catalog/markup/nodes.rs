@@ -25,7 +25,8 @@ async fn a_patch_sets_text_tag_and_attributes() {
     let desk = Desk::with("<h1 id=a hidden>Old</h1><p>a <b>b</b></p><svg></svg>").await;
     let patch = |of: &str, patch: Value| json!({ "nodeId": desk.id(of), "patch": patch });
     let (ids, tool) = (desk.ids(), "site_update_node_props");
-    let mut first = patch("h1", json!({ "text": "<New>", "tag": "H2", "Title": "", "hidden": false, "aria-busy": false }));
+    let mut first =
+        patch("h1", json!({ "text": "<New>", "tag": "H2", "Title": "", "hidden": false, "aria-busy": false }));
     first["unset"] = json!(["id"]);
     desk.agent.ok(tool, first).await;
     desk.agent.ok(tool, patch("svg", json!({ "viewbox": "0 0 8 8", "width": 8 }))).await;
@@ -134,7 +135,8 @@ async fn a_lock_holds_until_it_is_lifted() {
     desk.mutate(json!([{ "op": "lock", "nodeId": desk.id("footer") }])).await;
     assert_says(&desk.refuses_replace(&desk.id("p"), "Changed").await, "locked");
     assert_says(&desk.refuses_replace(&desk.root, "").await, "locked");
-    desk.mutate(json!([{ "op": "unlock", "nodeId": desk.id("footer") }, { "op": "remove", "nodeId": desk.id("p") }])).await;
+    desk.mutate(json!([{ "op": "unlock", "nodeId": desk.id("footer") }, { "op": "remove", "nodeId": desk.id("p") }]))
+        .await;
     assert_eq!(desk.served(), "<footer></footer>");
 }
 
@@ -146,7 +148,10 @@ async fn a_text_only_token_edits_words_but_not_structure_or_style() {
     author.ok("site_replace_node_html", write(desk.read().await.replace("Tea", "<b>Green</b> tea"))).await;
     let read = desk.read().await;
     assert_says(&author.refused("site_replace_node_html", write(read.clone() + "<hr>")).await, "site.structure.edit");
-    assert_says(&author.refused("site_replace_node_html", write(read + "<style>p{top:0}</style>")).await, "site.style.edit");
+    assert_says(
+        &author.refused("site_replace_node_html", write(read + "<style>p{top:0}</style>")).await,
+        "site.style.edit",
+    );
     let edit = |patch: Value| json!({ "tool": "site_update_node_props", "arguments": { "nodeId": desk.id("b"), "patch": patch } });
     let calls = json!({ "calls": [edit(json!({ "text": "Black" })), edit(json!({ "class": "b" }))] });
     assert_says(&author.refused("batch", calls).await, "site.style.edit");

@@ -68,10 +68,16 @@ async fn settings_change_only_when_named() {
     let head = r#"<link rel="icon" href="/i.png">"#;
     let sheets = ["https://cdn.example/a.css"];
     update(json!({ "description": "Tea", "robots": "noindex", "head": head, "stylesheets": sheets })).await.unwrap();
-    assert_eq!(update(json!({ "title": "Start", "description": "", "unset": ["robots"] })).await.unwrap()["slug"], "home");
+    assert_eq!(
+        update(json!({ "title": "Start", "description": "", "unset": ["robots"] })).await.unwrap()["slug"],
+        "home"
+    );
     let draft = desk.draft();
     let page = Page(&draft);
-    assert_eq!((draft.title(), page.description(), page.robots(), page.head().count()), ("Start", Some("Tea"), None, 1));
+    assert_eq!(
+        (draft.title(), page.description(), page.robots(), page.head().count()),
+        ("Start", Some("Tea"), None, 1)
+    );
     assert_eq!(page.own_stylesheets().unwrap(), [StylesheetLink::Url(sheets[0])]);
 
     assert_eq!(update(json!({ "slug": "/" })).await.unwrap()["slug"], "index");
@@ -115,7 +121,8 @@ async fn a_long_list_comes_in_pages() {
     let site = TestSite::new().await;
     let agent = site.agent().await;
     let kinds = ["page", "template", "component"];
-    let add = |n: usize| json!({ "tool": "site_add_page", "arguments": { "title": format!("P{n}"), "kind": kinds[n % 3] } });
+    let add =
+        |n: usize| json!({ "tool": "site_add_page", "arguments": { "title": format!("P{n}"), "kind": kinds[n % 3] } });
     agent.ok("batch", json!({ "calls": (0..200).map(add).collect::<Vec<_>>() })).await;
     let (mut titles, mut cursor) = (Vec::new(), Value::Null);
     loop {

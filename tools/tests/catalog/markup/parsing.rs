@@ -42,7 +42,10 @@ async fn sloppy_markup_is_repaired_as_in_a_browser() {
 async fn each_removal_is_reported() {
     let mut desk = Desk::with(r#"<div onclick="go()">Hi<script>go()</script></div>"#).await;
     assert_eq!(desk.served(), "<div>Hi</div>");
-    assert_eq!(desk.warnings, ["Removed `onclick` from <div>: it can run script.", "Removed <script>: it can run script."]);
+    assert_eq!(
+        desk.warnings,
+        ["Removed `onclick` from <div>: it can run script.", "Removed <script>: it can run script."]
+    );
 
     for (html, kept) in [
         ("<a href=\" java\nscript:go()\">a</a>", "<a>a</a>"),
@@ -61,7 +64,8 @@ async fn each_removal_is_reported() {
 
 #[tokio::test]
 async fn a_fragment_is_read_in_its_parents_context() {
-    let desk = Desk::with("<table><tbody></tbody></table><svg></svg><template if='a'></template><textarea></textarea>").await;
+    let desk =
+        Desk::with("<table><tbody></tbody></table><svg></svg><template if='a'></template><textarea></textarea>").await;
     desk.insert(&desk.id("tbody"), "<tr><td>1</td></tr>").await;
     desk.insert(&desk.id("svg"), "<clippath/><path/>").await;
     desk.insert(&desk.id("template"), "<td>2</td>").await;
@@ -85,7 +89,8 @@ async fn style_elements_go_to_the_sites_stylesheet_under_their_media() {
     assert_eq!(desk.served(), "<p>a</p><noscript></noscript>");
     let state = desk.site.catalog.log().state();
     let sheet = state.site.named(Version::Draft, DocumentKind::Stylesheet, stylesheet::SITE_SLUG).unwrap();
-    let tops: Vec<_> = sheet.children(sheet.root()).map(|node| node.text("selector").or(node.text("prelude"))).collect();
+    let tops: Vec<_> =
+        sheet.children(sheet.root()).map(|node| node.text("selector").or(node.text("prelude"))).collect();
     assert_eq!(tops, [Some("p"), Some("print"), Some("(scripting: none)")]);
 }
 

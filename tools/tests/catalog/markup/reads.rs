@@ -76,7 +76,10 @@ async fn a_misused_placeholder_is_refused() {
     assert_says(&desk.refuses_replace(&div, &run.repeat(2)).await, "repeated");
     assert_says(&desk.refuses_replace(&div, &placeholder(&desk.id("hr"))).await, "not inside");
     assert_says(&desk.refuses_replace(&div, &run.replace("</template>", "<p>new</p>")).await, "has content");
-    assert_says(&desk.agent.refused("site_insert_html", json!({ "parentId": div, "html": run })).await, "cannot be copied");
+    assert_says(
+        &desk.agent.refused("site_insert_html", json!({ "parentId": div, "html": run })).await,
+        "cannot be copied",
+    );
     desk.agent.ok("site_delete_node", json!({ "nodeId": desk.id("i") })).await;
     assert_says(&desk.refuses_replace(&div, &run).await, "conflict");
 }

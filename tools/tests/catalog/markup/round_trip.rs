@@ -54,7 +54,9 @@ fn edit(random: &mut StdRng, ids: &[String]) -> Value {
         2 => json!({ "op": "wrap", "nodeId": node, "tag": pick(random, &TAGS) }),
         3 => json!({ "op": "setTag", "nodeId": node, "tag": pick(random, &TAGS) }),
         4 => json!({ "op": pick(random, &["hide", "hide", "lock"]), "nodeId": node }),
-        5 => json!({ "op": "setAttribute", "nodeId": node, "name": pick(random, &["viewBox", "id"]), "value": words(random) }),
+        5 => {
+            json!({ "op": "setAttribute", "nodeId": node, "name": pick(random, &["viewBox", "id"]), "value": words(random) })
+        }
         _ => json!({ "op": "move", "nodeId": node, "parentId": other }),
     }
 }

@@ -8,7 +8,11 @@ use super::{Desk, assert_says, warnings};
 async fn a_uid_keeps_a_node_wherever_it_goes() {
     let desk = Desk::with("<div><h1>Tea</h1><p>Hot</p><hr></div>").await;
     let [div, h1, tea, p, hot] = ["div", "h1", "Tea", "p", "Hot"].map(|name| desk.id(name));
-    desk.replace(&div, &format!("\n<main uid={div} id=m><p uid={p}>Cold</p><header><h2 uid={h1}>Tea</h2></header></main>\n")).await;
+    desk.replace(
+        &div,
+        &format!("\n<main uid={div} id=m><p uid={p}>Cold</p><header><h2 uid={h1}>Tea</h2></header></main>\n"),
+    )
+    .await;
     assert_eq!(desk.served(), r#"<main id="m"><p>Cold</p><header><h2>Tea</h2></header></main>"#);
     assert_eq!(desk.ids(), [div, p, hot, desk.id("header"), h1, tea]);
     desk.site.finish().await;
@@ -58,7 +62,10 @@ async fn labels_locks_and_hiding_survive_but_do_not_pass_to_a_new_element() {
 async fn an_unseen_edit_is_never_overwritten() {
     let desk = Desk::with("<section><h1>Tea</h1></section><p>Hot</p>").await;
     let read = desk.read().await;
-    desk.site.owner().ok("site_update_node_props", json!({ "nodeId": desk.id("h1"), "patch": { "text": "Chai" } })).await;
+    desk.site
+        .owner()
+        .ok("site_update_node_props", json!({ "nodeId": desk.id("h1"), "patch": { "text": "Chai" } }))
+        .await;
     desk.agent.ok("site_update_node_props", json!({ "nodeId": desk.id("p"), "patch": { "text": "Cold" } })).await;
     let refusal = desk.refuses_replace(&desk.root, &read).await;
     assert_says(&refusal, "conflict");
