@@ -1,0 +1,73 @@
+//! Streamable HTTP without sessions, for protocol 2026-07-28 and the 2025 revisions.
+
+use std::sync::Arc;
+
+use axum::{
+    body::{Body, Bytes},
+    response::Response,
+};
+use daybook_domain::{Refusal, limits::REQUEST_BYTES};
+use daybook_tools::{Caller, Catalog};
+use http::{
+    HeaderValue, Request, StatusCode,
+    header::{ACCEPT, CONTENT_TYPE},
+    request::Parts,
+};
+use rmcp::transport::streamable_http_server::{
+    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
+};
+
+use crate::{
+    origin,
+    server::{Sender, Server},
+};
+
+pub struct Endpoint {
+    catalog: Catalog,
+    transport: StreamableHttpService<Server, NeverSessionManager>,
+}
+
+impl Endpoint {
+    pub fn new(catalog: Catalog) -> Endpoint {
+        // Hosts and origins are checked by `check_origin`, before the token is, with an error that names the setting.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(REQUEST_BYTES)
+            .disable_allowed_hosts();
+        let server = Server(catalog.clone());
+        Endpoint { catalog, transport: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config) }
+    }
+
+    /// Refuses a request that was addressed to another host, or sent by another site's page.
+    pub fn check_origin(&self, request: &Parts) -> Result<(), Refusal> {
+        origin::check(self.catalog.writer().url(), request)
+    }
+
+    /// Answers one JSON-RPC message.
+    pub async fn answer(&self, caller: Caller, mut request: Parts, message: Bytes) -> Result<Response, Refusal> {
+        let actor = caller.rights.actor;
+        let sender = Sender { caller, toolsets: toolsets(request.uri.query().unwrap_or_default()) };
+        if !sender.toolsets.is_empty() {
+            sender.tools()?;
+        }
+        request.extensions.insert(sender);
+        // Clients send any `Accept`, and the answer is always JSON.
+        request.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+
+        let response = self.transport.handle(Request::from_parts(request, Body::from(message))).await;
+        if response.status() == StatusCode::BAD_REQUEST {
+            self.catalog.turn_away(Some(actor), "that broke the protocol");
+        }
+        Ok(response.map(Body::new))
+    }
+}
+
+fn toolsets(query: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for (_, list) in url::form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name == "toolsets") {
+        names.extend(list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned));
+    }
+    names
+}

@@ -1,0 +1,100 @@
+//! The options that say where a site is, and opening it for one command.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use daybook_domain::{Refusal, SiteUrl};
+use daybook_store::Location;
+use daybook_tools::Catalog;
+use url::Url;
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:3000";
+/// In the data folder: the address that the last server had, so that other commands print URLs that work.
+const SERVED_URL_FILE: &str = "served-url";
+
+#[derive(Args)]
+#[command(next_help_heading = "Site")]
+pub struct SiteOptions {
+    /// The folder that holds the site
+    #[arg(long, global = true, value_name = "DIR", default_value = "./daybook-data")]
+    data: PathBuf,
+    /// Keep the log in PostgreSQL (postgres://…) instead of SQLite
+    #[arg(long, global = true, value_name = "URL")]
+    database_url: Option<String>,
+    /// The public address, from which every URL is built [default: the server's own]
+    #[arg(long, global = true, value_parser = parse_origin)]
+    pub url: Option<SiteUrl>,
+}
+
+impl SiteOptions {
+    pub fn location(&self) -> Result<Location> {
+        let database_url = self.database_url.clone().filter(|url| !url.is_empty());
+        let is_postgres = |url: &String| url.starts_with("postgres://") || url.starts_with("postgresql://");
+        ensure!(
+            database_url.as_ref().is_none_or(is_postgres),
+            "--database-url must start with postgres://; leave it out to use SQLite in the --data folder"
+        );
+        Ok(Location { data_dir: self.data.clone(), database_url })
+    }
+
+    /// The location of a site that is already there. A mistyped `--data` must not start a new one.
+    pub fn existing_location(&self) -> Result<Location> {
+        let location = self.location()?;
+        ensure!(
+            location.exists(),
+            Refusal::not_found(format!("There is no site in {}.", self.data.display()))
+                .hint("Give its folder with --data, or create one with `daybook init --email you@example.com`.")
+        );
+        Ok(location)
+    }
+
+    /// Runs `work` on a site that is already there.
+    pub async fn with_catalog<T>(&self, work: impl AsyncFnOnce(&Catalog) -> Result<T>) -> Result<T> {
+        self.with_catalog_at(&self.existing_location()?, work).await
+    }
+
+    /// Opens the site, runs `work` and closes it. A running server shows what `work` wrote by the time this returns.
+    pub async fn with_catalog_at<T>(
+        &self,
+        location: &Location,
+        work: impl AsyncFnOnce(&Catalog) -> Result<T>,
+    ) -> Result<T> {
+        let catalog = open(location, self.public_url()).await?;
+        let before = catalog.log().state().last_effect;
+        let outcome = work(&catalog).await;
+        // PostgreSQL notifies the server. On SQLite it has to look.
+        if location.database_url.is_none() && catalog.log().state().last_effect != before {
+            tokio::time::sleep(2 * catalog.log().poll_interval()).await;
+        }
+        catalog.close().await;
+        outcome
+    }
+
+    pub fn remember_served_url(&self, url: &SiteUrl) -> Result<()> {
+        let file = self.data.join(SERVED_URL_FILE);
+        fs::write(&file, url.as_str()).with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    fn public_url(&self) -> SiteUrl {
+        let served = || parse_origin(&fs::read_to_string(self.data.join(SERVED_URL_FILE)).ok()?).ok();
+        self.url.clone().or_else(served).unwrap_or_else(|| SiteUrl::new(&format!("http://{DEFAULT_LISTEN}")))
+    }
+}
+
+pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog> {
+    Catalog::open(location, url).await.with_context(|| match location.database_url {
+        Some(_) => "cannot open the site at --database-url".to_owned(),
+        None => format!("cannot open the site in {}", location.data_dir.display()),
+    })
+}
+
+fn parse_origin(text: &str) -> Result<SiteUrl, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("give the whole address, as in https://cms.example.com")?;
+    let origin = url.origin().ascii_serialization();
+    if url.as_str().trim_end_matches('/') != origin {
+        return Err("a site is served from the root of its host, so give only the scheme, host and port");
+    }
+    Ok(SiteUrl::new(&origin))
+}

@@ -1,0 +1,70 @@
+//! The one place where a request becomes a [`Caller`].
+
+use std::sync::Arc;
+
+use axum::{
+    extract::FromRequestParts,
+    http::{
+        HeaderMap, StatusCode,
+        header::{AUTHORIZATION, USER_AGENT, WWW_AUTHENTICATE},
+        request::Parts,
+    },
+};
+use daybook_domain::{Code, Refusal, access::TOKEN_PREFIX};
+use daybook_tools::{Caller, Channel};
+
+use super::{App, error::HttpError};
+
+const API_KEY: &str = "x-api-key";
+const KEY_PARAMETERS: [&str; 6] = ["key", "token", "api_key", "api-key", "apikey", "access_token"];
+
+/// The caller of a REST route.
+pub struct Authenticated(pub Caller);
+
+impl FromRequestParts<Arc<App>> for Authenticated {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(request: &mut Parts, app: &Arc<App>) -> Result<Self, HttpError> {
+        authenticate(app, request, Channel::Program).await.map(Authenticated)
+    }
+}
+
+pub async fn authenticate(app: &App, request: &Parts, channel: Channel) -> Result<Caller, HttpError> {
+    const HOW: &str = "Send it in a header, as `Authorization: Bearer <token>` or `X-API-Key: <token>`.";
+    if request.uri.query().is_some_and(holds_a_key) {
+        app.catalog.turn_away(None, "with a key in the URL");
+        let why = "A key in the query string is refused, because URLs end up in logs, histories and Referer headers.";
+        return Err(unauthorized(app, Refusal::forbidden(why).hint(HOW), ", error=\"invalid_request\""));
+    }
+    let Some(token) = token(&request.headers) else {
+        app.catalog.turn_away(None, "without a valid token");
+        let refusal = Refusal::forbidden("This needs a token, which `daybook token create` makes.").hint(HOW);
+        return Err(unauthorized(app, refusal, ""));
+    };
+    match app.catalog.authenticate(token, channel).await {
+        Ok(caller) => {
+            let client = request.headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into);
+            Ok(Caller { client, ..caller })
+        }
+        Err(refusal) if refusal.code == Code::Forbidden => Err(unauthorized(app, refusal, ", error=\"invalid_token\"")),
+        Err(refusal) => Err(refusal.into()),
+    }
+}
+
+fn token(headers: &HeaderMap) -> Option<&str> {
+    let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+    bearer.or_else(|| headers.get(API_KEY)?.to_str().ok()).map(str::trim)
+}
+
+fn holds_a_key(query: &str) -> bool {
+    url::form_urlencoded::parse(query.as_bytes()).any(|(name, value)| {
+        value.starts_with(TOKEN_PREFIX) || KEY_PARAMETERS.iter().any(|key| name.eq_ignore_ascii_case(key))
+    })
+}
+
+fn unauthorized(app: &App, refusal: Refusal, error_parameter: &str) -> HttpError {
+    let metadata = app.catalog.writer().url().join("/.well-known/oauth-protected-resource/mcp");
+    HttpError::new(StatusCode::UNAUTHORIZED, refusal)
+        .with_header(WWW_AUTHENTICATE, format!("Bearer resource_metadata=\"{metadata}\"{error_parameter}"))
+}

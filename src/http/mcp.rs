@@ -1,0 +1,29 @@
+//! The addresses of MCP. The protocol itself is in `daybook_mcp`.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{Request, State},
+    response::Response,
+    routing::any,
+};
+use daybook_tools::Channel;
+
+use super::{App, Routes, auth::authenticate, body, error::HttpError};
+
+/// Clients do not follow a redirect with their token, so each spelling answers by itself.
+const PATHS: [&str; 4] = ["/mcp", "/mcp/", "/_instatic/mcp", "/_instatic/mcp/"];
+
+pub fn routes() -> Routes {
+    PATHS.into_iter().fold(Routes::new(), |routes, path| routes.route(path, any(answer)))
+}
+
+async fn answer(State(app): State<Arc<App>>, request: Request) -> Result<Response, HttpError> {
+    let (head, message) = request.into_parts();
+    app.mcp.check_origin(&head)?;
+    let caller = authenticate(&app, &head, Channel::Agent).await?;
+    let message = body::read(message)
+        .await
+        .inspect_err(|_| app.catalog.turn_away(Some(caller.rights.actor), body::UNREADABLE))?;
+    Ok(app.mcp.answer(caller, head, message).await?)
+}

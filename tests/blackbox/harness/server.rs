@@ -1,0 +1,91 @@
+//! A running `daybook serve`. It is killed when dropped.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, ExitStatus, Stdio},
+    time::{Duration, Instant},
+};
+
+use reqwest::{Method, RequestBuilder, redirect::Policy};
+use tempfile::NamedTempFile;
+
+use super::{Client, PATIENCE, Reply, Token};
+
+pub struct Server {
+    /// Where it listens, as in `http://127.0.0.1:40123`.
+    pub url: String,
+    http: reqwest::Client,
+    process: Child,
+    traces: NamedTempFile,
+}
+
+impl Server {
+    /// Returns once the server has said where it listens.
+    pub fn start(mut command: Command) -> Server {
+        let traces = NamedTempFile::new().unwrap();
+        let mut process = command.stdout(Stdio::piped()).stderr(traces.reopen().unwrap()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
+        let url = line.split_whitespace().last().unwrap_or_default().to_owned();
+        let server = Server { url, http: http.read_timeout(PATIENCE).build().unwrap(), process, traces };
+        assert!(server.url.starts_with("http://"), "the server did not start");
+        server
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url))
+    }
+
+    /// What a visitor gets.
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path)).await
+    }
+
+    pub fn client(&self, token: &Token) -> Client {
+        Client { http: self.http.clone(), url: self.url.clone(), token: token.clone() }
+    }
+
+    /// All that the server has written to standard error.
+    pub fn traces(&self) -> String {
+        fs::read_to_string(self.traces.path()).unwrap()
+    }
+
+    /// Sends a signal, such as `TERM`, and waits for the server to end.
+    pub fn signal(&mut self, name: &str) -> ExitStatus {
+        Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.process.id().to_string()]).status().unwrap();
+        self.wait()
+    }
+
+    /// A graceful stop, which must succeed.
+    pub fn stop(&mut self) {
+        assert!(self.signal("TERM").success());
+    }
+
+    /// SIGKILL.
+    pub fn kill(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        let start = Instant::now();
+        loop {
+            if let Some(status) = self.process.try_wait().unwrap() {
+                return status;
+            }
+            assert!(start.elapsed() < PATIENCE, "the server did not end");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            eprintln!("The server wrote:\n{}", self.traces());
+        }
+    }
+}

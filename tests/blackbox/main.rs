@@ -1,0 +1,8 @@
+//! Daybook as its users meet it: the real binary, on real databases, over real sockets.
+#![allow(clippy::unwrap_used)]
+
+#[macro_use]
+mod harness;
+
+mod cli;
+mod rest;
