@@ -8,7 +8,9 @@ pub mod html;
 mod memo;
 pub mod nodes;
 pub mod pages;
+pub mod publishing;
 pub mod setup;
+pub mod styles;
 pub mod writer;
 
 pub use decision::Decision;

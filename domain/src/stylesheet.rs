@@ -1,6 +1,8 @@
 //! Stylesheets: root → at-rules → rules → declarations, in the author's order and spelling.
 
-use crate::{Document, Node, NodeKind, Properties, Value};
+use std::fmt;
+
+use crate::{Document, DocumentKind, Node, NodeKind, Properties, Refusal, Site, Value, Version, excerpt};
 
 /// The slug of the stylesheet that every page uses unless it names its own.
 pub const SITE_SLUG: &str = "site";
@@ -46,6 +48,22 @@ impl<'a> Css<'a> {
         matches!(self, Css::Rule { .. } | Css::AtRule { has_block: true, .. })
     }
 
+    /// Whether this is the at-rule with that lower-case name.
+    pub fn is_at_rule(self, wanted: &str) -> bool {
+        matches!(self, Css::AtRule { name, .. } if name.eq_ignore_ascii_case(wanted))
+    }
+
+    pub fn is_keyframes(self) -> bool {
+        ["keyframes", "-webkit-keyframes", "-moz-keyframes", "-o-keyframes"].iter().any(|name| self.is_at_rule(name))
+    }
+
+    /// Whether this block only qualifies the rules in it, so that two with the same head mean the same as one.
+    pub fn is_group(self) -> bool {
+        let Css::AtRule { prelude, has_block: true, .. } = self else { return false };
+        ["media", "supports", "container", "scope", "starting-style"].iter().any(|name| self.is_at_rule(name))
+            || self.is_at_rule("layer") && !prelude.is_empty()
+    }
+
     /// The kind and properties of a node that reads back as this.
     pub fn to_node(self) -> (NodeKind, Properties) {
         let texts = |pairs: &[(&str, &str)]| pairs.iter().map(|(key, text)| (*key, Value::text(*text))).collect();
@@ -64,6 +82,30 @@ impl<'a> Css<'a> {
             Css::Comment { text } => (NodeKind::Comment, texts(&[(key::TEXT, text)])),
         }
     }
+}
+
+/// The node's own source, without its block or closing semicolon.
+impl fmt::Display for Css<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Css::AtRule { name, prelude: "", .. } => write!(f, "@{name}"),
+            Css::AtRule { name, prelude, .. } => write!(f, "@{name} {prelude}"),
+            Css::Rule { selector } => f.write_str(selector),
+            Css::Declaration { name, value } => write!(f, "{name}: {value}"),
+            Css::Comment { text } => write!(f, "/*{text}*/"),
+        }
+    }
+}
+
+/// The draft of the stylesheet that a caller named by its id or slug.
+pub fn find<'a>(site: &'a Site, name: &str) -> Result<&'a Document, Refusal> {
+    site.find_draft(name.strip_suffix(".css").unwrap_or(name), &[DocumentKind::Stylesheet]).map_err(|_| {
+        let slugs: Vec<&str> = site.of_kind(Version::Draft, DocumentKind::Stylesheet).map(Document::slug).collect();
+        Refusal::not_found(format!("There is no stylesheet `{}`.", excerpt(name, 60))).hint(match slugs[..] {
+            [] => "The site has none yet: site_apply_css starts one.".to_owned(),
+            _ => format!("The stylesheets are: {}.", excerpt(&slugs.join(", "), 400)),
+        })
+    })
 }
 
 /// Every declaration of a stylesheet as its name and value, in no particular order.

@@ -4,4 +4,7 @@ pub mod connectors;
 pub mod context;
 pub mod documents;
 pub mod html;
+pub mod live_site;
+pub mod render;
 pub mod source;
+pub mod styles;

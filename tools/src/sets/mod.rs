@@ -4,6 +4,8 @@ mod connectors;
 mod context;
 mod nodes;
 mod pages;
+mod publishing;
+mod styles;
 
 use crate::Tool;
 
@@ -13,6 +15,8 @@ pub(crate) fn all() -> Vec<Tool> {
         ("context", context::tools()),
         ("pages", pages::tools()),
         ("nodes", nodes::tools()),
+        ("styles", styles::tools()),
+        ("publishing", publishing::tools()),
         ("connectors", connectors::tools()),
     ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()

@@ -1,0 +1,16 @@
+//! Stylesheets: CSS goes in as written, and later CSS changes it in place.
+
+mod apply;
+mod matching;
+mod merge;
+mod parse;
+mod preamble;
+mod remove;
+mod sheet;
+mod shorthands;
+mod tokens;
+mod unclosed;
+mod variables;
+
+pub use apply::{Applied, ApplyCss, CssOperation, apply_css, merge_into_site, site_stylesheet};
+pub use tokens::{SetColorTokens, SetScaleTokens, TokensSet, set_color_tokens, set_scale_tokens};

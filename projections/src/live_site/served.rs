@@ -1,0 +1,87 @@
+//! One answer of the live site, ready to be copied into an HTTP response.
+
+use std::{io::Write, sync::OnceLock};
+
+use bytes::Bytes;
+use flate2::{Compression, write::GzEncoder};
+use sha2::{Digest, Sha256};
+
+/// No script runs. Styles, fonts, images and frames may come from anywhere.
+const NO_SCRIPT: &str = "script-src 'none'; object-src 'none'; base-uri 'none'";
+/// Higher qualities take many times longer for a few per cent, and the first visitor would wait for them.
+const BROTLI_QUALITY: u32 = 5;
+const BROTLI_WINDOW_BITS: u32 = 20;
+
+#[derive(Debug)]
+pub struct Served {
+    pub status: u16,
+    pub content_type: &'static str,
+    pub cache_control: &'static str,
+    pub content_security_policy: &'static str,
+    /// The header's whole value. It is weak, because it stands for all three encodings.
+    pub etag: String,
+    /// Where a redirect leads, without the request's query.
+    pub location: Option<String>,
+    identity: Bytes,
+    gzip: OnceLock<Bytes>,
+    brotli: OnceLock<Bytes>,
+}
+
+impl Served {
+    /// Caches may keep a page but must ask before they reuse it, so a publication shows at once.
+    pub(super) fn page(status: u16, html: String) -> Served {
+        Served {
+            status,
+            content_type: "text/html; charset=utf-8",
+            cache_control: "public, max-age=0, must-revalidate",
+            content_security_policy: NO_SCRIPT,
+            etag: format!("W/\"{}\"", hex::encode(&Sha256::digest(&html)[..8])),
+            location: None,
+            identity: html.into_bytes().into_boxed_slice().into(),
+            gzip: OnceLock::new(),
+            brotli: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn stylesheet(css: String) -> Served {
+        let cache_control = "public, max-age=31536000, immutable";
+        Served { content_type: "text/css; charset=utf-8", cache_control, ..Served::page(200, css) }
+    }
+
+    pub(super) fn redirect(status: u16, location: String) -> Served {
+        Served { location: Some(location), ..Served::page(status, String::new()) }
+    }
+
+    pub(super) fn content_hash(&self) -> &str {
+        self.etag.trim_start_matches("W/").trim_matches('"')
+    }
+
+    pub fn identity(&self) -> Bytes {
+        self.identity.clone()
+    }
+
+    /// Compressed once, for the first visitor who asks.
+    pub fn gzip(&self) -> Bytes {
+        let compress = || {
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+            let written = encoder.write_all(&self.identity).and_then(|()| encoder.finish());
+            written.expect("writing to memory cannot fail").into_boxed_slice().into()
+        };
+        self.gzip.get_or_init(compress).clone()
+    }
+
+    /// Compressed once, for the first visitor who asks.
+    pub fn brotli(&self) -> Bytes {
+        let compress = || {
+            let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, BROTLI_QUALITY, BROTLI_WINDOW_BITS);
+            encoder.write_all(&self.identity).expect("writing to memory cannot fail");
+            encoder.into_inner().into_boxed_slice().into()
+        };
+        self.brotli.get_or_init(compress).clone()
+    }
+
+    /// Roughly the memory that it takes once it has every encoding.
+    pub(super) fn weight(&self) -> usize {
+        512 + self.identity.len() * 3 / 2
+    }
+}
