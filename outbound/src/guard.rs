@@ -1,0 +1,56 @@
+//! Decides where a request may go: by its URL before each hop, and by the addresses that a name has when connecting.
+
+use std::{net::SocketAddr, str::FromStr, sync::Arc};
+
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::{Host, Url};
+
+use crate::{Error, is_public};
+
+/// A private host that the operator allows, by name or IP address, on any port.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AllowedHost(Host);
+
+impl FromStr for AllowedHost {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<AllowedHost, String> {
+        let host = text.trim().parse().map(Host::Ipv6).or_else(|_| Host::parse(text.trim()));
+        host.map(AllowedHost)
+            .map_err(|_| format!("`{text}` is not a host name or IP address (leave out scheme and port)"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Guard(pub Arc<[AllowedHost]>);
+
+impl Guard {
+    /// A literal IP address never reaches the resolver, so it is judged here.
+    pub fn check(&self, url: &Url) -> Result<(), Error> {
+        let host = url.host().filter(|_| matches!(url.scheme(), "http" | "https")).ok_or(Error::NotHttp)?;
+        let is_open = match host {
+            Host::Domain(_) => true,
+            Host::Ipv4(address) => is_public(address.into()),
+            Host::Ipv6(address) => is_public(address.into()),
+        };
+        if is_open || self.allows(&host) { Ok(()) } else { Err(Error::Private(host.to_string())) }
+    }
+
+    fn allows(&self, host: &Host<&str>) -> bool {
+        self.0.iter().any(|allowed| allowed.0 == *host)
+    }
+}
+
+/// The connection goes to the very addresses that were judged, so a name cannot change its answer in between.
+impl Resolve for Guard {
+    fn resolve(&self, name: Name) -> Resolving {
+        let is_allowed = self.allows(&Host::Domain(name.as_str()));
+        Box::pin(async move {
+            let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            if !is_allowed && !addresses.iter().all(|address| is_public(address.ip())) {
+                return Err(Error::Private(name.as_str().to_owned()).into());
+            }
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
