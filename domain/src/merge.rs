@@ -56,8 +56,9 @@ pub fn merge(
 }
 
 /// Whether a property holds prose, which is the only thing that merges by words.
-pub fn is_prose(_site: &Site, document: &Document, node: &Node, key: &str) -> bool {
+pub fn is_prose(site: &Site, document: &Document, node: &Node, key: &str) -> bool {
     document.kind.is_markup() && node.kind == NodeKind::Text && key == markup::key::TEXT
+        || crate::content::is_prose(site, document, node, key)
 }
 
 struct Merger<'a> {

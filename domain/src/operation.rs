@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DocumentId, DocumentKind, NewNode, NodeId, Properties, Text, Value, Version};
+use crate::{DocumentId, DocumentKind, NewNode, NodeId, Properties, Schedule, Text, Value, Version};
 
 /// In the log: `[document, change]`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Slot {
     pub after: Option<NodeId>,
 }
 
-/// Everything but `Copy` and `Drop` acts on the draft. A document is deleted by dropping each of its versions.
+/// Everything but `Copy`, `Drop` and `Schedule` acts on the draft. A document is deleted by dropping each of its versions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum Change {
@@ -78,6 +78,8 @@ pub enum Change {
     Drop {
         version: Version,
     },
+    /// Says when the scheduled version goes live, or that it could not.
+    Schedule(Schedule),
 }
 
 impl Change {
@@ -89,6 +91,7 @@ impl Change {
     pub fn version(&self) -> Version {
         match self {
             Change::Copy { to: version, .. } | Change::Drop { version } => *version,
+            Change::Schedule(_) => Version::Scheduled,
             _ => Version::Draft,
         }
     }

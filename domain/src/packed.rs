@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Actor, Document, DocumentId, DocumentKind, IdRanges, Node, NodeId, NodeKind, Property, Seq, Site, Stamp, Text,
-    Value, Versions, node::Removal,
+    Actor, Document, DocumentId, DocumentKind, IdRanges, Node, NodeId, NodeKind, Property, Schedule, Seq, Site, Stamp,
+    Text, Value, Versions, node::Removal,
 };
 
 /// Stamps are written once for each document and named by their seq.
@@ -18,7 +18,8 @@ struct PackedVersions {
     stamps: Vec<Stamp>,
     changed: Seq,
     contributors: EcoVec<Actor>,
-    was_live: bool,
+    first_published: Option<jiff::Timestamp>,
+    schedule: Option<Arc<Schedule>>,
     /// Live first, each version as its differences from the one before.
     slots: Vec<Option<(PackedDocument, Seq)>>,
 }
@@ -138,7 +139,8 @@ impl Serialize for Versions {
             stamps: stamps.0.into_values().collect(),
             changed,
             contributors,
-            was_live: self.was_live,
+            first_published: self.first_published,
+            schedule: self.schedule.clone(),
             slots,
         }
         .serialize(serializer)
@@ -151,7 +153,8 @@ impl<'de> Deserialize<'de> for Versions {
             let stamps = Stamps(packed.stamps.into_iter().map(|stamp| (stamp.seq, stamp)).collect());
             let mut versions = Versions {
                 contributors: packed.contributors,
-                was_live: packed.was_live,
+                first_published: packed.first_published,
+                schedule: packed.schedule,
                 ..Versions::empty(&stamps.get(packed.changed)?)
             };
             let mut previous = None;

@@ -151,7 +151,7 @@ pub fn dependencies(site: &Site, version: Version, document: &Document) -> Vec<D
 /// The dependencies that even a draft cannot do without.
 pub(crate) fn structural_dependencies(site: &Site, version: Version, document: &Document) -> Vec<DocumentId> {
     if !document.kind().is_markup() {
-        return Vec::new();
+        return Vec::from_iter(document.collection());
     }
     let links = Page(document).stylesheets(site, version).into_iter();
     links.filter_map(|link| if let StylesheetLink::Document(id) = link { Some(id) } else { None }).collect()

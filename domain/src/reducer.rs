@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Change, Document, DocumentId, NewNode, Node, NodeId, Property, Site, Slot, Stamp, Text, TreeOperation, Value,
-    Version, Versions, document::build_subtrees,
+    Change, Document, DocumentId, NewNode, Node, NodeId, Property, Schedule, Site, Slot, Stamp, Text, TreeOperation,
+    Value, Version, Versions, document::build_subtrees,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +49,8 @@ pub fn apply_tree_operation(site: &mut Site, operation: &TreeOperation, stamp: &
         }
         Change::Copy { from, .. } => Some(existing(&versions, *from)?),
         Change::Drop { version } => existing(&versions, *version).map(|_| None)?,
+        Change::Schedule(Schedule { missed: None, .. }) => Some(existing(&versions, Version::Scheduled)?),
+        Change::Schedule(_) => existing(&versions, Version::Scheduled).map(|_| None)?,
         edit => {
             let mut draft = Document::clone(existing(&versions, Version::Draft)?.as_ref());
             apply_edit(&mut draft, edit, stamp)?;
@@ -58,6 +60,9 @@ pub fn apply_tree_operation(site: &mut Site, operation: &TreeOperation, stamp: &
     };
     site.claim_ids(operation)?;
     versions.write(operation.change.version(), written, stamp);
+    if let Change::Schedule(schedule) = operation.change {
+        versions.schedule = Some(Arc::new(schedule));
+    }
     site.store(id, versions);
     Ok(())
 }
@@ -77,7 +82,7 @@ fn apply_edit(document: &mut Document, change: &Change, stamp: &Stamp) -> Result
             let value = old.with_text([head, insert, tail].concat());
             set(node, key, &value, None, stamp)
         }
-        Change::Create { .. } | Change::Copy { .. } | Change::Drop { .. } => Ok(()),
+        Change::Create { .. } | Change::Copy { .. } | Change::Drop { .. } | Change::Schedule(_) => Ok(()),
     }
 }
 

@@ -6,12 +6,13 @@ use std::{fmt, sync::Arc};
 
 use ecow::EcoVec;
 use imbl::{OrdMap, OrdSet, ordmap::DiffItem};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Stamp, StructureError, Text,
-    TreeOperation, Value, page::key,
+    Actor, Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Schedule, Stamp,
+    StructureError, Text, TreeOperation, Value, page::key,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -45,6 +46,12 @@ pub enum Status {
     Deleted,
 }
 
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// The versions of one document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Versions {
@@ -52,12 +59,19 @@ pub struct Versions {
     pub(crate) slots: [Option<(Arc<Document>, Stamp)>; 3],
     pub(crate) changed: Stamp,
     pub(crate) contributors: EcoVec<Actor>,
-    pub(crate) was_live: bool,
+    pub(crate) first_published: Option<Timestamp>,
+    pub(crate) schedule: Option<Arc<Schedule>>,
 }
 
 impl Versions {
     pub(crate) fn empty(stamp: &Stamp) -> Versions {
-        Versions { slots: Default::default(), changed: stamp.clone(), contributors: EcoVec::new(), was_live: false }
+        Versions {
+            slots: Default::default(),
+            changed: stamp.clone(),
+            contributors: EcoVec::new(),
+            first_published: None,
+            schedule: None,
+        }
     }
 
     pub fn shared(&self, version: Version) -> Option<&Arc<Document>> {
@@ -98,7 +112,17 @@ impl Versions {
 
     /// Whether the public has, or once had, a version.
     pub fn was_live(&self) -> bool {
-        self.was_live
+        self.first_published.is_some()
+    }
+
+    /// When the document first went live. Unpublishing and republishing leave this as it is.
+    pub fn first_published(&self) -> Option<Timestamp> {
+        self.first_published
+    }
+
+    /// When the scheduled version goes live. One that was missed stays until the next schedule or publication.
+    pub fn schedule(&self) -> Option<Schedule> {
+        self.schedule.as_deref().copied()
     }
 
     pub fn status(&self) -> Status {
@@ -118,7 +142,12 @@ impl Versions {
     pub(crate) fn write(&mut self, version: Version, document: Option<Arc<Document>>, stamp: &Stamp) {
         self.slots[version as usize] = document.map(|document| (document, stamp.clone()));
         self.changed = stamp.clone();
-        self.was_live |= version == Version::Live;
+        if version == Version::Live {
+            self.first_published.get_or_insert(stamp.at);
+        }
+        if version == Version::Scheduled || version == Version::Live && self.get(Version::Scheduled).is_none() {
+            self.schedule = None;
+        }
         if self.shared(Version::Draft) == self.shared(Version::Live) {
             self.contributors.clear();
         } else if self.contributors.is_empty() || version == Version::Draft && !self.contributors.contains(&stamp.actor)
@@ -219,6 +248,11 @@ impl Site {
 
     pub fn unpublished_count(&self, kind: DocumentKind) -> usize {
         self.unpublished_counts[kind as usize]
+    }
+
+    /// Whether the two are clones of one site, which takes no comparison to tell.
+    pub fn is_clone_of(&self, other: &Site) -> bool {
+        self.documents.ptr_eq(&other.documents)
     }
 
     /// The documents that differ in `newer`. The cost is that of the differences.

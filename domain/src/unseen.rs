@@ -5,11 +5,10 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::{
-    Actor, Change, Conflict, Contested, Document, DocumentId, Node, NodeChange, NodeId, NodeKind, Refusal, Seq, Site,
-    Stamp, Text, TreeOperation, Version,
-    access::Access,
+    Actor, Change, Conflict, Contested, Document, DocumentId, DocumentKind, Node, NodeChange, NodeId, NodeKind,
+    Refusal, Seq, Site, Stamp, State, Text, TreeOperation, Version,
     activity::{Activity, Shown},
-    excerpt, markup,
+    content, excerpt, markup,
 };
 
 /// A refusal lists at most this many nodes, and this many characters of each value.
@@ -168,19 +167,30 @@ struct Listed<'a> {
 }
 
 impl<'a> Unseen<'a> {
-    fn describe(&self) -> String {
+    fn describe(&self, site: &Site) -> String {
         let (document, node) = (self.document, self.node);
         let subject = match node.kind() {
             _ if document.kind().is_markup() && node.kind() != NodeKind::Root => markup::describe(document, node),
             NodeKind::Declaration => format!("`{}`", node.text(crate::stylesheet::key::NAME).unwrap_or_default()),
             NodeKind::Rule | NodeKind::AtRule => "a rule".to_owned(),
+            NodeKind::Field => format!("the field `{}`", node.text(content::field_key::NAME).unwrap_or_default()),
+            NodeKind::Row => {
+                format!(
+                    "a row of `{}`",
+                    content::name_of_key(site, document, node.text(content::key::ROW_OF).unwrap_or_default())
+                )
+            }
             _ => format!("the {}", document.kind()),
+        };
+        let name = |key: &'a Text| match document.kind() {
+            DocumentKind::Entry => content::name_of_key(site, document, key).to_owned(),
+            _ => key.trim_start_matches('@').to_owned(),
         };
         match self.what {
             What::Property(key) if node.get(key).is_none() => {
-                format!("removed `{}` from {subject}", key.trim_start_matches('@'))
+                format!("removed `{}` from {subject}", name(key))
             }
-            What::Property(key) => format!("changed the {} of {subject}", key.trim_start_matches('@')),
+            What::Property(key) => format!("changed the {} of {subject}", name(key)),
             What::Placed => format!("added or moved {subject}"),
             What::ChildRemoved => format!("removed something from {subject}"),
             What::DocumentDeleted => format!("deleted {subject}"),
@@ -192,14 +202,14 @@ impl<'a> Unseen<'a> {
         self.node.get(key).map(ToString::to_string)
     }
 
-    fn listed(&self, access: &'a Access) -> Listed<'a> {
+    fn listed(&self, state: &'a State) -> Listed<'a> {
         // Text has no uid in HTML, so callers know it by its element.
         let known_as = self.node.parent().filter(|_| self.node.kind() == NodeKind::Text).unwrap_or(self.node.id());
         Listed {
             document_id: self.document.id(),
             node_id: known_as,
-            change: self.describe(),
-            who: access.name_of(self.stamp.actor),
+            change: self.describe(&state.site),
+            who: state.access.name_of(self.stamp.actor),
             when: self.stamp.at,
             seq: self.stamp.seq,
             current: self.current().map(|value| excerpt(&value, SHOWN_CHARS).into_owned()),
@@ -208,13 +218,13 @@ impl<'a> Unseen<'a> {
 }
 
 /// The `conflict` for these changes, if there are any: who, when and what is there now.
-pub fn refuse(mut changes: Vec<Unseen<'_>>, access: &Access) -> Result<(), Refusal> {
+pub fn refuse(mut changes: Vec<Unseen<'_>>, state: &State) -> Result<(), Refusal> {
     // Text first: it is what a person most likely typed, and what they would miss.
     changes.sort_by_key(|change| (change.node.kind() != NodeKind::Text, change.node.id(), change.what == What::Placed));
     changes.dedup_by_key(|change| (change.node.id(), change.what));
     let by_node: Vec<&[Unseen<'_>]> = changes.chunk_by(|a, b| a.node.id() == b.node.id()).collect();
     let listed_nodes = &by_node[..by_node.len().min(LISTED_NODES)];
-    let listed: Vec<Listed<'_>> = listed_nodes.iter().flat_map(|node| node.iter().map(|c| c.listed(access))).collect();
+    let listed: Vec<Listed<'_>> = listed_nodes.iter().flat_map(|node| node.iter().map(|c| c.listed(state))).collect();
     let (Some(first), Some(change)) = (listed.first(), changes.first()) else { return Ok(()) };
 
     let now = first.current.as_ref().map(|value| format!(" It is now “{}”.", excerpt(value, 200))).unwrap_or_default();

@@ -3,8 +3,10 @@
 pub mod connectors;
 pub mod context;
 pub mod documents;
+pub mod entries;
 pub mod html;
 pub mod live_site;
+pub mod markdown;
 pub mod render;
 pub mod source;
 pub mod styles;

@@ -7,6 +7,7 @@ use std::{
 
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
+use daybook_projections::entries::Entries;
 use daybook_store::{Digest, Location, Log, StoreError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -23,6 +24,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Tool>> =
 /// What tools work with.
 pub struct Services {
     pub writer: Writer,
+    pub entries: Entries,
 }
 
 /// An open site. Cloning it is cheap.
@@ -37,7 +39,7 @@ pub struct Catalog {
 
 impl Catalog {
     pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog, StoreError> {
-        let services = Arc::new(Services { writer: Writer::open(location, url).await? });
+        let services = Arc::new(Services { writer: Writer::open(location, url).await?, entries: Entries::default() });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
         tokio::spawn(async move {

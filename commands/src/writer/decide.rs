@@ -101,7 +101,7 @@ impl Deciding<'_> {
         if !attempt.notes.is_merged {
             let mut changes = unseen::find(&self.site, attempt.checked.operations(), base);
             changes.extend(unseen::removed_children(&self.site, &attempt.notes.rewritten, base));
-            unseen::refuse(changes, &self.state.access)?;
+            unseen::refuse(changes, self.state)?;
         }
         Ok(attempt)
     }
@@ -139,7 +139,7 @@ impl Deciding<'_> {
         let is_fresh = |operation: &&TreeOperation| drafts.iter().all(|(id, _)| *id != operation.document);
         let mut operations: Vec<TreeOperation> =
             on_base.checked.operations().iter().filter(is_fresh).cloned().collect();
-        unseen::refuse(unseen::find(&self.site, &operations, Base::Seq(base)), &self.state.access)?;
+        unseen::refuse(unseen::find(&self.site, &operations, Base::Seq(base)), self.state)?;
         for (id, then) in &drafts {
             let (then, now) = (then.as_deref(), self.site.draft(*id));
             let merged =
@@ -166,7 +166,7 @@ pub(crate) fn conflict_refusal(
     since: Seq,
 ) -> Refusal {
     let changes = now.map(|now| unseen::behind_conflicts(conflicts, base.unwrap_or(now), now, since));
-    unseen::refuse(changes.unwrap_or_default(), &state.access).err().unwrap_or_else(|| {
+    unseen::refuse(changes.unwrap_or_default(), state).err().unwrap_or_else(|| {
         let (title, what) =
             (base.or(now).map_or("", |document| document.title()), if now.is_some() { "changed" } else { "deleted" });
         Refusal::conflict(format!("“{title}” was {what} after event {since}."))

@@ -1,6 +1,9 @@
 //! The one check. It runs on operations, whatever decided them, so no command, revert or plugin gets round a rule.
 //! Replay skips it.
 
+mod collections;
+mod content;
+mod content_rights;
 mod media;
 mod pages;
 mod references;
@@ -45,7 +48,7 @@ impl Checked {
 
     /// Checks and applies one operation. After a refusal the fork is to be dropped.
     pub fn apply(&mut self, operation: TreeOperation) -> Result<(), Refusal> {
-        rights::check(&self.site, &operation, &self.rights)?;
+        rights::check(&self.before, &self.site, &operation, &self.rights)?;
         self.weight += operation.change.weight();
         if self.weight > limits::COMMAND_BYTES {
             return Err(Refusal::too_large(format!("One call can add at most {} MiB.", limits::COMMAND_BYTES >> 20)));
@@ -65,6 +68,7 @@ impl Checked {
     /// Runs the rules that look at the outcome, and yields it with the operations that make it.
     pub fn finish(mut self) -> Result<(Site, Vec<TreeOperation>), Refusal> {
         self.settle_drafts()?;
+        content::check_outcome(&self.before, &self.site, &self.operations)?;
         references::check(&self.before, &self.site, &self.operations)?;
         Ok((self.site, self.operations))
     }
@@ -79,7 +83,7 @@ impl Checked {
             let id = operations[0].document;
             if let Some(draft) = self.site.draft(id) {
                 let changes = operations.iter().map(|operation| &operation.change).collect();
-                check_draft(&Edited { before: self.before.draft(id), draft, changes })?;
+                check_draft(&self.site, &Edited { before: self.before.draft(id), draft, changes })?;
             }
         }
         self.settled = self.operations.len();
@@ -139,7 +143,7 @@ impl<'a> Edited<'a> {
     }
 }
 
-fn check_draft(edited: &Edited<'_>) -> Result<(), Refusal> {
+fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
     if edited.draft.len() > limits::DOCUMENT_NODES {
         return Err(too_many_nodes());
     }
@@ -147,11 +151,9 @@ fn check_draft(edited: &Edited<'_>) -> Result<(), Refusal> {
         DocumentKind::Page | DocumentKind::Template | DocumentKind::Component => pages::check(edited),
         DocumentKind::Stylesheet => styles::check(edited),
         DocumentKind::Media => media::check(edited),
-        DocumentKind::Collection
-        | DocumentKind::Entry
-        | DocumentKind::Script
-        | DocumentKind::Redirect
-        | DocumentKind::Settings => Ok(()),
+        DocumentKind::Collection => collections::check(site, edited),
+        DocumentKind::Entry => content::check_entry(site, edited),
+        DocumentKind::Script | DocumentKind::Redirect | DocumentKind::Settings => Ok(()),
     }
 }
 

@@ -14,6 +14,7 @@ const INLINE_TAGS: [&str; 14] =
 /// Whether these capabilities show a document's draft and history.
 pub fn may_read(capabilities: Capabilities, document: &Document) -> bool {
     capabilities.has(match document.kind() {
+        DocumentKind::Collection | DocumentKind::Entry if document.holds_records() => Capability::RecordsRead,
         DocumentKind::Collection | DocumentKind::Entry => Capability::ContentRead,
         DocumentKind::Media => Capability::MediaRead,
         _ => Capability::SiteRead,
@@ -23,18 +24,24 @@ pub fn may_read(capabilities: Capabilities, document: &Document) -> bool {
 /// What it takes to change the scheduled or live version of a document.
 pub fn publishing_capability(document: &Document) -> Capability {
     match document.kind() {
+        DocumentKind::Entry if document.holds_records() => Capability::RecordsManage,
         DocumentKind::Entry => Capability::ContentPublishAny,
         _ => Capability::PagesPublish,
     }
 }
 
-pub(super) fn check(site: &Site, operation: &TreeOperation, rights: &Rights) -> Result<(), Refusal> {
+pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, rights: &Rights) -> Result<(), Refusal> {
     let held = rights.capabilities;
     let document = site.versions(operation.document).and_then(|versions| versions.any());
     let kind = match (&operation.change, document) {
+        (_, Some(document)) if matches!(document.kind(), DocumentKind::Collection | DocumentKind::Entry) => {
+            document.kind()
+        }
         // New media goes live with whatever uses it, an entry as well as a page.
         (
-            Change::Copy { to: Version::Live | Version::Scheduled, .. } | Change::Drop { version: Version::Scheduled },
+            Change::Copy { to: Version::Live | Version::Scheduled, .. }
+            | Change::Drop { version: Version::Scheduled }
+            | Change::Schedule(_),
             Some(document),
         ) if document.kind() == DocumentKind::Media
             && site.get(document.id(), Version::Live).is_none()
@@ -57,8 +64,9 @@ pub(super) fn check(site: &Site, operation: &TreeOperation, rights: &Rights) -> 
         }
         DocumentKind::Stylesheet => Capability::SiteStyleEdit,
         DocumentKind::Script => Capability::SiteCodeEdit,
-        DocumentKind::Collection => Capability::ContentManage,
-        DocumentKind::Entry => Capability::ContentEditAny,
+        DocumentKind::Collection | DocumentKind::Entry => {
+            return super::content_rights::check(before, site, kind, operation, rights);
+        }
         DocumentKind::Media if matches!(operation.change, Change::Drop { .. }) => Capability::MediaDelete,
         DocumentKind::Media => Capability::MediaWrite,
         DocumentKind::Redirect => Capability::PagesEdit,
@@ -82,7 +90,7 @@ fn check_markup(draft: Option<&Document>, change: &Change, held: Capabilities) -
         }
     };
     match change {
-        Change::Create { .. } | Change::Drop { .. } | Change::Copy { .. } => {
+        Change::Create { .. } | Change::Drop { .. } | Change::Copy { .. } | Change::Schedule(_) => {
             held.require(Capability::PagesEdit, "Creating or deleting a page")
         }
         Change::Insert { nodes, .. } => {

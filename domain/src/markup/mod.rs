@@ -4,6 +4,7 @@
 //! no namespace of its own: as in HTML source, that follows from its ancestors.
 
 pub mod bindings;
+pub mod fragment;
 pub mod nesting;
 pub mod part;
 pub mod safety;

@@ -1,0 +1,189 @@
+//! The one query engine, for tools, template loops and the headless API.
+//!
+//! Nothing is declared. The first query that names a field builds a column of it, and each later one brings the columns
+//! in step with the site that it is given, at the cost of what changed. So a write is always in the next read.
+
+mod column;
+mod json;
+mod order;
+mod query;
+mod subject;
+mod table;
+
+use std::sync::Arc;
+
+use daybook_domain::{
+    Capabilities, Document, DocumentId, DocumentKind, Refusal, Site, Version,
+    check::may_read,
+    content::{Collection, Entry, Field, address::tag_slug},
+};
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+pub use json::{EntryJson, Shape};
+pub use query::{Filter, MAX_LIMIT, Operator, Query, Sort};
+
+use order::Cursor;
+use subject::{Condition, Subject};
+use table::Table;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Visitors, and any template: private collections and fields do not exist.
+    Public,
+    /// Someone signed in, who sees what these capabilities let them read.
+    Holder(Capabilities),
+}
+
+/// One version of a site, as one audience sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope<'a> {
+    pub site: &'a Site,
+    pub version: Version,
+    pub audience: Audience,
+}
+
+impl<'a> Scope<'a> {
+    pub fn public(site: &'a Site, version: Version) -> Scope<'a> {
+        Scope { site, version, audience: Audience::Public }
+    }
+
+    /// The collection of this slug or id. One that the audience cannot see is refused like one that does not exist.
+    pub fn collection(self, name: &str) -> Result<Collection<'a>, Refusal> {
+        let named = self.site.named(self.version, DocumentKind::Collection, name).map(Document::id);
+        named
+            .or_else(|| name.parse().ok())
+            .and_then(|id| self.collection_by_id(id))
+            .ok_or_else(|| Refusal::unknown("collection", name, self.collections().map(|collection| collection.slug())))
+    }
+
+    pub fn collections(self) -> impl Iterator<Item = Collection<'a>> {
+        Collection::all(self.site, self.version).filter(move |collection| self.shows(collection))
+    }
+
+    pub fn collection_by_id(self, id: DocumentId) -> Option<Collection<'a>> {
+        Collection::get(self.site, self.version, id).filter(|collection| self.shows(collection))
+    }
+
+    pub fn entry(self, collection: &Collection<'_>, id: DocumentId) -> Option<Entry<'a>> {
+        let entry = Entry::get(self.site, self.version_of_entries(collection), id);
+        entry.filter(|entry| entry.document.collection() == Some(collection.id()))
+    }
+
+    pub fn entry_named(self, collection: &Collection<'_>, locale: Option<&str>, slug: &str) -> Option<Entry<'a>> {
+        collection.entry(self.site, self.version_of_entries(collection), locale, slug)
+    }
+
+    /// A relation is hidden with the collection that it points into.
+    pub fn shows_field(self, field: &Field<'_>) -> bool {
+        let target = field.target().and_then(|id| self.site.get(id, self.version));
+        let shows_target = |document| self.shows(&Collection { document, fields: Vec::new() });
+        !(self.audience == Audience::Public && field.is_private()) && target.is_none_or(shows_target)
+    }
+
+    fn shows(self, collection: &Collection<'_>) -> bool {
+        match self.audience {
+            Audience::Public => collection.is_public(),
+            Audience::Holder(capabilities) => may_read(capabilities, collection.document),
+        }
+    }
+
+    /// A preview of drafts must not show records that no one has published.
+    fn version_of_entries(self, collection: &Collection<'_>) -> Version {
+        if self.audience == Audience::Public && collection.holds_records() { Version::Live } else { self.version }
+    }
+}
+
+/// One page of a query's result.
+#[derive(Clone, Debug)]
+pub struct Found<'a> {
+    pub entries: Vec<Entry<'a>>,
+    /// All that match, on any page.
+    pub total: usize,
+    /// The cursor for the next page, if there is one.
+    pub next: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Tag {
+    pub name: String,
+    pub slug: String,
+    pub count: usize,
+}
+
+type Tables = FxHashMap<(DocumentId, Version), Arc<RwLock<Table>>>;
+
+/// The columns built so far. Share one for the current site; give a site of the past a new one of its own.
+#[derive(Default)]
+pub struct Entries {
+    tables: RwLock<Tables>,
+}
+
+impl Entries {
+    pub fn query<'a>(
+        &self,
+        scope: Scope<'a>,
+        collection: &Collection<'_>,
+        query: &Query,
+    ) -> Result<Found<'a>, Refusal> {
+        query.check_size()?;
+        let subject = |name: &str| Subject::find(scope, collection, name);
+        let condition = |filter: &Filter| Condition::new(scope, subject(&filter.field)?, filter);
+        let conditions: Vec<Condition<'_>> = query.filters.iter().map(condition).collect::<Result<_, _>>()?;
+        let sort = query.sort_or_default();
+        let sort_key = |sort: &Sort| Ok((subject(&sort.field)?.sortable()?, sort.descending));
+        let sort_keys: Vec<(Subject<'_>, bool)> = sort.iter().map(sort_key).collect::<Result<_, Refusal>>()?;
+        let after = query.cursor.as_deref().map(|cursor| Cursor::decode(cursor, &sort)).transpose()?;
+
+        let subjects = conditions.iter().map(|condition| condition.subject).chain(sort_keys.iter().map(|key| key.0));
+        let (ids, total, has_more) = self.with_table(scope, collection, subjects, |table| {
+            let matching = table.matching(&conditions);
+            let total = matching.len();
+            let (slots, has_more) = order::page(table, matching, &sort_keys, after.as_ref(), query.offset, query.limit);
+            (slots.into_iter().map(|slot| table.id(slot)).collect::<Vec<_>>(), total, has_more)
+        });
+        let entries: Vec<Entry<'a>> = ids.into_iter().filter_map(|id| scope.entry(collection, id)).collect();
+        let next = entries.last().filter(|_| has_more).map(|last| Cursor::at(*last, &sort_keys).encode(&sort));
+        Ok(Found { entries, total, next })
+    }
+
+    /// The tags that entries have in a `select` or `multiSelect` field, in order, each as one of its entries spells it.
+    pub fn tags(&self, scope: Scope<'_>, collection: &Collection<'_>, field: &str) -> Result<Vec<Tag>, Refusal> {
+        let subject = Subject::find(scope, collection, field)?;
+        let field = subject.tag_field()?;
+        let groups = self.with_table(scope, collection, std::iter::once(subject), |table| table.groups(subject));
+        let tag = |(key, id, count)| {
+            let value = scope.entry(collection, id)?.values().get(field)?;
+            let mut names = std::iter::once(&value).chain(value.as_list()).filter_map(|name| name.as_str());
+            let name = names.find(|name| subject.key_of_text(name).as_ref() == Some(&key))?;
+            Some(Tag { name: name.to_owned(), slug: tag_slug(name), count })
+        };
+        Ok(groups.into_iter().filter_map(tag).collect())
+    }
+
+    fn with_table<'s, T>(
+        &self,
+        scope: Scope<'_>,
+        collection: &Collection<'_>,
+        subjects: impl Iterator<Item = Subject<'s>> + Clone,
+        read: impl FnOnce(&Table) -> T,
+    ) -> T {
+        let version = scope.version_of_entries(collection);
+        let known = self.tables.read().get(&(collection.id(), version)).cloned();
+        let table = known.unwrap_or_else(|| {
+            let mut tables = self.tables.write();
+            tables.retain(|(id, _), _| scope.site.versions(*id).is_some());
+            tables.entry((collection.id(), version)).or_insert_with(|| Arc::new(Table::new(version).into())).clone()
+        });
+        {
+            let table = table.read();
+            if table.is_ready(scope.site, collection, subjects.clone()) {
+                return read(&table);
+            }
+        }
+        let mut table = table.write();
+        table.prepare(scope.site, collection, subjects);
+        read(&parking_lot::RwLockWriteGuard::downgrade(table))
+    }
+}
