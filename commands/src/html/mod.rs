@@ -124,7 +124,7 @@ impl Decision<'_> {
     pub fn take_side_effects(&mut self, fragment: &Fragment) -> Result<(), Refusal> {
         fragment.warnings.iter().for_each(|warning| self.warn(warning));
         if !fragment.styles.is_empty() {
-            return Err(Refusal::unavailable("<style> needs stylesheets, which this build does not have."));
+            crate::styles::merge_into_site(self, &fragment.styles.join("\n"))?;
         }
         Ok(())
     }

@@ -92,7 +92,7 @@ fn key_of(setting: &str) -> String {
 fn stylesheet_link(decision: &mut Decision, name: &str) -> Result<Value, Refusal> {
     match name {
         url if is_stylesheet_url(url) => Ok(Value::text(url)),
-        daybook_domain::stylesheet::SITE_SLUG => site_stylesheet(decision).map(Value::Reference),
+        daybook_domain::stylesheet::SITE_SLUG => crate::styles::site_stylesheet(decision).map(Value::Reference),
         _ => match decision.site().find_draft(name, &[DocumentKind::Stylesheet]) {
             Ok(sheet) => Ok(Value::Reference(sheet.id())),
             Err(_) => Err(Refusal::not_found(format!("There is no stylesheet `{}`.", excerpt(name, 60)))
@@ -152,12 +152,8 @@ fn link_outside_sheets(
     }
     let own = match linked {
         Some(links) => links.as_list().iter().filter_map(Value::as_reference).collect(),
-        None => vec![site_stylesheet(decision)?],
+        None => vec![crate::styles::site_stylesheet(decision)?],
     };
     let links = urls.iter().cloned().map(Value::Text).chain(own.into_iter().map(Value::Reference));
     decision.set(root, key::STYLESHEETS, Some(Value::list(links)))
-}
-
-fn site_stylesheet(decision: &Decision) -> Result<DocumentId, Refusal> {
-    Ok(decision.site().find_draft(daybook_domain::stylesheet::SITE_SLUG, &[DocumentKind::Stylesheet])?.id())
 }
