@@ -64,7 +64,7 @@ impl<'a> Sanitizer<'a> {
         let mut shell = Shell { html: self.tag(html), ..Shell::default() };
         for section in self.children(html) {
             match &*section.name.local {
-                "head" => self.head(section, &mut shell, place),
+                "head" => self.head(section, &mut shell, place)?,
                 "body" => {
                     shell.body = self.tag(section);
                     self.add_children(section, place)?;
@@ -77,15 +77,15 @@ impl<'a> Sanitizer<'a> {
         Ok(())
     }
 
-    fn head(&mut self, parent: &'a Entry, shell: &mut Shell, place: Place) {
+    fn head(&mut self, parent: &'a Entry, shell: &mut Shell, place: Place) -> Result<(), Refusal> {
         if self.children(parent).any(|child| matches!(child.data, Data::Comment(_))) {
             self.removed("the comments in the head", "a page keeps only those in its body");
         }
         for element in self.children(parent).filter(|child| matches!(child.data, Data::Element(_))) {
             match &*element.name.local {
                 "title" => shell.head.title = Some(self.text_of(element).trim().into()),
-                "style" => self.style(element, place),
-                "noscript" => self.head(element, shell, Place { without_script: true, ..place }),
+                "style" => self.style(element, place)?,
+                "noscript" => self.head(element, shell, Place { without_script: true, ..place })?,
                 name @ ("meta" | "link") if !place.without_script => {
                     let tag = self.tag(element);
                     if let Err(why) = shell.head.add(&tag) {
@@ -101,6 +101,7 @@ impl<'a> Sanitizer<'a> {
                 }
             }
         }
+        Ok(())
     }
 
     fn add_children(&mut self, parent: &'a Entry, place: Place) -> Result<(), Refusal> {
@@ -143,8 +144,7 @@ impl<'a> Sanitizer<'a> {
             return if safety::spares_content(name) { self.add_children(element, inside) } else { Ok(()) };
         }
         if name == "style" && element.name.ns != ns!(svg) {
-            self.style(element, place);
-            return Ok(());
+            return self.style(element, place);
         }
         let (index, tag) = (self.fragment.nodes.len(), self.tag(element));
         self.push(Content::Element(tag), place);
@@ -168,19 +168,22 @@ impl<'a> Sanitizer<'a> {
         Ok(())
     }
 
-    fn style(&mut self, element: &'a Entry, place: Place) {
+    fn style(&mut self, element: &'a Entry, place: Place) -> Result<(), Refusal> {
         if attribute_of(element, "type").is_some_and(|kind| !kind.is_empty() && !kind.eq_ignore_ascii_case("text/css"))
         {
-            return self.removed("<style>", "its type is not CSS");
+            self.removed("<style>", "its type is not CSS");
+            return Ok(());
         }
         let media = attribute_of(element, "media").map(str::trim).filter(|media| !matches!(*media, "" | "all"));
         let conditions = media.into_iter().chain(place.without_script.then_some("(scripting: none)"));
-        let css = self.text_of(element);
+        let mut css = self.text_of(element);
         if !css.trim().is_empty() {
-            self.fragment
-                .styles
-                .push(conditions.fold(css, |css, condition| format!("@media {condition} {{\n{css}\n}}")));
+            // What one element leaves open must not swallow the next.
+            css.push_str(&crate::styles::closers(&css)?);
+            let under = |css, condition| format!("@media {condition} {{\n{css}\n}}");
+            self.fragment.styles.push(conditions.fold(css, under));
         }
+        Ok(())
     }
 
     fn tag(&mut self, element: &Entry) -> Tag {

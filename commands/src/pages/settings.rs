@@ -1,9 +1,10 @@
 //! A page's settings: its title and address, what goes into its head, and its stylesheets.
 
 use daybook_domain::{
-    DocumentId, DocumentKind, NodeId, Refusal, Text, Value, excerpt,
+    DocumentId, DocumentKind, NodeId, Refusal, Text, Value,
     markup::bindings::Braces,
     page::{self, key},
+    stylesheet,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -92,12 +93,8 @@ fn key_of(setting: &str) -> String {
 fn stylesheet_link(decision: &mut Decision, name: &str) -> Result<Value, Refusal> {
     match name {
         url if is_stylesheet_url(url) => Ok(Value::text(url)),
-        daybook_domain::stylesheet::SITE_SLUG => crate::styles::site_stylesheet(decision).map(Value::Reference),
-        _ => match decision.site().find_draft(name, &[DocumentKind::Stylesheet]) {
-            Ok(sheet) => Ok(Value::Reference(sheet.id())),
-            Err(_) => Err(Refusal::not_found(format!("There is no stylesheet `{}`.", excerpt(name, 60)))
-                .hint("Give an https URL, or make the stylesheet first with site_apply_css.")),
-        },
+        stylesheet::SITE_SLUG => crate::styles::site_stylesheet(decision).map(Value::Reference),
+        _ => stylesheet::find(decision.site(), name).map(|sheet| Value::Reference(sheet.id())),
     }
 }
 

@@ -5,7 +5,7 @@ use daybook_domain::{Refusal, limits};
 
 /// The text that closes every open comment, string, URL and bracket. Refuses nesting past the limit, so whatever
 /// reads the CSS afterwards may recurse.
-pub(super) fn closers(css: &str) -> Result<String, Refusal> {
+pub(crate) fn closers(css: &str) -> Result<String, Refusal> {
     let mut parser = Parser::new(css);
     parser.set_nested_block_limit(0);
     let mut scan = Scan { end: css.len(), closers: String::new() };

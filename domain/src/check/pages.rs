@@ -5,7 +5,11 @@ use rustc_hash::FxHashSet;
 use super::Edited;
 use crate::{
     Change, Document, Node, NodeId, NodeKind, Refusal, Value, excerpt, limits,
-    markup::{self, Element, Namespace, key, nesting::hostile_ancestor, safety},
+    markup::{
+        self, Element, Namespace, key,
+        nesting::{self, hostile_ancestor},
+        safety,
+    },
     page::{self, Page, StylesheetLink},
 };
 
@@ -88,14 +92,26 @@ fn check_nesting(edited: &Edited<'_>) -> Result<(), Refusal> {
     let draft = edited.draft;
     let retagged = edited.changes.iter().filter_map(|change| change.property()).filter(|(_, key)| *key == key::TAG);
     let retagged = edited.surviving(retagged.map(|(node, _)| node));
-    for top in edited.placed().into_iter().chain(retagged.iter().copied()) {
+    let retagged_ids: FxHashSet<NodeId> = retagged.iter().map(|node| node.id()).collect();
+    for top in edited.placed().into_iter().chain(retagged) {
         // Within one subtree the nesting is a parser's own, or was checked before.
         let outside: FxHashSet<NodeId> = draft.ancestors(top).map(Node::id).collect();
+        // In another namespace, the same tags follow other rules.
+        let namespaces = |document, node: &Node| {
+            let (namespace, tag) = Element::of(node).map(|element| (element.namespace(document), element.tag()))?;
+            Some((namespace, namespace.inside(tag)))
+        };
+        let was = edited.before.and_then(|before| Some(namespaces(before, before.node(top.id())?)));
+        let is_reread = was.is_some_and(|was| was != namespaces(draft, top));
+        let is_retagged = retagged_ids.contains(&top.id());
         let is_new_pairing =
-            |above: &Node| outside.contains(&above.id()) || above.id() == top.id() && retagged.contains(&top);
-        let encloses = |above: &Node| matches!(Element(above).tag(), "p" | "a" | "button" | "form");
-        let reaches_down = retagged.contains(&top) || draft.ancestors(top).any(encloses);
+            |above: &Node| is_reread || outside.contains(&above.id()) || is_retagged && above.id() == top.id();
+        let reaches_down =
+            is_reread || is_retagged || draft.ancestors(top).any(|above| nesting::reaches_down(Element(above).tag()));
         for node in draft.subtree(top).take(if reaches_down { usize::MAX } else { 1 }) {
+            if is_reread {
+                check_node(draft, node)?;
+            }
             if let Some(above) = hostile_ancestor(draft, node).filter(|above| is_new_pairing(above)) {
                 let what =
                     Element::of(node).map_or_else(|| "Text".to_owned(), |element| format!("<{}>", element.tag()));

@@ -27,30 +27,68 @@ pub fn hostile_ancestor<'a>(document: &'a Document, node: &'a Node) -> Option<&'
     let fits_parent = match (parent_tag, tag) {
         _ if is_void(parent_tag) || parent_tag == "iframe" => false,
         ("textarea" | "title", _) => is_text,
-        ("template", _) | (_, Some("template")) => true,
+        (_, Some("template")) => true,
+        ("template", tag) => tag.is_none_or(|tag| suits_template(document, parent, tag)),
         ("table" | "thead" | "tbody" | "tfoot" | "tr" | "colgroup", None) => !is_text || is_blank(),
         ("table", Some(tag)) => matches!(tag, "caption" | "colgroup" | "thead" | "tbody" | "tfoot"),
         ("thead" | "tbody" | "tfoot", Some(tag)) => tag == "tr",
         ("tr", Some(tag)) => matches!(tag, "td" | "th"),
         ("colgroup", Some(tag)) => tag == "col",
         (_, Some("caption" | "colgroup" | "col" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th")) => false,
-        ("li", Some("li")) | ("dd" | "dt", Some("dd" | "dt")) | ("option", Some("option" | "optgroup")) => false,
+        ("option", Some("option" | "optgroup" | "hr")) | ("optgroup", Some("optgroup" | "hr")) => false,
+        // A parser reads <image> as <img>.
+        ("rt" | "rp", Some("rt" | "rp")) | (_, Some("image")) => false,
         (_, Some(tag)) => !(HEADINGS.contains(&parent_tag) && HEADINGS.contains(&tag)),
         (_, None) => true,
     };
     if !fits_parent {
         return Some(parent);
     }
-    let (closed, shields): (&str, &[&str]) = match tag? {
-        "a" => ("a", &["td", "th", "caption", "foreignObject"]),
-        "button" => ("button", &["table", "foreignObject"]),
-        tag if CLOSES_PARAGRAPH.contains(&tag) => ("p", &["button", "table", "foreignObject"]),
-        _ => return None,
+    let tag = tag?;
+    let closes = |closed: &[&str], shields: &dyn Fn(&str) -> bool| {
+        let mut in_scope = document
+            .ancestors(node)
+            .take_while(|above| closed.contains(&Element(above).tag()) || !shields(Element(above).tag()));
+        in_scope.find(|above| closed.contains(&Element(above).tag()))
     };
-    let in_scope = document.ancestors(node).take_while(|above| !shields.contains(&Element(above).tag()));
-    let mut candidates = in_scope.filter(|above| Element(above).tag() == closed);
-    let outer_form = || document.ancestors(node).find(|above| tag == Some("form") && Element(above).tag() == "form");
-    candidates.next().or_else(outer_form)
+    let ends_scope = |above: &str| matches!(above, "table" | "td" | "th" | "caption" | "foreignObject");
+    let holds_items = |above: &str| {
+        ends_scope(above)
+            || above == "button"
+            || is_block(above) && !matches!(above, "address" | "div" | "p" | "dialog")
+    };
+    let same_sort = match tag {
+        "a" | "button" | "nobr" => closes(&[tag], &ends_scope),
+        "select" | "input" => closes(&["select"], &ends_scope),
+        "form" => closes(&["form"], &|_| false),
+        "li" => closes(&["li"], &holds_items),
+        "dd" | "dt" => closes(&["dd", "dt"], &holds_items),
+        _ => None,
+    };
+    same_sort.or_else(|| is_block(tag).then(|| closes(&["p"], &|above| above == "button" || ends_scope(above)))?)
+}
+
+/// Whether an element can be hostile to nodes that are deeper than its children.
+pub fn reaches_down(tag: &str) -> bool {
+    matches!(tag, "p" | "a" | "button" | "nobr" | "select" | "form" | "li" | "dd" | "dt" | "svg" | "math")
+}
+
+fn is_block(tag: &str) -> bool {
+    CLOSES_PARAGRAPH.contains(&tag)
+}
+
+/// The first element in a template decides which parts of a table, if any, a parser takes there.
+fn suits_template(document: &Document, template: &Node, tag: &str) -> bool {
+    let level = |tag: &str| match tag {
+        "caption" | "colgroup" | "thead" | "tbody" | "tfoot" => Some("table"),
+        "col" => Some("colgroup"),
+        "tr" => Some("tbody"),
+        "td" | "th" => Some("tr"),
+        _ => None,
+    };
+    let others =
+        || document.children(template).filter_map(Element::of).map(Element::tag).filter(|tag| *tag != "template");
+    tag != "image" && others().next().into_iter().chain(others().next_back()).all(|end| level(end) == level(tag))
 }
 
 fn leaves_foreign_content(tag: &str) -> bool {

@@ -70,6 +70,24 @@ async fn a_move_counts_without_the_moved_node() {
 }
 
 #[tokio::test]
+async fn no_edit_makes_a_tree_that_a_browser_would_rebuild() {
+    let mut desk = Desk::with("").await;
+    for (html, op, of, tag) in [
+        ("<li><div><b></b></div></li>", "setTag", "b", "li"),
+        ("<select></select>", "wrap", "select", "select"),
+        ("<div><p><b></b></p></div>", "setTag", "div", "svg"),
+        ("<svg><style>a{}</style></svg>", "unwrap", "svg", ""),
+        ("<p><button><div></div></button></p>", "unwrap", "button", ""),
+        ("<template><tr></tr><tr></tr></template>", "unwrap", "template", ""),
+        ("<template><p></p><b></b></template>", "setTag", "b", "td"),
+    ] {
+        desk.turn_to(html).await;
+        let operations = json!({ "operations": [{ "op": op, "nodeId": desk.id(of), "tag": tag }] });
+        assert_says(&desk.agent.refused("site_mutate_tree", operations).await, " inside <");
+    }
+}
+
+#[tokio::test]
 async fn copies_follow_the_original_and_a_second_delete_fails() {
     let desk = Desk::with("<ul><li id=a>a <b>b</b></li><li>z</li></ul>").await;
     let node = json!({ "nodeId": desk.id("li") });
