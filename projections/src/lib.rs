@@ -9,4 +9,5 @@ pub mod live_site;
 pub mod markdown;
 pub mod render;
 pub mod source;
+pub mod stream;
 pub mod styles;

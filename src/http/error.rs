@@ -57,7 +57,7 @@ pub async fn no_route(uri: Uri) -> HttpError {
     Refusal::not_found(message).hint("Tools are at POST /api/v1/tools/{name}, and MCP is at /mcp.").into()
 }
 
-pub async fn wrong_method(method: Method, uri: Uri) -> HttpError {
+pub fn wrong_method(method: &Method, uri: &Uri) -> HttpError {
     let message = format!("{} does not take {}.", excerpt(uri.path(), 200), excerpt(method.as_str(), 20));
     HttpError::new(
         StatusCode::METHOD_NOT_ALLOWED,

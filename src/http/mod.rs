@@ -4,40 +4,53 @@
 mod auth;
 pub mod body;
 mod error;
+mod events;
 mod health;
+mod live;
 mod mcp;
 mod tools;
 
-use std::{io, sync::Arc};
+use std::{future::ready, io, sync::Arc};
 
-use axum::{Router, serve::ListenerExt};
+use axum::{Router, ServiceExt, extract::Request, serve::ListenerExt};
 use daybook_mcp::Endpoint;
+use daybook_projections::live_site::LiveSite;
 use daybook_tools::Catalog;
+use futures_util::future::Either;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use tower::{Service, service_fn};
 
 /// What every route can reach.
 pub struct App {
     pub catalog: Catalog,
     /// Cancelled when the server is to stop. Long-lived responses end on it.
     pub stopping: CancellationToken,
+    live_site: LiveSite,
     mcp: Endpoint,
 }
 
 impl App {
     pub fn new(catalog: Catalog) -> Arc<App> {
-        Arc::new(App { mcp: Endpoint::new(catalog.clone()), stopping: CancellationToken::new(), catalog })
+        Arc::new(App {
+            live_site: LiveSite::new(),
+            mcp: Endpoint::new(catalog.clone()),
+            stopping: CancellationToken::new(),
+            catalog,
+        })
     }
 }
 
 type Routes = Router<Arc<App>>;
 
+/// Everything under the reserved first segments. Other paths never reach the router.
 fn routes() -> Routes {
     Router::new()
+        .merge(events::routes())
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(tools::routes())
-        .method_not_allowed_fallback(error::wrong_method)
+        .method_not_allowed_fallback(async |method, uri| error::wrong_method(&method, &uri))
         .fallback(error::no_route)
 }
 
@@ -46,5 +59,13 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) -> io::Result<()> {
     // Without this, a small frame of the stream can wait 40 ms for an acknowledgement.
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     let stopping = app.stopping.clone().cancelled_owned();
-    axum::serve(listener, routes().with_state(app)).with_graceful_shutdown(stopping).await
+    let mut router = routes().with_state(app.clone());
+    let answer = service_fn(move |request: Request| {
+        if live::owns(request.uri().path()) {
+            Either::Left(ready(Ok(live::answer(&app, &request))))
+        } else {
+            Either::Right(router.call(request))
+        }
+    });
+    axum::serve(listener, answer.into_make_service()).with_graceful_shutdown(stopping).await
 }

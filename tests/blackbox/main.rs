@@ -5,4 +5,8 @@
 mod harness;
 
 mod cli;
+mod durability;
+mod live_site;
+mod mcp;
 mod rest;
+mod stream;

@@ -7,7 +7,7 @@ use std::{
 
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
-use daybook_projections::entries::Entries;
+use daybook_projections::{entries::Entries, stream::Stream};
 use daybook_store::{Digest, Location, Log, StoreError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -25,6 +25,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Tool>> =
 pub struct Services {
     pub writer: Writer,
     pub entries: Entries,
+    pub stream: Stream,
 }
 
 /// An open site. Cloning it is cheap.
@@ -39,7 +40,9 @@ pub struct Catalog {
 
 impl Catalog {
     pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog, StoreError> {
-        let services = Arc::new(Services { writer: Writer::open(location, url).await?, entries: Entries::default() });
+        let writer = Writer::open(location, url).await?;
+        let stream = Stream::new(writer.log().clone());
+        let services = Arc::new(Services { writer, entries: Entries::default(), stream });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
         tokio::spawn(async move {

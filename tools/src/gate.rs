@@ -12,6 +12,7 @@ use daybook_domain::{
     access::{Rights, TOKEN_PREFIX},
     activity::Shown,
 };
+use daybook_projections::stream::Subscription;
 use daybook_store::SecretKind;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -46,6 +47,12 @@ pub struct Caller {
     pub client: Option<Text>,
     /// A person who gave their password in the last ten minutes, or who has the database itself.
     pub is_confirmed: bool,
+}
+
+impl Caller {
+    fn logged_client(&self) -> Option<Text> {
+        self.client.as_deref().map(|client| shorten_text(client).into())
+    }
 }
 
 #[derive(Deserialize)]
@@ -101,11 +108,26 @@ impl Catalog {
 
     /// Runs a tool. A connector's call is in the log before this returns, whatever its outcome.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
-        let outcome = self.admit_and_run(caller, name, arguments).await;
-        if outcome.as_ref().is_err_and(|refusal| refusal.code == Code::RateLimited) {
+        self.admit_and_run(caller, name, arguments).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))
+    }
+
+    /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.
+    pub async fn subscribe(&self, caller: &Caller, after: Seq) -> Result<Subscription, Refusal> {
+        let actor = caller.rights.actor;
+        let subscription = self.services.stream.subscribe(actor, after);
+        if actor.connector().is_some() {
+            let arguments = Some(serde_json::json!({ "after": after }).to_string());
+            let call = Call { actor, tool: Some("events".into()), client: caller.logged_client(), arguments };
+            let ending = subscription.as_ref().map(|_| Vec::new()).map_err(Refusal::clone);
+            self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))?;
+        }
+        subscription
+    }
+
+    fn count_over_budget(&self, caller: &Caller, refusal: &Refusal) {
+        if refusal.code == Code::RateLimited {
             self.turn_away(Some(caller.rights.actor), "over the rate budget");
         }
-        outcome
     }
 
     async fn admit_and_run(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
@@ -116,7 +138,7 @@ impl Catalog {
             actor,
             // The envelope cannot be erased, so it never holds a name that the caller made up.
             tool: tool.map(|tool| tool.name.into()),
-            client: caller.client.as_deref().map(|client| shorten_text(client).into()),
+            client: caller.logged_client(),
             arguments: match tool {
                 Some(_) => logged_arguments(self, tool, &arguments),
                 None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),

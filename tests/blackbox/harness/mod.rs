@@ -4,11 +4,13 @@
 mod client;
 mod server;
 mod site;
+mod subscriber;
 
 pub use client::{Client, Reply};
 use serde_json::Value;
 pub use server::Server;
 pub use site::{EMAIL, Finished, PASSWORD, Site, Token};
+pub use subscriber::Subscriber;
 
 /// How long a test waits for something that should happen at once. Only a failing test waits it out.
 pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);

@@ -21,5 +21,5 @@ pub(super) fn tools() -> Vec<Tool> {
             Ok(context::describe(&reading.site, &reading.state.access, &reading.rights, reading.url()))
         },
     );
-    vec![get_context.core(), batch::tool()]
+    vec![get_context.core(), super::guide::tool(), batch::tool()]
 }

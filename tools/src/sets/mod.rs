@@ -2,6 +2,7 @@
 
 mod connectors;
 mod context;
+mod guide;
 mod nodes;
 mod pages;
 mod publishing;

@@ -1,0 +1,73 @@
+//! Frames for a subscriber that is further behind than the commits in memory reach, made again from the log.
+
+use daybook_domain::{
+    Capabilities, Document, DocumentId, ReplayError, Site, State, TreeOperation, Versions, apply_tree_operation,
+    event::Event,
+};
+use daybook_store::{Log, StoreError};
+use rustc_hash::FxHashMap;
+
+use super::frame::{Frame, FrameBuilder};
+
+/// Past this, documents are forgotten, and replayed again if a later event needs them.
+const KEPT_NODES: usize = 100_000;
+
+/// The documents that later events will change, as they were at the subscriber's position.
+#[derive(Default)]
+pub(super) struct Replay {
+    documents: FxHashMap<DocumentId, Versions>,
+    nodes: usize,
+}
+
+impl Replay {
+    /// Takes every event that has an effect, in order.
+    pub async fn frame_of(
+        &mut self,
+        log: &Log,
+        event: &Event,
+        capabilities: Capabilities,
+        now: &State,
+    ) -> Result<Option<Frame>, StoreError> {
+        let (seq, stamp) = (event.envelope.seq, event.envelope.stamp());
+        let mut operations: FxHashMap<DocumentId, Vec<&TreeOperation>> = FxHashMap::default();
+        for operation in &event.payload.operations {
+            operations.entry(operation.document).or_default().push(operation);
+        }
+        let mut frame = FrameBuilder::new(capabilities);
+        for &id in &event.envelope.documents {
+            let before = match self.take(id) {
+                Some(kept) => Some(kept),
+                None => log.document_at(id, seq.previous()).await?,
+            };
+            let mut site = Site::default().fork_with([(id, before.clone())]);
+            for operation in operations.remove(&id).unwrap_or_default() {
+                apply_tree_operation(&mut site, operation, &stamp)
+                    .map_err(|error| ReplayError::Structure(seq, error))?;
+            }
+            frame.add(before.as_ref(), site.versions(id));
+            let changes_again = now.site.versions(id).is_none_or(|versions| versions.changed().seq > seq);
+            if let Some(after) = site.versions(id).filter(|_| changes_again) {
+                self.keep(id, after.clone());
+            }
+        }
+        Ok(frame.finish(event, &now.access))
+    }
+
+    fn take(&mut self, id: DocumentId) -> Option<Versions> {
+        self.documents.remove(&id).inspect(|versions| self.nodes -= size(versions))
+    }
+
+    fn keep(&mut self, id: DocumentId, versions: Versions) {
+        self.nodes += size(&versions);
+        while self.nodes > KEPT_NODES
+            && let Some(&other) = self.documents.keys().next()
+        {
+            self.take(other);
+        }
+        self.documents.insert(id, versions);
+    }
+}
+
+fn size(versions: &Versions) -> usize {
+    versions.any().map_or(0, Document::len)
+}

@@ -1,0 +1,113 @@
+//! `GET /api/v1/events`: the live stream as server-sent events, or with `?poll` as JSON.
+
+use std::{convert::Infallible, future::ready, sync::Arc, time::Duration};
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{RawQuery, State},
+    http::{
+        HeaderMap, HeaderName,
+        header::{CACHE_CONTROL, CONTENT_TYPE},
+    },
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use daybook_domain::{Refusal, Seq, excerpt};
+use daybook_projections::stream::{Frame, Subscription};
+use futures_util::{StreamExt, stream};
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until};
+use tokio_stream::wrappers::IntervalStream;
+
+use super::{App, Routes, auth::Authenticated, error::HttpError};
+
+/// Proxies close a connection that is silent for a minute, and some for half of that.
+const HEARTBEAT: Duration = Duration::from_secs(15);
+const LONGEST_POLL: Duration = Duration::from_secs(25);
+/// `no-transform` keeps proxies from compressing, which would hold frames back.
+const NOT_CACHED: (HeaderName, &str) = (CACHE_CONTROL, "no-store, no-transform");
+const NOT_BUFFERED: (HeaderName, &str) = (HeaderName::from_static("x-accel-buffering"), "no");
+
+pub fn routes() -> Routes {
+    Routes::new().route("/api/v1/events", get(follow))
+}
+
+#[derive(Default)]
+struct Wanted {
+    after: Option<Seq>,
+    /// How long a poll waits for its first frame.
+    poll: Option<Duration>,
+}
+
+impl Wanted {
+    fn from(query: &str, headers: &HeaderMap) -> Result<Wanted, Refusal> {
+        let number = |name: &str, text: &str| {
+            text.parse()
+                .map_err(|_| Refusal::invalid(format!("`{name}` must be a whole number, not `{}`.", excerpt(text, 40))))
+        };
+        let mut wanted = Wanted::default();
+        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+            match (&*name, &*value) {
+                ("after", seq) => wanted.after = Some(Seq(number("after", seq)?)),
+                ("poll", "" | "true") => wanted.poll = Some(Duration::ZERO),
+                ("poll", seconds) => {
+                    wanted.poll = Some(Duration::from_secs(number("poll", seconds)?).min(LONGEST_POLL))
+                }
+                _ => return Err(Refusal::unknown("parameter", &name, ["after", "poll"])),
+            }
+        }
+        // A browser reconnects to the same URL, so the header is the later word.
+        if let Some(id) = headers.get("last-event-id").filter(|id| !id.is_empty()) {
+            wanted.after = Some(Seq(number("Last-Event-ID", &String::from_utf8_lossy(id.as_bytes()))?));
+        }
+        Ok(wanted)
+    }
+}
+
+async fn follow(
+    State(app): State<Arc<App>>,
+    Authenticated(caller): Authenticated,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+) -> Result<Response, HttpError> {
+    let wanted = Wanted::from(&query.unwrap_or_default(), &headers)?;
+    let subscription = app.catalog.subscribe(&caller, wanted.after.unwrap_or(caller.state.seq)).await?;
+    match wanted.poll {
+        Some(wait) => Ok(poll(&app, subscription, wait).await?),
+        None => Ok(server_sent_events(&app, subscription, wanted.after.is_some())),
+    }
+}
+
+fn server_sent_events(app: &App, subscription: Subscription, client_knows_its_position: bool) -> Response {
+    // An id without data is no event, but a browser that reconnects before its first frame resumes from it.
+    let position = if client_knows_its_position { String::new() } else { format!("id: {}\n", subscription.position()) };
+    let greeting = stream::once(ready(Bytes::from(format!(": following\n{position}\n"))));
+
+    let batches = stream::unfold(subscription, async |mut subscription| {
+        Some((stream::iter(subscription.next().await.ok()?), subscription))
+    });
+    // `None` marks the end, which the heartbeats would otherwise outlive.
+    let frames = batches.flatten().map(|frame| Some(frame.into_server_sent_event())).chain(stream::once(ready(None)));
+    let mut beats = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
+    beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let heartbeats = IntervalStream::new(beats).map(|_| Some(Bytes::from_static(b":\n\n")));
+    let messages = tokio_stream::StreamExt::map_while(stream::select(frames, heartbeats), |message| message);
+
+    let body = greeting.chain(messages).take_until(app.stopping.child_token().cancelled_owned());
+    ([(CONTENT_TYPE, "text/event-stream"), NOT_CACHED, NOT_BUFFERED], Body::from_stream(body.map(Ok::<_, Infallible>)))
+        .into_response()
+}
+
+async fn poll(app: &App, mut subscription: Subscription, wait: Duration) -> Result<Response, Refusal> {
+    let deadline = Instant::now() + wait;
+    let mut frames = subscription.read().await?;
+    while frames.is_empty() && Instant::now() < deadline {
+        tokio::select! {
+            () = subscription.changed() => frames = subscription.read().await?,
+            () = sleep_until(deadline) => break,
+            () = app.stopping.cancelled() => break,
+        }
+    }
+    let frames = frames.iter().map(Frame::json).collect::<Vec<_>>().join(&b',');
+    let body = [format!("{{\"seq\":{},\"frames\":[", subscription.position()).as_bytes(), &frames, b"]}"].concat();
+    Ok(([(CONTENT_TYPE, "application/json"), NOT_CACHED], body).into_response())
+}

@@ -1,0 +1,111 @@
+//! The live site. It is most of the traffic, so it is answered before the router, with no layer in between.
+
+use axum::{
+    body::Body,
+    extract::Request,
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use daybook_commands::writer::off_the_fast_path;
+use daybook_domain::page::is_reserved;
+use daybook_projections::live_site::{ASSETS_PATH, Served};
+
+use super::{App, error};
+
+/// Compressing more than this takes long enough to hold up other visitors.
+const SLOW_TO_COMPRESS: usize = 512 << 10;
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Brotli,
+    Gzip,
+}
+
+pub fn owns(path: &str) -> bool {
+    !is_reserved(path) || path.starts_with(ASSETS_PATH)
+}
+
+pub fn answer(app: &App, request: &Request) -> Response {
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return ([(header::ALLOW, "GET,HEAD")], error::wrong_method(request.method(), request.uri())).into_response();
+    }
+    let writer = app.catalog.writer();
+    respond(&app.live_site.get(&writer.log().state(), writer.url(), request.uri().path()), request)
+}
+
+/// Sends what a projection has prepared, in the encoding that the visitor takes, unless they have it already.
+pub fn respond(served: &Served, request: &Request) -> Response {
+    let mut headers = HeaderMap::with_capacity(10);
+    let mut set = |name, value| _ = headers.insert(name, HeaderValue::from_static(value));
+    set(header::CACHE_CONTROL, served.cache_control);
+    set(header::CONTENT_SECURITY_POLICY, served.content_security_policy);
+    set(header::VARY, "accept-encoding");
+    // A sandboxed page has an origin of its own.
+    if request.uri().path().starts_with(ASSETS_PATH) {
+        set(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+    }
+
+    let (status, body) = if served.status == 200 && is_unchanged(request.headers(), &served.etag) {
+        (StatusCode::NOT_MODIFIED, Body::empty())
+    } else {
+        set(header::CONTENT_TYPE, served.content_type);
+        set(header::X_CONTENT_TYPE_OPTIONS, "nosniff");
+        let plain = served.identity();
+        let body = match preferred_encoding(request.headers()).filter(|_| !plain.is_empty()) {
+            Some(encoding) => {
+                let (name, compress): (_, fn(&Served) -> _) = match encoding {
+                    Encoding::Brotli => ("br", Served::brotli),
+                    Encoding::Gzip => ("gzip", Served::gzip),
+                };
+                set(header::CONTENT_ENCODING, name);
+                if plain.len() > SLOW_TO_COMPRESS { off_the_fast_path(|| compress(served)) } else { compress(served) }
+            }
+            None => plain,
+        };
+        (StatusCode::from_u16(served.status).unwrap_or_default(), Body::from(body))
+    };
+
+    let (name, value) = match (&served.location, request.uri().query()) {
+        (Some(to), Some(query)) if !to.contains(['?', '#']) => (header::LOCATION, format!("{to}?{query}")),
+        (Some(to), _) => (header::LOCATION, to.clone()),
+        (None, _) => (header::ETAG, served.etag.clone()),
+    };
+    if let Ok(value) = HeaderValue::try_from(value) {
+        headers.insert(name, value);
+    }
+    let mut response = Response::new(body);
+    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    response
+}
+
+fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
+    headers
+        .get_all(name)
+        .into_iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+}
+
+fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
+    listed(headers, header::IF_NONE_MATCH)
+        .any(|held| held == "*" || held.trim_start_matches("W/") == etag.trim_start_matches("W/"))
+}
+
+/// Brotli, unless the visitor weighs gzip higher.
+fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
+    let (mut brotli, mut gzip, mut any) = (None, None, None);
+    for entry in listed(headers, header::ACCEPT_ENCODING) {
+        let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));
+        let weight = weight.split_once('=').map_or(1.0, |(_, number)| number.trim().parse().unwrap_or(0.0f32));
+        let slots = [("br", &mut brotli), ("gzip", &mut gzip), ("*", &mut any)];
+        if let Some((_, slot)) = slots.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
+            *slot = Some(weight);
+        }
+    }
+    match [brotli, gzip].map(|weight| weight.or(any).unwrap_or(0.0)) {
+        [brotli, gzip] if brotli > 0.0 && brotli >= gzip => Some(Encoding::Brotli),
+        [_, gzip] if gzip > 0.0 => Some(Encoding::Gzip),
+        _ => None,
+    }
+}
