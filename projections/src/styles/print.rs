@@ -37,13 +37,15 @@ pub(super) fn write_subtree(sheet: &Document, top: &Node, mut depth: usize, out:
 
 pub(super) fn write_opening(node: &Node, depth: usize, out: &mut String) {
     let Some(css) = Css::of(node) else { return };
-    let end = match css {
-        Css::Comment { .. } => "",
-        _ if css.has_block() => " {",
-        _ => ";",
-    };
     indent(depth, out);
-    _ = writeln!(out, "{css}{end}");
+    _ = write!(out, "{css}");
+    out.push_str(match css {
+        Css::Comment { .. } => "\n",
+        _ if !css.has_block() => ";\n",
+        // A space would become part of an escape such as `\31`.
+        _ if out.trim_end_matches(|c: char| c.is_ascii_hexdigit()).ends_with('\\') => "{\n",
+        _ => " {\n",
+    });
 }
 
 pub(super) fn write_closing(depth: usize, out: &mut String) {

@@ -4,3 +4,5 @@
 mod connectors;
 mod harness;
 mod markup;
+mod publishing;
+mod styles;
