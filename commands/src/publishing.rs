@@ -1,7 +1,9 @@
 //! Publishing: the only way in which the public's version of a document changes.
 
 use daybook_domain::{
-    Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, Versions, excerpt,
+    Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, Versions,
+    check::may_read,
+    excerpt,
     page::{Page, dependencies},
 };
 use rustc_hash::FxHashSet;
@@ -89,6 +91,8 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
         (None, false) => plan.choose_work_of(&site, decision.rights().actor),
     }
     plan.add_dependencies(&site);
+    let held = decision.rights().capabilities;
+    plan.left.retain(|(id, _)| site.versions(*id).and_then(Versions::any).is_some_and(|left| may_read(held, left)));
 
     for id in &plan.chosen {
         let change = match site.draft(*id) {

@@ -124,7 +124,7 @@ impl Decision<'_> {
     pub fn take_side_effects(&mut self, fragment: &Fragment) -> Result<(), Refusal> {
         fragment.warnings.iter().for_each(|warning| self.warn(warning));
         if !fragment.styles.is_empty() {
-            crate::styles::merge_into_site(self, &fragment.styles.join("\n"))?;
+            crate::styles::merge_into_site(self, &fragment.styles)?;
         }
         Ok(())
     }

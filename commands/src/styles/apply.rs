@@ -10,9 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    merge::{Matched, merge},
+    merge::{Matched, merge, merge_rules},
     parse::{Item, Parsed, parse},
-    remove,
+    preamble, remove,
     sheet::Sheet,
     variables,
 };
@@ -94,11 +94,19 @@ pub fn apply_css(decision: &mut Decision<'_>, input: ApplyCss) -> Result<Applied
     Ok(Applied { stylesheet_id: id, changed: decision.operations().len() > earlier_operations })
 }
 
-/// Merges the CSS of a `<style>` element into the site's stylesheet.
-pub fn merge_into_site(decision: &mut Decision<'_>, css: &str) -> Result<(), Refusal> {
-    let parsed = read(decision, css)?;
-    if !parsed.items.is_empty() {
-        write(decision, SITE_SLUG, &parsed.items, CssOperation::Merge)?;
+/// Merges the CSS of `<style>` elements into the site's stylesheet. As in a browser, each is read by itself, so what
+/// one leaves open does not swallow the next, and each may open with its own imports.
+pub fn merge_into_site(decision: &mut Decision<'_>, styles: &[String]) -> Result<(), Refusal> {
+    let mut rules = Vec::new();
+    for css in styles {
+        let parsed = read(decision, css)?;
+        if !parsed.items.is_empty() {
+            rules.extend_from_slice(preamble::merge(&mut Sheet::open(decision, SITE_SLUG)?, &parsed.items)?);
+        }
+    }
+    if !rules.is_empty() {
+        merge_rules(&mut Sheet::open(decision, SITE_SLUG)?, &rules, Matched::Patch)?;
+        variables::warn_of_undefined(decision, &rules);
     }
     Ok(())
 }

@@ -24,6 +24,11 @@ pub(super) enum Matched {
 
 pub(super) fn merge(sheet: &mut Sheet<'_, '_>, items: &[Item], matched: Matched) -> Result<(), Refusal> {
     let rules = preamble::merge(sheet, items)?;
+    merge_rules(sheet, rules, matched)
+}
+
+/// The same, for CSS whose opening statements are already in place.
+pub(super) fn merge_rules(sheet: &mut Sheet<'_, '_>, rules: &[Item], matched: Matched) -> Result<(), Refusal> {
     let before = sheet.draft()?;
     let mut merge = Merge { sheet, before: &before, matched };
     let mut matches = Matches::find(&before, before.root(), rules);

@@ -15,7 +15,7 @@ pub fn source(sheet: &Document) -> String {
 
 /// The same, with relative URLs starting from the site's root, wherever the sheet itself is served.
 pub fn for_browsers(sheet: &Document) -> String {
-    urls::from_site_root(&source(sheet))
+    urls::from_site_root(&source(sheet), !sheet.slug().contains('/'))
 }
 
 pub(super) fn write_subtree(sheet: &Document, top: &Node, mut depth: usize, out: &mut String) {

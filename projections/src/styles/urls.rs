@@ -2,10 +2,11 @@
 
 use cssparser::{ParseError, Parser, Token};
 
-/// Puts a slash before each relative URL.
-pub(super) fn from_site_root(css: &str) -> String {
+/// Puts a slash before each relative URL. From a sheet one folder below the root, `../` already leads there.
+pub(super) fn from_site_root(css: &str, is_one_folder_deep: bool) -> String {
     let mut starts = Vec::new();
     find_relative(&mut Parser::new(css), false, &mut starts);
+    starts.retain(|start| !(is_one_folder_deep && css[*start..].starts_with("../")));
     let mut rooted = String::with_capacity(css.len() + starts.len());
     let mut written = 0;
     for start in starts {

@@ -187,7 +187,7 @@ async fn relative_urls_in_css_start_from_the_sites_root() {
     publish(&agent).await;
     assert_eq!(
         visitor.body(&visitor.stylesheet_of("/tea")),
-        "@import '/i.css';\np {\n  --v: url( /a.png ),url('/../b.png'),image-set(\"/c.png\" 1x),url(/d),url(#e),\
+        "@import '/i.css';\np {\n  --v: url( /a.png ),url('../b.png'),image-set(\"/c.png\" 1x),url(/d),url(#e),\
          url(data:,f),url(https://g.test),\"h\";\n}\n"
     );
 }

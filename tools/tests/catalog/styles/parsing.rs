@@ -51,3 +51,12 @@ async fn css_past_a_limit_is_refused() {
         assert_eq!(agent.refused("site_apply_css", json!({ "css": css })).await.code, Code::TooLarge);
     }
 }
+
+#[tokio::test]
+async fn each_style_element_is_read_by_itself() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    let html = "<style>a{top:0</style><style>@import 'x'; b{top:0} a{top:1px}</style>";
+    agent.ok("site_add_page", json!({ "title": "Tea", "html": html })).await;
+    assert_eq!(sheet(&agent).await, "@import 'x'; a { top: 0; } b { top: 0; } a { top: 1px; }");
+}
