@@ -7,7 +7,7 @@ use axum::{
     response::Response,
 };
 use daybook_domain::{Refusal, limits::REQUEST_BYTES};
-use daybook_tools::{Caller, Catalog};
+use daybook_tools::{Caller, Catalog, JsonObject};
 use http::{
     HeaderValue, Request, StatusCode,
     header::{ACCEPT, CONTENT_TYPE},
@@ -16,6 +16,8 @@ use http::{
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
+use serde::Deserialize;
+use serde_json::{Value as Json, value::RawValue};
 
 use crate::{
     origin,
@@ -56,6 +58,7 @@ impl Endpoint {
         request.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
 
+        let message = with_arguments_as_an_object(&message).unwrap_or(message);
         let response = self.transport.handle(Request::from_parts(request, Body::from(message))).await;
         if response.status() == StatusCode::BAD_REQUEST {
             self.catalog.turn_away(Some(actor), "that broke the protocol");
@@ -70,4 +73,27 @@ fn toolsets(query: &str) -> Vec<String> {
         names.extend(list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned));
     }
     names
+}
+
+/// A corrected message, if its `arguments` are `null` or an object in a string. rmcp refuses both, and clients send both.
+fn with_arguments_as_an_object(message: &[u8]) -> Option<Bytes> {
+    #[derive(Deserialize)]
+    struct Message<'a> {
+        #[serde(borrow)]
+        params: Params<'a>,
+    }
+    #[derive(Deserialize)]
+    struct Params<'a> {
+        #[serde(borrow)]
+        arguments: &'a RawValue,
+    }
+    let given = serde_json::from_slice::<Message<'_>>(message).ok()?.params.arguments.get();
+    let arguments = match given {
+        "null" | r#""""# => JsonObject::new(),
+        _ if given.starts_with('"') => serde_json::from_str(&serde_json::from_str::<String>(given).ok()?).ok()?,
+        _ => return None,
+    };
+    let mut message: Json = serde_json::from_slice(message).ok()?;
+    *message.pointer_mut("/params/arguments")? = Json::Object(arguments);
+    Some(message.to_string().into())
 }

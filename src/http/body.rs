@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 /// How the log counts the calls that this module refuses.
 pub const UNREADABLE: &str = "that were too large or not JSON";
 /// Parsing more than this takes long enough to hold up visitors.
-const SLOW_TO_PARSE: usize = 256 << 10;
+pub const SLOW_TO_PARSE: usize = 256 << 10;
 const DRAIN_FOR: Duration = Duration::from_secs(5);
 
 pub async fn read(body: Body) -> Result<Bytes, Refusal> {

@@ -7,7 +7,9 @@ use axum::{
     response::Response,
     routing::any,
 };
+use daybook_commands::writer::off_the_fast_path;
 use daybook_tools::Channel;
+use tokio::runtime::Handle;
 
 use super::{App, Routes, auth::authenticate, body, error::HttpError};
 
@@ -25,5 +27,7 @@ async fn answer(State(app): State<Arc<App>>, request: Request) -> Result<Respons
     let message = body::read(message)
         .await
         .inspect_err(|_| app.catalog.turn_away(Some(caller.rights.actor), body::UNREADABLE))?;
-    Ok(app.mcp.answer(caller, head, message).await?)
+    let is_slow_to_parse = message.len() > body::SLOW_TO_PARSE;
+    let answer = app.mcp.answer(caller, head, message);
+    Ok(if is_slow_to_parse { off_the_fast_path(|| Handle::current().block_on(answer)) } else { answer.await }?)
 }

@@ -1,0 +1,29 @@
+// The system's Chromium. Playwright's own download is not used.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { TestContext } from "node:test";
+
+import { type Browser, chromium } from "playwright-core";
+
+const MISSING = "Chromium was not found; install it, or name it in CHROMIUM";
+
+function findChromium(): string | undefined {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+  return (process.env.CHROMIUM ? [process.env.CHROMIUM] : [...onPath, onMac]).find((path) => existsSync(path));
+}
+
+/** A browser until the test ends. Without one the test is skipped, or under `DAYBOOK_NO_SKIPS` it fails. */
+export async function launchBrowser(test: TestContext): Promise<Browser | undefined> {
+  const executablePath = findChromium();
+  if (!executablePath) {
+    if (process.env.DAYBOOK_NO_SKIPS) throw new Error(MISSING);
+    test.skip(MISSING);
+    return undefined;
+  }
+  const browser = await chromium.launch({ executablePath });
+  test.after(() => browser.close());
+  return browser;
+}
