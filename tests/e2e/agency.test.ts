@@ -33,6 +33,7 @@ for (const [name, connect] of Object.entries(CLIENTS)) {
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === "site_publish"));
 
     const { rootNodeId } = await write<{ rootNodeId: string }>("site_add_page", { title: "Agency", slug: "index" });
+    await write("site_update_page", { pageId: "index", lang: "en" });
     await write("site_update_node_props", { nodeId: rootNodeId, patch: { id: "page-top" } });
     const { warnings } = await write<{ warnings: unknown[] }>("site_insert_html", { parentId: rootNodeId, html: BODY });
     assert.match(JSON.stringify(warnings), /script/);

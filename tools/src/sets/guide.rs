@@ -13,7 +13,12 @@ macro_rules! topic {
 }
 
 /// Each is the page of that name under `docs/`.
-const TOPICS: &[Topic] = &[topic!("tools", "Results, errors, batches, retries and limits")];
+const TOPICS: &[Topic] = &[
+    topic!("markup", "Writing, reading and editing a page's HTML"),
+    topic!("styles", "CSS, stylesheets, design tokens and breakpoints"),
+    topic!("publishing", "Drafts, the live site and addresses"),
+    topic!("tools", "Results, errors, batches, retries and limits"),
+];
 
 /// Room for the result's other keys.
 const ENVELOPE_BYTES: usize = 100;
