@@ -5,6 +5,7 @@
 pub mod connectors;
 mod decision;
 pub mod html;
+pub mod media;
 mod memo;
 pub mod nodes;
 pub mod pages;

@@ -3,7 +3,7 @@
 use daybook_domain::{
     Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, Versions,
     check::may_read,
-    excerpt,
+    excerpt, media,
     page::{Page, dependencies},
 };
 use rustc_hash::FxHashSet;
@@ -193,7 +193,9 @@ fn has_changes(versions: &Versions) -> bool {
 
 fn changed_site_documents(site: &Site) -> impl Iterator<Item = (DocumentId, &Versions)> {
     let kinds = DocumentKind::ALL.into_iter().filter(|kind| *kind != DocumentKind::Entry);
-    kinds.flat_map(|kind| site.unpublished(kind)).filter_map(|id| Some((id, site.versions(id)?)))
+    let changed = kinds.flat_map(|kind| site.unpublished(kind)).filter_map(|id| Some((id, site.versions(id)?)));
+    // An upload that never came must not hold up pages that do not use it.
+    changed.filter(|(_, versions)| !versions.draft().is_some_and(media::lacks_file))
 }
 
 /// Each named document once.

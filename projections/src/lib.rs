@@ -7,6 +7,7 @@ pub mod entries;
 pub mod html;
 pub mod live_site;
 pub mod markdown;
+pub mod media;
 pub mod render;
 pub mod source;
 pub mod stream;

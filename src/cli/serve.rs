@@ -12,7 +12,7 @@ use daybook_domain::SiteUrl;
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::{
-    site::{self, DEFAULT_LISTEN, SiteOptions},
+    site::{DEFAULT_LISTEN, SiteOptions},
     terminal,
 };
 use crate::http::{self, App};
@@ -38,7 +38,7 @@ impl Serve {
             .with_context(|| format!("cannot listen on {} (choose another address with --listen)", self.listen))?;
         let address = listener.local_addr()?;
         let url = site.url.clone().unwrap_or_else(|| own_url(address));
-        let catalog = site::open(&location, url.clone()).await?;
+        let catalog = site.open(&location, url.clone()).await?;
         site.remember_served_url(&url)?;
 
         let app = App::new(catalog.clone());

@@ -5,8 +5,9 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use daybook_domain::{Refusal, SiteUrl};
+use daybook_outbound::AllowedHost;
 use daybook_store::Location;
-use daybook_tools::Catalog;
+use daybook_tools::{Catalog, Options};
 use url::Url;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:3000";
@@ -25,6 +26,12 @@ pub struct SiteOptions {
     /// The public address, from which every URL is built [default: the server's own]
     #[arg(long, global = true, value_parser = parse_origin)]
     pub url: Option<SiteUrl>,
+    /// Keep media in a bucket (s3://BUCKET/PREFIX) instead of the data folder; credentials come from AWS_* variables
+    #[arg(long, global = true, value_name = "URL", value_parser = parse_bucket)]
+    media_url: Option<Url>,
+    /// Let uploads by URL, webhooks and plugins reach this private host; repeat it, or separate hosts with commas
+    #[arg(long, global = true, value_name = "HOST", value_delimiter = ',')]
+    allow_host: Vec<AllowedHost>,
 }
 
 impl SiteOptions {
@@ -60,7 +67,7 @@ impl SiteOptions {
         location: &Location,
         work: impl AsyncFnOnce(&Catalog) -> Result<T>,
     ) -> Result<T> {
-        let catalog = open(location, self.public_url()).await?;
+        let catalog = self.open(location, self.public_url()).await?;
         let before = catalog.log().state().last_effect;
         let outcome = work(&catalog).await;
         // PostgreSQL notifies the server. On SQLite it has to look.
@@ -69,6 +76,14 @@ impl SiteOptions {
         }
         catalog.close().await;
         outcome
+    }
+
+    pub async fn open(&self, location: &Location, url: SiteUrl) -> Result<Catalog> {
+        let options = Options { media_url: self.media_url.clone(), allowed_hosts: self.allow_host.clone() };
+        Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {
+            Some(_) => "cannot open the site at --database-url".to_owned(),
+            None => format!("cannot open the site in {}", location.data_dir.display()),
+        })
     }
 
     pub fn remember_served_url(&self, url: &SiteUrl) -> Result<()> {
@@ -82,11 +97,9 @@ impl SiteOptions {
     }
 }
 
-pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog> {
-    Catalog::open(location, url).await.with_context(|| match location.database_url {
-        Some(_) => "cannot open the site at --database-url".to_owned(),
-        None => format!("cannot open the site in {}", location.data_dir.display()),
-    })
+fn parse_bucket(text: &str) -> Result<Url, &'static str> {
+    let is_bucket = |url: &Url| url.scheme() == "s3" && url.has_host() && url.username().is_empty();
+    Url::parse(text).ok().filter(is_bucket).ok_or("give a bucket, as in s3://my-bucket/media")
 }
 
 fn parse_origin(text: &str) -> Result<SiteUrl, &'static str> {

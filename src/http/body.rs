@@ -30,7 +30,7 @@ pub async fn read(body: Body) -> Result<Bytes, Refusal> {
 }
 
 /// Closing a connection while the client still sends would reset it, and the client would never see the refusal.
-fn discard(mut rest: BodyDataStream) {
+pub fn discard(mut rest: BodyDataStream) {
     tokio::spawn(tokio::time::timeout(DRAIN_FOR, async move { while let Some(Ok(_)) = rest.next().await {} }));
 }
 

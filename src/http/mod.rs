@@ -8,7 +8,9 @@ mod events;
 mod health;
 mod live;
 mod mcp;
+mod media;
 mod tools;
+mod upload;
 
 use std::{future::ready, io, sync::Arc};
 
@@ -49,7 +51,9 @@ fn routes() -> Routes {
         .merge(events::routes())
         .merge(health::routes())
         .merge(mcp::routes())
+        .merge(media::routes())
         .merge(tools::routes())
+        .merge(upload::routes())
         .method_not_allowed_fallback(async |method, uri| error::wrong_method(&method, &uri))
         .fallback(error::no_route)
 }

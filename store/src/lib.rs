@@ -1,8 +1,9 @@
-//! The log, and beside it what must not be in a log: secrets, receipts and caches. The only SQL is here.
+//! The log, and beside it what must not be in a log: secrets, receipts, media bytes and caches. The only SQL is here.
 //!
 //! This crate stores and follows events. It never decides one, and knows nothing of tools or HTTP.
 
 mod appender;
+mod blobs;
 mod chain;
 mod database;
 mod error;
@@ -15,6 +16,7 @@ mod transaction;
 mod verify;
 
 pub use appender::{Append, Appender};
+pub use blobs::{BlobError, Blobs};
 pub use chain::{Checkpoint, Digest, StoredEvent};
 pub use database::Location;
 pub use error::StoreError;

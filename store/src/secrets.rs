@@ -13,6 +13,8 @@ pub enum SecretKind {
     Token,
     /// Named by the user's id; the value is an argon2 hash.
     Password,
+    /// Named by a media document's id; the value says who may use its upload URL, and until when.
+    Upload,
 }
 
 impl SecretKind {
@@ -20,6 +22,7 @@ impl SecretKind {
         match self {
             SecretKind::Token => "token",
             SecretKind::Password => "password",
+            SecretKind::Upload => "upload",
         }
     }
 }

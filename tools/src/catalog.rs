@@ -7,12 +7,14 @@ use std::{
 
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
+use daybook_outbound::{AllowedHost, Client};
 use daybook_projections::{entries::Entries, stream::Stream};
-use daybook_store::{Digest, Location, Log, StoreError};
+use daybook_store::{Blobs, Digest, Location, Log, StoreError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
+use url::Url;
 
-use crate::{Tool, sets};
+use crate::{Intake, Tool, sets};
 
 /// How often the calls that were turned away are logged, as counts.
 const COUNT_INTERVAL: Duration = Duration::from_secs(10);
@@ -21,9 +23,20 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(sets::all);
 static BY_NAME: LazyLock<FxHashMap<&str, &Tool>> =
     LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, tool)).collect());
 
+/// What the operator chose when starting this process. No tool can change it.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The bucket for media bytes, in place of the data folder.
+    pub media_url: Option<Url>,
+    pub allowed_hosts: Vec<AllowedHost>,
+}
+
 /// What tools work with.
 pub struct Services {
     pub writer: Writer,
+    pub blobs: Blobs,
+    pub intake: Intake,
+    pub outbound: Client,
     pub entries: Entries,
     pub stream: Stream,
 }
@@ -40,9 +53,16 @@ pub struct Catalog {
 
 impl Catalog {
     pub async fn open(location: &Location, url: SiteUrl) -> Result<Catalog, StoreError> {
+        Catalog::open_with(location, url, &Options::default()).await
+    }
+
+    pub async fn open_with(location: &Location, url: SiteUrl, options: &Options) -> Result<Catalog, StoreError> {
         let writer = Writer::open(location, url).await?;
+        let blobs = Blobs::open(&location.data_dir, options.media_url.as_ref())?;
         let stream = Stream::new(writer.log().clone());
-        let services = Arc::new(Services { writer, entries: Entries::default(), stream });
+        let intake = Intake::new(blobs.clone(), location.data_dir.clone());
+        let outbound = Client::new(&options.allowed_hosts);
+        let services = Arc::new(Services { writer, blobs, intake, outbound, entries: Entries::default(), stream });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
         tokio::spawn(async move {

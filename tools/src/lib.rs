@@ -7,14 +7,16 @@ mod audit_trail;
 mod batch;
 mod catalog;
 mod gate;
+mod intake;
 mod past;
 mod reading;
 mod schema;
 mod sets;
 mod tool;
 
-pub use catalog::{Catalog, Services};
+pub use catalog::{Catalog, Options, Services};
 pub use daybook_commands::writer::JsonObject;
 pub use gate::{Caller, Channel};
+pub use intake::{Intake, check_upload_size};
 pub use reading::Reading;
 pub use tool::Tool;

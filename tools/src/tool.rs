@@ -147,6 +147,10 @@ impl Tool {
         Tool { is_additive: true, ..self }
     }
 
+    pub(crate) fn open_world(self) -> Tool {
+        Tool { is_open_world: true, ..self }
+    }
+
     pub(crate) fn for_people(self) -> Tool {
         Tool { is_for_people: true, ..self }
     }
@@ -194,7 +198,7 @@ impl Tool {
     }
 }
 
-fn to_object(output: impl Serialize) -> Outcome {
+pub(crate) fn to_object(output: impl Serialize) -> Outcome {
     match serde_json::to_value(output) {
         Ok(Json::Object(object)) => Ok(object),
         _ => Err(Refusal::unavailable("The tool's result is not a JSON object.")),

@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use super::address::ids_in;
-use crate::{Document, DocumentId, DocumentKind, NodeKind, Site, Value, Version};
+use crate::{Document, DocumentId, DocumentKind, NodeKind, Site, Value};
 
 /// Kept in the document that it describes.
 #[derive(Debug, Default)]
@@ -61,10 +61,6 @@ pub fn used_by(site: &Site, document: &Document) -> impl Iterator<Item = Documen
     mentions(document).iter().filter(is_media).map(|mention| mention.id)
 }
 
-/// The documents of one version that use this media.
-pub fn users(site: &Site, version: Version, media: DocumentId) -> impl Iterator<Item = &Document> {
-    let documents = site.documents().filter_map(move |(_, versions)| versions.get(version));
-    documents.filter(move |document| {
-        document.id() != media && mentions(document).binary_search_by_key(&media, |mention| mention.id).is_ok()
-    })
+pub fn is_used_by(media: DocumentId, document: &Document) -> bool {
+    document.id() != media && mentions(document).binary_search_by_key(&media, |mention| mention.id).is_ok()
 }

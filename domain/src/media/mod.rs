@@ -8,9 +8,9 @@ pub(crate) mod mentions;
 
 pub use address::{Address, PATH_PREFIX, Served};
 pub use format::{Format, Group};
-pub use mentions::{used_by, users};
+pub use mentions::{is_used_by, used_by};
 
-use crate::{Document, DocumentId, DocumentKind, Properties, Site, Value, Version, page};
+use crate::{Document, DocumentId, DocumentKind, Properties, Refusal, Site, Value, Version, Versions, excerpt, page};
 
 /// Keys of a media document's root. Its slug is its id, and it has a title like any document.
 pub mod key {
@@ -25,6 +25,8 @@ pub mod key {
     pub const VARIANTS: &str = "variants";
     /// The secret in the address of the draft's file. Nothing that the public gets may hold it.
     pub const DRAFT_KEY: &str = "draftKey";
+    /// Set while an upload URL waits for its file: when that expires, in Unix milliseconds.
+    pub const AWAITED: &str = "awaited";
 }
 
 /// What is known about stored bytes.
@@ -70,7 +72,7 @@ impl<'a> Media<'a> {
 
     /// The media that a caller named by its id or by its address.
     pub fn named(site: &'a Site, name: &str, version: Version) -> Option<Media<'a>> {
-        Media::get(site, name.parse().ok().or_else(|| Some(Address::in_url(name)?.id))?, version)
+        Media::get(site, id_in(name)?, version)
     }
 
     pub fn filename(self) -> &'a str {
@@ -98,6 +100,24 @@ impl<'a> Media<'a> {
     fn draft_key(self) -> Option<&'a str> {
         self.0.root().text(key::DRAFT_KEY)
     }
+}
+
+/// Every version of the media that a caller named by its id or by its address.
+pub fn find<'a>(site: &'a Site, name: &str) -> Result<(DocumentId, &'a Versions), Refusal> {
+    let found = id_in(name).and_then(|id| Some((id, site.versions(id)?)));
+    found.filter(|(_, all)| all.any().is_some_and(|document| document.kind() == DocumentKind::Media)).ok_or_else(|| {
+        Refusal::not_found(format!("There is no media `{}`.", excerpt(name, 80)))
+            .hint("list_media shows each file's id.")
+    })
+}
+
+/// Whether this is media that cannot go live, because its first upload has not come.
+pub fn lacks_file(document: &Document) -> bool {
+    document.kind() == DocumentKind::Media && Media(document).file().is_none()
+}
+
+fn id_in(name: &str) -> Option<DocumentId> {
+    name.parse().ok().or_else(|| Some(Address::in_url(name)?.id))
 }
 
 fn number<T: TryFrom<i64>>(value: &Value) -> Option<T> {

@@ -3,6 +3,7 @@
 mod connectors;
 mod context;
 mod guide;
+mod media;
 mod nodes;
 mod pages;
 mod publishing;
@@ -17,6 +18,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("pages", pages::tools()),
         ("nodes", nodes::tools()),
         ("styles", styles::tools()),
+        ("media", media::tools()),
         ("publishing", publishing::tools()),
         ("connectors", connectors::tools()),
     ];
