@@ -5,7 +5,6 @@ use daybook_domain::{
     Capabilities, ConnectorId, Preset, Refusal,
     access::{AccessChange, Connector, TOKEN_PREFIX},
     event::EventType,
-    excerpt,
 };
 use daybook_store::{Digest, Secret, SecretKind};
 use jiff::{SignedDuration, Timestamp};
@@ -116,11 +115,7 @@ pub struct ConnectorRevoked {
 
 pub fn revoke(decision: &mut Decision<'_>, input: RevokeConnector) -> Result<ConnectorRevoked, Refusal> {
     let access = &decision.state().access;
-    let connector = input.connector_id.parse().ok().and_then(|id| access.connector(id)).ok_or_else(|| {
-        let given = excerpt(&input.connector_id, 40);
-        Refusal::not_found(format!("There is no connector `{given}`."))
-            .hint("`daybook token list` shows each one's id.")
-    })?;
+    let connector = access.find_connector(&input.connector_id)?;
     if access.revoked_at(connector.id).is_none() {
         decision.summarize(format!("Revoked the connector “{}”", connector.label));
         decision.change_access(EventType::ConnectorRevoked, AccessChange::RevokeConnector { id: connector.id });

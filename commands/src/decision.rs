@@ -6,12 +6,13 @@
 use std::{any::Any, hash::Hash, sync::Arc};
 
 use daybook_domain::{
-    Change, Document, DocumentId, DocumentKind, Node, NodeId, Properties, Refusal, Seq, Site, SiteUrl, Stamp, State,
-    TreeOperation, Value,
+    Change, Document, DocumentId, DocumentKind, Node, NodeId, Properties, ProposalId, Refusal, Seq, Site, SiteUrl,
+    Stamp, State, Text, TreeOperation, Value, Version,
     access::{AccessChange, Rights},
     check::Checked,
     diff, diff_properties,
     event::EventType,
+    proposals::ProposalChange,
 };
 use daybook_store::Secret;
 use jiff::Timestamp;
@@ -28,6 +29,7 @@ pub struct Decision<'a> {
     memo: &'a Memo,
     rights: Rights,
     now: Timestamp,
+    base_seq: Option<Seq>,
     next_node: NodeId,
     checked: Checked,
     notes: Notes,
@@ -45,8 +47,10 @@ pub(crate) struct Notes {
     pub cause: Vec<Seq>,
     /// Parents that got new children from a rewrite.
     pub rewritten: Vec<NodeId>,
-    /// The operations come from a merge with the current state, which has dealt with everyone else's changes.
-    pub is_merged: bool,
+    /// The operations that came from a merge with the current state, and so overwrite no one's changes.
+    pub merged: Vec<std::ops::Range<usize>>,
+    pub proposals: Vec<ProposalChange>,
+    pub snapshots: Vec<Text>,
 }
 
 impl<'a> Decision<'a> {
@@ -60,10 +64,20 @@ impl<'a> Decision<'a> {
             memo,
             rights,
             now,
+            base_seq: None,
             next_node,
             checked: Checked::new(site, rights, stamp),
             notes: Notes::default(),
         }
+    }
+
+    pub(crate) fn based_on(self, base_seq: Option<Seq>) -> Self {
+        Decision { base_seq, ..self }
+    }
+
+    /// The caller's `baseSeq`, for a command that depends on something other than documents.
+    pub(crate) fn seen_up_to(&self) -> Option<Seq> {
+        self.base_seq
     }
 
     /// The site with this decision's operations so far. Cloning it is free, and lets a command read while it writes.
@@ -114,11 +128,22 @@ impl<'a> Decision<'a> {
 
     /// Checks and applies one change. A refusal must end the command.
     pub fn apply(&mut self, document: DocumentId, change: Change) -> Result<(), Refusal> {
+        if self.rights.proposes && matches!(change, Change::Drop { version } if version != Version::Draft) {
+            self.warn("It stays online until the proposal is accepted and the deletion is published.");
+            return Ok(());
+        }
         self.checked.apply(change.on(document))
     }
 
     pub fn apply_all(&mut self, operations: impl IntoIterator<Item = TreeOperation>) -> Result<(), Refusal> {
         operations.into_iter().try_for_each(|operation| self.checked.apply(operation))
+    }
+
+    /// Applies the outcome of a merge with the current drafts.
+    pub(crate) fn apply_merged(&mut self, operations: Vec<TreeOperation>) -> Result<(), Refusal> {
+        let first = self.operations().len();
+        self.notes.merged.push(first..first + operations.len());
+        self.apply_all(operations)
     }
 
     /// Starts a draft, and yields its id and its root's.
@@ -171,6 +196,19 @@ impl<'a> Decision<'a> {
     /// Names the events that this one reverts, accepts or carries out.
     pub fn caused_by(&mut self, events: impl IntoIterator<Item = Seq>) {
         self.notes.cause.extend(events);
+    }
+
+    pub(crate) fn change_proposal(&mut self, change: ProposalChange) {
+        self.notes.proposals.push(change);
+    }
+
+    /// Whether an earlier call of the same batch accepted or rejected the proposal.
+    pub(crate) fn has_decided_proposal(&self, id: ProposalId) -> bool {
+        self.notes.proposals.iter().any(|change| change.id() == id && !matches!(change, ProposalChange::Submit { .. }))
+    }
+
+    pub(crate) fn name_snapshot(&mut self, name: &str) {
+        self.notes.snapshots.push(name.into());
     }
 
     pub(crate) fn change_access(&mut self, kind: EventType, change: AccessChange) {

@@ -4,6 +4,7 @@
 
 pub mod connectors;
 mod decision;
+pub mod history;
 pub mod html;
 pub mod media;
 mod memo;

@@ -13,6 +13,22 @@ pub const TOKEN_PREFIX: &str = "imcp_";
 pub const OWNER_ROLE: &str = "owner";
 pub const BUILT_IN_ROLES: [&str; 6] = [OWNER_ROLE, "admin", "designer", "editor", "client", "auditor"];
 
+/// What takes effect at once, and so cannot wait in a proposal.
+const BEYOND_A_PROPOSAL: Capabilities = {
+    use Capability::*;
+    Capabilities::of(&[
+        PagesPublish,
+        ContentPublishOwn,
+        ContentPublishAny,
+        RecordsManage,
+        CommerceManage,
+        IntegrationsManage,
+        AuditErase,
+        UsersManage,
+        PluginsManage,
+    ])
+};
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct User {
@@ -65,11 +81,14 @@ pub struct Rights {
     /// The person who answers for the actor: the user, or a connector's owner.
     pub user: Option<UserId>,
     pub capabilities: Capabilities,
+    /// Its edits go into a proposal.
+    pub proposes: bool,
 }
 
 impl Rights {
     /// Daybook itself, setting up a site.
-    pub const SYSTEM: Rights = Rights { actor: Actor::System, user: None, capabilities: Capabilities::ALL };
+    pub const SYSTEM: Rights =
+        Rights { actor: Actor::System, user: None, capabilities: Capabilities::ALL, proposes: false };
 
     /// No one grants what they do not hold.
     pub fn require_all(&self, granted: Capabilities) -> Result<(), Refusal> {
@@ -115,6 +134,21 @@ impl Access {
         self.connectors.get(&id).map(Arc::as_ref)
     }
 
+    /// The connector that a caller named.
+    pub fn find_connector(&self, id: &str) -> Result<&Connector, Refusal> {
+        id.parse().ok().and_then(|id| self.connector(id)).ok_or_else(|| {
+            Refusal::not_found(format!("There is no connector `{}`.", crate::excerpt(id, 40)))
+                .hint("history_list and `daybook token list` show connectors' ids.")
+        })
+    }
+
+    /// The user that a caller named, by id or by email address.
+    pub fn find_user(&self, name: &str) -> Result<&User, Refusal> {
+        let by_email = || self.users().find(|user| user.email.eq_ignore_ascii_case(name.trim()));
+        let found = name.parse().ok().and_then(|id| self.user(id)).or_else(by_email);
+        found.ok_or_else(|| Refusal::not_found(format!("There is no user `{}`.", crate::excerpt(name, 80))))
+    }
+
     pub fn connectors(&self) -> impl Iterator<Item = &Connector> {
         self.connectors.values().map(Arc::as_ref)
     }
@@ -150,7 +184,12 @@ impl Access {
             Actor::User(id) => {
                 let user = self.user(id).filter(|user| !user.disabled);
                 let user = user.ok_or_else(|| Refusal::forbidden("This account is disabled."))?;
-                Ok(Rights { actor, user: Some(id), capabilities: self.role(&user.role).unwrap_or_default() })
+                Ok(Rights {
+                    actor,
+                    user: Some(id),
+                    capabilities: self.role(&user.role).unwrap_or_default(),
+                    proposes: false,
+                })
             }
             Actor::Connector(id) => {
                 let ended = |why: &str| {
@@ -166,11 +205,9 @@ impl Access {
                 let owner = self
                     .rights(Actor::User(connector.owner), now)
                     .map_err(|_| ended("belongs to a disabled account"))?;
-                Ok(Rights {
-                    actor,
-                    user: owner.user,
-                    capabilities: owner.capabilities.intersection(connector.capabilities),
-                })
+                let withheld = if connector.propose { BEYOND_A_PROPOSAL } else { Capabilities::default() };
+                let capabilities = owner.capabilities.intersection(connector.capabilities).without(withheld);
+                Ok(Rights { actor, user: owner.user, capabilities, proposes: connector.propose })
             }
         }
     }

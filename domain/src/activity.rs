@@ -42,6 +42,8 @@ pub struct Run {
     /// The log's position before the run's first event.
     pub base: Seq,
     pub last_active: Timestamp,
+    /// The run's first event that changed a document.
+    pub first_change: Option<Seq>,
 }
 
 /// The calls of one connector in the minute since the first of them. Counting from the log makes a budget hold
@@ -63,8 +65,10 @@ impl Activity {
     pub(crate) fn apply(&mut self, event: &Event) {
         let (envelope, actor) = (&event.envelope, event.envelope.actor());
         if let Some(id) = envelope.run {
-            let base = self.runs.get(&actor).filter(|run| run.id == id).map_or(envelope.seq.previous(), |run| run.base);
-            self.runs.insert(actor, Run { id, base, last_active: envelope.at });
+            let started = Run { id, base: envelope.seq.previous(), last_active: envelope.at, first_change: None };
+            let run = self.runs.get(&actor).filter(|run| run.id == id).unwrap_or(&started);
+            let first_change = run.first_change.or((!event.payload.operations.is_empty()).then_some(envelope.seq));
+            self.runs.insert(actor, Run { last_active: envelope.at, first_change, ..*run });
         }
         if let Actor::Connector(id) = actor {
             let open = self.open_window(id, envelope.at).unwrap_or(Window { opened: envelope.at, calls: 0 });

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Actor, Code, ConnectorId, DocumentId, EventId, RunId, Seq, Stamp, Text, TreeOperation, UserId,
-    access::AccessChange, activity::Shown,
+    access::AccessChange, activity::Shown, proposals::ProposalChange,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -34,6 +34,9 @@ pub enum EventType {
     /// Any call by a connector, whatever its outcome.
     #[serde(rename = "ai.mcp_connector.called")]
     ConnectorCalled,
+    /// A person's erasure. A connector's is a call like any other.
+    #[serde(rename = "log.erased")]
+    LogErased,
     /// A count of calls that were unauthenticated or over budget.
     #[serde(rename = "ai.mcp_connector.turned_away")]
     CallsTurnedAway,
@@ -137,12 +140,37 @@ pub struct Payload {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub access: Vec<AccessChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<ProposalChange>,
+    /// Names given to the state right after this event.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub snapshots: Vec<Text>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub erased: Vec<ErasedPayload>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shown: Vec<Shown>,
 }
+
+/// An earlier event whose payload an erasure replaced, and the new payload's digest in hex.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ErasedPayload(pub Seq, pub String);
 
 impl Payload {
     /// Whether the event changes anything besides its actor's activity.
     pub fn has_effect(&self) -> bool {
-        !self.operations.is_empty() || !self.access.is_empty()
+        !(self.operations.is_empty()
+            && self.access.is_empty()
+            && self.proposals.is_empty()
+            && self.snapshots.is_empty()
+            && self.erased.is_empty())
+    }
+
+    /// Whether its operations are a proposal's, which leave the site as it is.
+    pub fn is_proposed(&self) -> bool {
+        self.proposals.iter().any(|change| !change.operations().is_empty())
+    }
+
+    /// The site's operations, or the proposal's. No event has both.
+    pub fn all_operations(&self) -> impl Iterator<Item = &TreeOperation> {
+        self.operations.iter().chain(self.proposals.iter().flat_map(ProposalChange::operations))
     }
 }

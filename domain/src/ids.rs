@@ -120,6 +120,7 @@ ulid_ids!(
     EventId,
     UserId,
     ConnectorId,
+    ProposalId,
     /// A stretch of one actor's work, ended by 30 idle minutes.
     RunId,
 );

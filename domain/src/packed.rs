@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
     Actor, Document, DocumentId, DocumentKind, IdRanges, Node, NodeId, NodeKind, Property, Schedule, Seq, Site, Stamp,
-    Text, Value, Versions, node::Removal,
+    Text, Value, Versions, node::Removal, proposals::Proposed,
 };
 
 /// Stamps are written once for each document and named by their seq.
@@ -184,5 +184,24 @@ impl<'de> Deserialize<'de> for Site {
         site.owners = owners;
         documents.into_iter().for_each(|(id, versions)| site.store(id, versions));
         Ok(site)
+    }
+}
+
+/// A proposal's fork and draft are packed as a live version and a draft, which they resemble.
+impl Serialize for Proposed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let slot = |document: &Option<Arc<Document>>| {
+            document.clone().map(|document| (document.clone(), document.changed.clone()))
+        };
+        Versions { slots: [slot(&self.draft), None, slot(&self.fork)], ..Versions::empty(&Stamp::unsaved()) }
+            .serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Proposed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let [draft, _, fork] =
+            Versions::deserialize(deserializer)?.slots.map(|slot| slot.map(|(document, _)| document));
+        Ok(Proposed { fork, draft })
     }
 }

@@ -302,6 +302,11 @@ impl Site {
         }
     }
 
+    /// The id that a caller gave, or that of the document with that slug. A deleted document is known only by its id.
+    pub fn find_id(&self, name: &str) -> Result<DocumentId, Refusal> {
+        name.parse().or_else(|_| self.find_versions(name, &DocumentKind::ALL).map(|(id, _)| id))
+    }
+
     /// The draft of the document that a caller named, as in [`Site::find_versions`].
     pub fn find_draft(&self, id: &str, kinds: &[DocumentKind]) -> Result<&Document, Refusal> {
         let (id, versions) = self.find_versions(id, kinds)?;

@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::{
-    Actor, Change, Conflict, Contested, Document, DocumentId, DocumentKind, Node, NodeChange, NodeId, NodeKind,
-    Refusal, Seq, Site, Stamp, State, Text, TreeOperation, Version,
+    Actor, Change, Conflict, Contested, Document, DocumentId, Node, NodeChange, NodeId, NodeKind, Refusal, Seq, Site,
+    Stamp, State, Text, TreeOperation, Version,
     activity::{Activity, Shown},
-    content, excerpt, markup,
+    excerpt, wording,
 };
 
 /// A refusal lists at most this many nodes, and this many characters of each value.
@@ -74,7 +74,11 @@ pub fn changes_of<'a>(document: &'a Document, node: &'a Node) -> impl Iterator<I
 }
 
 /// The changes after `base` that the operations would overwrite, remove or publish. Inserts never conflict.
-pub fn find<'a>(site: &'a Site, operations: &[TreeOperation], base: Base<'_>) -> Vec<Unseen<'a>> {
+pub fn find<'a, 'b>(
+    site: &'a Site,
+    operations: impl IntoIterator<Item = &'b TreeOperation>,
+    base: Base<'_>,
+) -> Vec<Unseen<'a>> {
     let mut found = Vec::new();
     for operation in operations {
         let Some(versions) = site.versions(operation.document) else { continue };
@@ -169,23 +173,8 @@ struct Listed<'a> {
 impl<'a> Unseen<'a> {
     fn describe(&self, site: &Site) -> String {
         let (document, node) = (self.document, self.node);
-        let subject = match node.kind() {
-            _ if document.kind().is_markup() && node.kind() != NodeKind::Root => markup::describe(document, node),
-            NodeKind::Declaration => format!("`{}`", node.text(crate::stylesheet::key::NAME).unwrap_or_default()),
-            NodeKind::Rule | NodeKind::AtRule => "a rule".to_owned(),
-            NodeKind::Field => format!("the field `{}`", node.text(content::field_key::NAME).unwrap_or_default()),
-            NodeKind::Row => {
-                format!(
-                    "a row of `{}`",
-                    content::name_of_key(site, document, node.text(content::key::ROW_OF).unwrap_or_default())
-                )
-            }
-            _ => format!("the {}", document.kind()),
-        };
-        let name = |key: &'a Text| match document.kind() {
-            DocumentKind::Entry => content::name_of_key(site, document, key).to_owned(),
-            _ => key.trim_start_matches('@').to_owned(),
-        };
+        let subject = wording::subject(site, document, node);
+        let name = |key: &Text| wording::property(site, document, node, key).unwrap_or_else(|| key.to_string());
         match self.what {
             What::Property(key) if node.get(key).is_none() => {
                 format!("removed `{}` from {subject}", name(key))
@@ -203,11 +192,9 @@ impl<'a> Unseen<'a> {
     }
 
     fn listed(&self, state: &'a State) -> Listed<'a> {
-        // Text has no uid in HTML, so callers know it by its element.
-        let known_as = self.node.parent().filter(|_| self.node.kind() == NodeKind::Text).unwrap_or(self.node.id());
         Listed {
             document_id: self.document.id(),
-            node_id: known_as,
+            node_id: wording::known_id(self.node),
             change: self.describe(&state.site),
             who: state.access.name_of(self.stamp.actor),
             when: self.stamp.at,

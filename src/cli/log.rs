@@ -1,20 +1,20 @@
-//! `daybook log`: the events, for a person or as one JSON object a line.
+//! `daybook log`: the events, for a person or as one JSON object a line; and `daybook log export`, their exact bytes.
 
 use std::{
     io::{self, BufWriter, Write},
     time::Duration,
 };
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use daybook_domain::{
-    Code, ConnectorId, DocumentId, Refusal, RunId, Seq, UserId,
-    event::{Event, EventType, Outcome},
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use daybook_domain::{Seq, access::Rights};
+use daybook_projections::history::{
+    Inquiry,
+    audit::{AuditEvent, AuditSelection, ExportFormat, Stream},
+    events::Selection,
 };
 use daybook_store::EventFilter;
 use daybook_tools::Catalog;
-use jiff::{Span, Timestamp, ZonedDateTime, civil::Date, tz::TimeZone};
-use serde::Serialize;
 
 use super::{site::SiteOptions, terminal::printable};
 
@@ -23,118 +23,104 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub struct Log {
+    #[command(subcommand)]
+    command: Option<LogCommand>,
     /// Only the events by or about connectors
     #[arg(long, value_parser = ["ai.mcp_connector"])]
     stream: Option<String>,
     /// Only the events by or about this connector
-    #[arg(long, value_name = "ID", value_parser = parse_connector)]
-    connector: Option<ConnectorId>,
-    /// Only from then on: a time (2031-03-09T09:00:00Z), a UTC date (2031-03-09) or an age (90m, 2d)
-    #[arg(long, value_name = "T", value_parser = parse_since)]
-    since: Option<Timestamp>,
+    #[arg(long, value_name = "ID")]
+    connector: Option<String>,
+    /// Only the events of this run
+    #[arg(long, value_name = "ID")]
+    run: Option<String>,
+    /// Only the calls of this tool
+    #[arg(long)]
+    tool: Option<String>,
+    /// Only the events with this outcome
+    #[arg(long, value_parser = ["ok", "failed", "denied"])]
+    outcome: Option<String>,
+    /// Only from then on: a time (2031-03-09T09:00:00Z), a UTC date, an age (90m, 2d), or a seq to start after
+    #[arg(long, value_name = "T")]
+    since: Option<String>,
     /// Keep printing events as they come
     #[arg(long)]
     follow: bool,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Line<'a> {
-    seq: Seq,
-    #[serde(rename = "type")]
-    kind: EventType,
-    at: Timestamp,
-    tool: Option<&'a str>,
-    outcome: Outcome,
-    connector_id: Option<ConnectorId>,
-    run_id: Option<RunId>,
-    user_id: Option<UserId>,
-    actor: &'a str,
-    client: Option<&'a str>,
-    summary: &'a str,
-    error: Option<Code>,
-    arguments: Option<&'a str>,
-    count: Option<u64>,
-    documents: &'a [DocumentId],
+#[derive(Subcommand)]
+enum LogCommand {
+    /// Print the whole log as NDJSON, enough to verify and replay it elsewhere
+    Export,
 }
 
 impl Log {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
-        site.with_catalog(async |catalog| self.print(catalog).await).await
+        match self.command {
+            Some(LogCommand::Export) => export(site).await,
+            None => site.with_catalog(async |catalog| self.print(catalog).await).await,
+        }
+    }
+
+    fn selection(&self) -> Result<AuditSelection> {
+        let (connector_id, run_id, since) = (self.connector.clone(), self.run.clone(), self.since.clone());
+        Ok(AuditSelection {
+            stream: Some(if self.stream.is_some() { Stream::Connectors } else { Stream::All }),
+            tool: self.tool.clone(),
+            outcome: serde_json::from_value(self.outcome.clone().into())?,
+            selection: Selection { connector_id, run_id, since, ..Default::default() },
+        })
     }
 
     async fn print(&self, catalog: &Catalog) -> Result<()> {
-        if let Some(id) = self.connector {
-            ensure!(
-                catalog.log().state().access.connector(id).is_some(),
-                Refusal::not_found(format!("There is no connector `{id}`."))
-                    .hint("`daybook token list` shows each one's id.")
-            );
-        }
-        let (connector, since, only_connectors) = (self.connector, self.since, self.stream.is_some());
-        let mut filter = EventFilter { connector, since, only_connectors, ..Default::default() };
+        let inquiry =
+            Inquiry { log: catalog.log(), state: &catalog.log().state(), rights: Rights::SYSTEM, budget: usize::MAX };
+        let mut filter = self.selection()?.filter(inquiry).await?;
         let mut output = BufWriter::new(io::stdout());
+        if self.csv {
+            output.write_all(ExportFormat::Csv.heading().as_bytes())?;
+        }
         loop {
             let state = catalog.writer().fresh_state().await?;
             let mut events = catalog.log().events(EventFilter { until: Some(state.seq), ..filter.clone() });
             while let Some(event) = events.next().await? {
-                let line = Line::of(&event, state.access.name_of(event.envelope.actor()));
-                let text = if self.json { serde_json::to_string(&line)? } else { line.for_people() };
-                writeln!(output, "{}", printable(&text))?;
+                let event = AuditEvent::of(&state.access, &event);
+                let line = match (self.json, self.csv) {
+                    (true, _) => ExportFormat::Ndjson.line(&event),
+                    (_, true) => ExportFormat::Csv.line(&event),
+                    _ => for_people(&event),
+                };
+                writeln!(output, "{}", printable(line.trim_end()))?;
             }
             output.flush()?;
             if !self.follow {
                 return Ok(());
             }
-            filter.after = state.seq;
+            filter.after = filter.after.max(state.seq);
             tokio::time::sleep(FOLLOW_INTERVAL).await;
         }
     }
 }
 
-impl<'a> Line<'a> {
-    fn of(Event { envelope, payload }: &'a Event, actor: &'a str) -> Line<'a> {
-        Line {
-            seq: envelope.seq,
-            kind: envelope.kind,
-            at: envelope.at,
-            tool: envelope.tool.as_deref(),
-            outcome: envelope.outcome,
-            connector_id: envelope.connector,
-            run_id: envelope.run,
-            user_id: envelope.user,
-            actor,
-            client: payload.client.as_deref(),
-            summary: &payload.summary,
-            error: payload.error,
-            arguments: payload.arguments.as_deref(),
-            count: payload.count,
-            documents: &envelope.documents,
-        }
+async fn export(site: &SiteOptions) -> Result<()> {
+    let log = site.stored_log(None).await?;
+    let (mut events, mut output, mut last) = (log.events(), BufWriter::with_capacity(1 << 20, io::stdout()), Seq(0));
+    while let Some(event) = events.next(last.next()).await? {
+        writeln!(output, "{}", event.to_export_line())?;
+        last = event.seq;
     }
-
-    fn for_people(&self) -> String {
-        let (at, outcome) = (self.at.strftime("%FT%TZ"), self.outcome.to_string());
-        let what = self.tool.map_or_else(|| self.kind.to_string(), str::to_owned);
-        let detail = match self.error {
-            Some(code) if self.summary.is_empty() => code.to_string(),
-            _ => self.summary.to_owned(),
-        };
-        format!("{:>6}  {at}  {:<12}  {what:<24}  {outcome:<6}  {detail}", self.seq.0, self.actor).trim_end().to_owned()
-    }
+    Ok(output.flush()?)
 }
 
-fn parse_connector(text: &str) -> Result<ConnectorId, &'static str> {
-    text.parse().map_err(|_| "`daybook token list` shows each connector's id")
-}
-
-fn parse_since(text: &str) -> Result<Timestamp, &'static str> {
-    let date =
-        || text.parse::<Date>().ok().filter(|date| date.to_string() == text)?.to_zoned_datetime(TimeZone::UTC).ok();
-    let age = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let time = text.parse().ok().or_else(|| Some(date().or_else(age)?.timestamp()));
-    time.ok_or("give a time with its offset (2031-03-09T09:00:00Z), a date (2031-03-09) or an age (90m, 2d)")
+fn for_people(event: &AuditEvent) -> String {
+    let (at, outcome) = (event.at.strftime("%FT%TZ"), event.outcome.to_string());
+    let what = event.tool.clone().unwrap_or_else(|| event.kind.to_string());
+    let detail = event.error.map_or_else(|| event.summary.clone(), |code| code.to_string());
+    format!("{:>6}  {at}  {:<12}  {what:<24}  {outcome:<6}  {detail}", event.seq.0, event.actor)
 }

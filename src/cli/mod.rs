@@ -1,6 +1,7 @@
 //! The command line, one module for each command. Results go to standard output, everything else to standard error.
 
 mod call;
+mod erase;
 mod init;
 mod log;
 mod serve;
@@ -42,6 +43,8 @@ enum Command {
     Log(log::Log),
     /// Check the log's hash chain and replay it
     Verify(verify::Verify),
+    /// Remove personal data or a leaked secret from the whole log, for good
+    Erase(erase::Erase),
 }
 
 pub async fn run() -> ExitCode {
@@ -52,6 +55,7 @@ pub async fn run() -> ExitCode {
         Command::Token(command) => command.run(&site).await,
         Command::Call(command) => command.run(&site).await,
         Command::Log(command) => command.run(&site).await,
+        Command::Erase(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)

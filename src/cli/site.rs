@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use daybook_domain::{Refusal, SiteUrl};
 use daybook_outbound::AllowedHost;
-use daybook_store::Location;
+use daybook_store::{Location, StoredLog};
 use daybook_tools::{Catalog, Options};
 use url::Url;
 
@@ -54,6 +54,14 @@ impl SiteOptions {
                 .hint("Give its folder with --data, or create one with `daybook init --email you@example.com`.")
         );
         Ok(location)
+    }
+
+    /// The log's bytes: those in `file`, or else the site's own.
+    pub async fn stored_log(&self, file: Option<PathBuf>) -> Result<StoredLog> {
+        Ok(match file {
+            Some(file) => StoredLog::in_export(file),
+            None => StoredLog::in_database(&self.existing_location()?).await?,
+        })
     }
 
     /// Runs `work` on a site that is already there.

@@ -1,5 +1,7 @@
 //! `daybook verify`: check the chain, replay it, and print the checkpoint.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Args;
 use daybook_store::{Checkpoint, Verifier};
@@ -8,6 +10,9 @@ use super::{site::SiteOptions, terminal};
 
 #[derive(Args)]
 pub struct Verify {
+    /// Check a file from `daybook log export` instead; no database is needed
+    #[arg(long, value_name = "F")]
+    file: Option<PathBuf>,
     /// Also check that the log still leads to this checkpoint, from an earlier run
     #[arg(long, value_name = "SEQ:HASH")]
     checkpoint: Option<Checkpoint>,
@@ -15,7 +20,13 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
-        let verified = Verifier::new(self.checkpoint).verify(&site.existing_location()?).await?;
+        let verified = Verifier::new(self.checkpoint).verify(&site.stored_log(self.file).await?).await?;
+        for erasure in &verified.erasures {
+            terminal::print(format_args!(
+                "erasure: event {} at {} rewrote {} earlier events",
+                erasure.seq, erasure.at, erasure.events
+            ))?;
+        }
         eprintln!(
             "The chain holds, and all {} events replay. Keep this checkpoint elsewhere:",
             verified.checkpoint.seq

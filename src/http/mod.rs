@@ -1,6 +1,7 @@
 //! The HTTP server, one module for each group of routes. A route reads a request, asks the catalog or a projection,
 //! and writes the answer; it holds no rule of its own.
 
+mod audit;
 mod auth;
 pub mod body;
 mod error;
@@ -49,6 +50,7 @@ type Routes = Router<Arc<App>>;
 fn routes() -> Routes {
     Router::new()
         .merge(events::routes())
+        .merge(audit::routes())
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(media::routes())

@@ -4,11 +4,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use daybook_domain::{Seq, Site, State, event::Event};
+use daybook_domain::{Refusal, Seq, Site, State, erasure::Target, event::Event};
 
 use crate::{
     Checkpoint, Commit, EventFilter, Location, Log, Receipt, Secret, StoreError, StoredEvent,
     database::{Connection, Database},
+    erasure::{self, Erasure},
     events::Key,
     state_cache::StateCache,
     transaction::Rows,
@@ -49,22 +50,42 @@ impl Appender {
     /// Applies what other processes have appended.
     pub async fn catch_up(&mut self) -> Result<(), StoreError> {
         let mut state = State::clone(&self.log.state());
-        let (mut tip, mut commits, mut bytes) = (self.tip, Some(Vec::new()), 0);
+        let mut commits = Some(Vec::new());
+        // An erasure rewrites earlier events, so whatever was read of them before it has to be read again.
+        while !self.follow(state, commits).await? {
+            self.cache.discard().await;
+            (state, commits) = (State::default(), None);
+        }
+        Ok(())
+    }
+
+    /// Applies the events after `state`, unless one of them is an erasure that may be newer than the state.
+    async fn follow(&mut self, mut state: State, mut commits: Option<Vec<Commit>>) -> Result<bool, StoreError> {
+        let erased_already = if state.seq == Seq(0) { self.log.last_seq().await? } else { Seq(0) };
+        let (mut tip, mut bytes) = (None, 0);
         let mut events = self.log.events(EventFilter { after: state.seq, ..Default::default() });
         while let Some(stored) = events.next_stored().await? {
             let event = stored.decode()?;
+            if !event.payload.erased.is_empty() && stored.seq > erased_already {
+                return Ok(false);
+            }
             commits = commits.filter(|commits| commits.len() < FOLLOWED_ONE_BY_ONE);
             let before = commits.as_ref().filter(|_| event.payload.has_effect()).map(|_| state.site.clone());
             state.apply(&event)?;
             if let Some((commits, before)) = commits.as_mut().zip(before) {
                 commits.push(Commit { event, before, after: state.site.clone(), bytes: stored.payload.len() });
             }
-            (tip, bytes) = (stored.checkpoint(), bytes + size(&stored));
+            (tip, bytes) = (Some(stored.checkpoint()), bytes + size(&stored));
         }
-        if tip != self.tip {
+        if let Some(tip) = tip {
             self.advance(state, tip, commits, bytes);
         }
-        Ok(())
+        Ok(true)
+    }
+
+    /// Rewrites the database's files after an erasure. `false` means that a reader was in the way.
+    pub async fn compact(&mut self) -> Result<bool, StoreError> {
+        self.log.database.connect().await?.compact().await
     }
 
     /// Takes the append lock and catches up, so that what is decided next follows the true end of the log.
@@ -162,13 +183,25 @@ impl Append<'_> {
             Some(site) => self.state.apply_decided(&event, site),
             None => self.state.record(&event),
         }
-        self.rows.keys.extend(Key::all_of(&event).map(|key| (key.number(), stored.seq)));
+        self.rows.keys.extend(Key::all_of(&event, &self.state).map(|key| (key.number(), stored.seq)));
         self.rows.secrets.extend(secrets);
         if let Some(before) = before {
             self.commits.push(Commit { event, before, after: self.state.site.clone(), bytes: stored.payload.len() });
         }
         (self.tip, self.bytes) = (stored.checkpoint(), self.bytes + size(&stored));
         self.rows.events.push(stored);
+    }
+
+    /// Works out an erasure. No event may have been pushed yet.
+    pub async fn plan_erasure(&mut self, target: Target) -> Result<Erasure, Refusal> {
+        erasure::plan(&self.appender.log, &mut self.connection, target).await
+    }
+
+    /// Adds an erasure with the event that lists its new digests.
+    pub fn push_erasure(&mut self, erasure: Erasure, event: Event, secrets: Vec<Secret>) {
+        self.state = erasure.state.clone();
+        self.rows.erasure = Some(erasure);
+        self.push(event, None, secrets);
     }
 
     pub async fn receipt(&mut self, key: &str) -> Result<Option<Receipt>, StoreError> {
@@ -197,7 +230,10 @@ impl Append<'_> {
                 }
             }
         }
-        if tip != appender.tip {
+        if rows.erasure.is_some() {
+            appender.cache.discard().await;
+            appender.advance(state, tip, None, rows.erasure.map_or(0, |erasure| erasure.log_bytes));
+        } else if tip != appender.tip {
             appender.advance(state, tip, Some(commits), bytes);
         }
         Ok(())

@@ -61,12 +61,14 @@ impl FromStr for Checkpoint {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct StoredEvent {
     pub seq: Seq,
     pub envelope: String,
     pub payload: String,
     /// The digest of the original payload, once that has been erased.
+    #[serde(rename = "digest", default, skip_serializing_if = "Option::is_none")]
     pub erased: Option<Digest>,
     pub hash: Digest,
 }

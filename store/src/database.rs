@@ -31,6 +31,7 @@ impl Location {
     }
 }
 
+#[derive(Clone)]
 pub(crate) enum Database {
     Sqlite(SqlitePool),
     Postgres(PgPool),
@@ -147,8 +148,6 @@ fn sqlite_options(location: &Location) -> SqliteConnectOptions {
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
         .busy_timeout(WAIT_FOR_DATABASE)
-        // Erased text must not linger in free pages.
-        .pragma("secure_delete", "ON")
         .row_buffer_size(256)
         .disable_statement_logging()
 }

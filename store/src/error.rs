@@ -8,6 +8,10 @@ pub enum StoreError {
     Database(#[from] sqlx::Error),
     #[error("{0}")]
     Io(#[from] std::io::Error),
+    #[error("{} cannot be read: {}", .0.display(), .1)]
+    File(std::path::PathBuf, std::io::Error),
+    #[error("there is no event {seq}: the log ends at {last}")]
+    NoSuchEvent { seq: Seq, last: Seq },
     #[error("the database has schema version {0}, from a newer Daybook; upgrade this one")]
     NewerSchema(i64),
     #[error("event {seq} cannot be read ({reason}); it is damaged, or was written by a newer Daybook")]

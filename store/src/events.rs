@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use daybook_domain::{
-    Actor, ConnectorId, DocumentId, RunId, Seq, Text, UserId,
+    Actor, ConnectorId, DocumentId, Moment, Refusal, RunId, Seq, State, Text, UserId,
     event::{Envelope, Event, Outcome},
+    excerpt,
 };
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 use crate::{
     Digest, Log, StoreError, StoredEvent,
     database::{Database, either},
+    stored_log::{Source, StoredLog},
 };
 
 /// Pages start small, because most readers want a screenful, and grow for those that go on.
@@ -24,6 +26,8 @@ const PAGE_BYTES: usize = 8 << 20;
 pub(crate) enum Key {
     /// Events that have an effect.
     Effect,
+    /// Events that make a point worth going back to: a snapshot, a publication, or a run's first change.
+    Landmark,
     Document(DocumentId),
     Connector(ConnectorId),
     /// What a person did themselves.
@@ -32,11 +36,22 @@ pub(crate) enum Key {
 }
 
 impl Key {
-    pub fn all_of(event: &Event) -> impl Iterator<Item = Key> {
+    /// `state` is the state right after the event.
+    pub fn all_of(event: &Event, state: &State) -> impl Iterator<Item = Key> {
         let envelope = &event.envelope;
         let user = if let Actor::User(id) = envelope.actor() { Some(Key::User(id)) } else { None };
         let effect = event.payload.has_effect().then_some(Key::Effect);
-        let single = [effect, user, envelope.connector.map(Key::Connector), envelope.run.map(Key::Run)];
+        let run = state.activity.current_run(envelope.actor(), envelope.at);
+        let is_landmark = !event.payload.snapshots.is_empty()
+            || state.last_publication == envelope.seq
+            || run.is_some_and(|run| run.first_change == Some(envelope.seq));
+        let single = [
+            effect,
+            is_landmark.then_some(Key::Landmark),
+            user,
+            envelope.connector.map(Key::Connector),
+            envelope.run.map(Key::Run),
+        ];
         single.into_iter().flatten().chain(envelope.documents.iter().copied().map(Key::Document))
     }
 
@@ -44,6 +59,7 @@ impl Key {
     pub fn number(self) -> i64 {
         let bytes = match self {
             Key::Effect => return 0,
+            Key::Landmark => return 1,
             Key::Document(id) => *id.as_bytes(),
             Key::Connector(id) => *id.as_bytes(),
             Key::User(id) => *id.as_bytes(),
@@ -71,13 +87,36 @@ pub struct EventFilter {
     pub tool: Option<Text>,
     pub outcome: Option<Outcome>,
     pub only_effects: bool,
+    /// Only snapshots, publications and the first change of each run.
+    pub only_landmarks: bool,
     /// Only the `ai.mcp_connector` stream.
     pub only_connectors: bool,
     pub newest_first: bool,
 }
 
 impl EventFilter {
+    /// Leaves out what came before a time, or a seq and what came before it.
+    pub fn start_at(&mut self, moment: Option<Moment>) {
+        match moment {
+            Some(Moment::Seq(seq)) => self.after = self.after.max(seq),
+            Some(Moment::Time(time)) => self.since = Some(time),
+            None => {}
+        }
+    }
+
+    /// Leaves out what came after a seq, or a time and what came after it.
+    pub fn end_at(&mut self, moment: Option<Moment>) {
+        match moment {
+            Some(Moment::Seq(seq)) => self.until = Some(self.until.map_or(seq, |until| until.min(seq))),
+            Some(Moment::Time(time)) => self.before = Some(time),
+            None => {}
+        }
+    }
+
     fn key(&self) -> Option<Key> {
+        if self.only_landmarks {
+            return Some(Key::Landmark);
+        }
         let actor = match self.actor {
             Some(Actor::User(id)) => Some(Key::User(id)),
             Some(Actor::Connector(id)) => Some(Key::Connector(id)),
@@ -113,15 +152,19 @@ impl<'a> EventCursor<'a> {
 
     pub async fn next(&mut self) -> Result<Option<Event>, StoreError> {
         while let Some(stored) = self.next_stored().await? {
-            let envelope = stored.decode_envelope()?;
-            if self.filter.accepts(&envelope) {
-                let event = stored.decode_with(envelope)?;
-                if !self.filter.only_effects || event.payload.has_effect() {
-                    return Ok(Some(event));
-                }
+            if let Some(event) = self.accepted(&stored)? {
+                return Ok(Some(event));
             }
         }
         Ok(None)
+    }
+
+    /// The event, if it passes the rest of the filter.
+    pub fn accepted(&self, stored: &StoredEvent) -> Result<Option<Event>, StoreError> {
+        let Some(envelope) = Some(stored.decode_envelope()?).filter(|envelope| self.filter.accepts(envelope)) else {
+            return Ok(None);
+        };
+        Ok(Some(stored.decode_with(envelope)?).filter(|event| !self.filter.only_effects || event.payload.has_effect()))
     }
 
     /// The next event's bytes. Only the filter's range and index apply.
@@ -154,6 +197,32 @@ impl<'a> EventCursor<'a> {
 impl Log {
     pub fn events(&self, filter: EventFilter) -> EventCursor<'_> {
         EventCursor::new(&self.database, filter)
+    }
+
+    /// The event that a caller named.
+    pub async fn find_stored_event(&self, seq: Seq) -> Result<StoredEvent, Refusal> {
+        self.stored_event(seq).await?.ok_or_else(|| crate::past::no_such_event(&self.state(), seq))
+    }
+
+    /// Refuses the id of a document that never was.
+    pub async fn check_document(&self, id: DocumentId) -> Result<(), Refusal> {
+        let first = self.events(EventFilter { document: Some(id), ..Default::default() }).next_stored().await?;
+        first.map(drop).ok_or_else(|| Refusal::not_found(format!("There has never been a document {id}.")))
+    }
+
+    /// The same log, as bytes to verify or export.
+    pub fn stored(&self) -> StoredLog {
+        StoredLog(Source::Database(self.database.clone()))
+    }
+
+    /// The run that a caller named, if it named one.
+    pub async fn find_run(&self, id: Option<&str>) -> Result<Option<RunId>, Refusal> {
+        let Some(id) = id else { return Ok(None) };
+        match id.parse().ok() {
+            run @ Some(_) if self.events(EventFilter { run, ..Default::default() }).next().await?.is_some() => Ok(run),
+            _ => Err(Refusal::not_found(format!("There is no run `{}`.", excerpt(id, 40)))
+                .hint("history_list shows each event's runId.")),
+        }
     }
 
     pub async fn stored_event(&self, seq: Seq) -> Result<Option<StoredEvent>, StoreError> {

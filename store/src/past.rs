@@ -1,9 +1,9 @@
 //! Documents as they were. The cost is that of one document's history, never the whole log's.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Refusal, ReplayError, Seq, Site, State, Version, Versions,
+    Change, Document, DocumentId, DocumentKind, Refusal, ReplayError, Seq, Site, State, Version, Versions,
     apply_tree_operation, event::Event,
 };
 
@@ -43,6 +43,42 @@ impl Log {
             documents.push((id, self.document_at(id, seq).await?));
         }
         Ok(state.site.fork_with(documents))
+    }
+
+    /// A document's draft right before and right after each of these events, in one pass over its history.
+    pub async fn drafts_around(
+        &self,
+        id: DocumentId,
+        seqs: &BTreeSet<Seq>,
+    ) -> Result<Vec<(Seq, [Option<Arc<Document>>; 2])>, StoreError> {
+        let draft_in = |site: &Site| site.versions(id)?.shared(Version::Draft).cloned();
+        let Some((first, last)) = seqs.first().zip(seqs.last()) else { return Ok(Vec::new()) };
+        if let Some(commits) = self.commits_after(first.previous()) {
+            let chosen = commits.iter().filter(|commit| seqs.contains(&commit.event.envelope.seq));
+            return Ok(chosen
+                .map(|commit| (commit.event.envelope.seq, [&commit.before, &commit.after].map(draft_in)))
+                .collect());
+        }
+        let (mut site, mut around) = (Site::default(), Vec::new());
+        let mut events = self.events(EventFilter { document: Some(id), until: Some(*last), ..Default::default() });
+        while let Some(event) = events.next().await? {
+            let before = seqs.contains(&event.envelope.seq).then(|| draft_in(&site));
+            apply_to_document(&mut site, &event, id)?;
+            around.extend(before.map(|before| (event.envelope.seq, [before, draft_in(&site)])));
+        }
+        Ok(around)
+    }
+
+    /// The last seq at which a deleted document still had its draft.
+    pub async fn last_seq_with_draft(&self, id: DocumentId) -> Result<Seq, Refusal> {
+        let deletion = Change::Drop { version: Version::Draft }.on(id);
+        let mut events = self.events(EventFilter { document: Some(id), newest_first: true, ..Default::default() });
+        while let Some(event) = events.next().await? {
+            if event.payload.operations.contains(&deletion) {
+                return Ok(event.envelope.seq.previous());
+            }
+        }
+        Err(Refusal::not_found(format!("There has never been a document {id}.")))
     }
 
     /// The documents that the events after `after`, up to `until`, changed.
@@ -87,9 +123,10 @@ pub(crate) fn apply_to_document(site: &mut Site, event: &Event, id: DocumentId) 
 
 /// Refuses a seq that the log has not reached.
 pub fn check_seq(state: &State, seq: Seq) -> Result<(), Refusal> {
-    if seq <= state.seq {
-        return Ok(());
-    }
-    Err(Refusal::not_found(format!("There is no event {seq}: the log ends at {}.", state.seq))
-        .hint("history_list shows the events."))
+    if seq <= state.seq { Ok(()) } else { Err(no_such_event(state, seq)) }
+}
+
+pub(crate) fn no_such_event(state: &State, seq: Seq) -> Refusal {
+    Refusal::not_found(format!("There is no event {seq}: the log runs from 1 to {}.", state.seq))
+        .hint("history_list shows the events.")
 }

@@ -45,6 +45,8 @@ impl StateCache {
     pub async fn load(&self, log: &Log) -> Result<Option<(State, Checkpoint)>, StoreError> {
         let Ok(bytes) = fs::read(&self.path) else { return Ok(None) };
         let Some((tip, state)) = decode(&bytes) else {
+            // No erasure could reach the text in it.
+            _ = fs::remove_file(&self.path);
             tracing::warn!("the state cache is damaged or outdated, so the log is replayed instead");
             return Ok(None);
         };
@@ -69,6 +71,18 @@ impl StateCache {
         if self.unsaved_bytes >= SAVE_ON_CLOSE_AFTER_BYTES {
             self.start_saving(state, tip);
             self.finish_saving().await;
+        }
+    }
+
+    /// Removes every copy, after an erasure.
+    pub async fn discard(&mut self) {
+        self.finish_saving().await;
+        for path in [self.path.clone(), self.path.with_extension("partial")] {
+            if let Err(error) =
+                fs::remove_file(path).or_else(|e| if e.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(e) })
+            {
+                tracing::error!(%error, "the state cache could not be removed, and may hold erased text");
+            }
         }
     }
 

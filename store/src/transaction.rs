@@ -7,6 +7,7 @@ use crate::{
     Receipt, Secret, StoreError, StoredEvent,
     chain::to_json,
     database::{Connection, either},
+    erasure::Erasure,
 };
 
 /// Each size of statement is prepared once and cached, so there must not be many sizes.
@@ -21,6 +22,7 @@ pub(crate) struct Rows {
     pub keys: Vec<(i64, Seq)>,
     pub secrets: Vec<Secret>,
     pub receipts: Vec<Receipt>,
+    pub erasure: Option<Erasure>,
 }
 
 impl Connection {
@@ -49,6 +51,9 @@ impl Connection {
             }
         };
         either!(Connection: &mut *self, c => _ = sqlx::query(insert_keys).bind(to_json(&rows.keys)).execute(c).await?);
+        if let Some(erasure) = &rows.erasure {
+            self.write_erasure(erasure).await?;
+        }
         for secret in &rows.secrets {
             self.write_secret(secret).await?;
         }

@@ -95,7 +95,11 @@ async fn stored_frames_add_up_to_the_drafts_whether_live_or_replayed(site: Site)
 /// The drafts that the log replays to, in the shape of frames.
 async fn drafts(site: &Site) -> BTreeMap<String, BTreeMap<String, Value>> {
     let location = Location { data_dir: site.data(), database_url: site.cluster.as_ref().map(|cluster| cluster.url()) };
-    let state = Verifier::new(None).verify(&location).await.unwrap().state;
+    let state = Verifier::new(None)
+        .verify(&daybook_store::StoredLog::in_database(&location).await.unwrap())
+        .await
+        .unwrap()
+        .state;
     let entry = |node: &Node| {
         let (id, properties, children) = (node.id(), node.to_new().properties, node.children());
         let whole = json!({ "id": id, "kind": node.kind(), "parent": node.parent(), "properties": properties, "children": children });

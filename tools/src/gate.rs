@@ -145,6 +145,12 @@ impl Catalog {
             },
         };
         let ending = match self.open_call(caller, name, arguments) {
+            Ok((Tool { handler: Handler::Erase(target), .. }, arguments)) => match target(&caller.state, &arguments) {
+                Ok(target) => {
+                    return self.writer().erase(call, target, arguments.get("dryRun") == Some(&true.into())).await;
+                }
+                Err(refusal) => Err(refusal),
+            },
             Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
                 Ok(command) => return self.writer().execute(command).await,
                 Err(refusal) => Err(refusal),
@@ -190,7 +196,15 @@ impl Catalog {
             Channel::Program => max_bytes.unwrap_or(daybook_domain::limits::COMMAND_BYTES).max(*AGENT_BUDGETS.start()),
         };
         let (services, state, rights) = (self.services.clone(), caller.state.clone(), caller.rights);
-        Reading { services, site: state.site.clone(), seq: state.seq, state, rights, budget, shown: Arc::default() }
+        Reading {
+            services,
+            site: state.site_for(rights.actor),
+            seq: state.seq,
+            state,
+            rights,
+            budget,
+            shown: Arc::default(),
+        }
     }
 
     async fn query(
@@ -209,7 +223,7 @@ impl Catalog {
         let mut result = match &tool.handler {
             Handler::Query(read) => read(&reading, &arguments)?,
             Handler::AsyncQuery(read) => read(reading, &arguments).await?,
-            Handler::Command { .. } | Handler::Batch => JsonObject::new(),
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) => JsonObject::new(),
         };
         result.entry("seq").or_insert(seq.0.into());
         // Seeing the past is not seeing what is there now.

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use daybook_commands::history::Past;
 use daybook_domain::{Seq, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_projections::history::Inquiry;
 use daybook_store::Log;
 use parking_lot::Mutex;
 
@@ -34,6 +36,14 @@ impl Reading {
 
     pub fn url(&self) -> &SiteUrl {
         self.services.writer.url()
+    }
+
+    pub(crate) fn inquiry(&self) -> Inquiry<'_> {
+        Inquiry { log: self.log(), state: &self.state, rights: self.rights, budget: self.budget }
+    }
+
+    pub(crate) fn past(&self) -> Past<'_> {
+        Past { log: self.log(), state: &self.state, site: &self.site, rights: self.rights }
     }
 
     /// Records that the result shows these draft nodes whole, so the caller may now overwrite them.

@@ -4,7 +4,7 @@
 use std::{any::Any, sync::Arc};
 
 use daybook_commands::Decision;
-use daybook_domain::{Actor, Capability, Refusal, access::Rights};
+use daybook_domain::{Actor, Capability, Refusal, State, access::Rights, erasure::Target};
 use futures_util::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
@@ -22,8 +22,13 @@ pub(crate) type Decide = Arc<dyn Fn(&mut Decision<'_>, &JsonObject, Option<&Prep
 pub(crate) enum Handler {
     Query(Read),
     AsyncQuery(Slow<JsonObject>),
-    Command { prepare: Option<Slow<Prepared>>, decide: Decide },
+    Command {
+        prepare: Option<Slow<Prepared>>,
+        decide: Decide,
+    },
     Batch,
+    /// The one write that is not made of operations.
+    Erase(fn(&State, &JsonObject) -> Result<Target, Refusal>),
 }
 
 pub struct Tool {
@@ -110,7 +115,7 @@ impl Tool {
         let shared = match handler {
             Handler::Query(_) => json!({ "at": { "type": "integer" }, "maxBytes": { "type": "integer" } }),
             Handler::AsyncQuery(_) => json!({ "maxBytes": { "type": "integer" } }),
-            Handler::Command { .. } | Handler::Batch => json!({
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) => json!({
                 "baseSeq": { "type": "integer" }, "idempotencyKey": { "type": "string" }, "dryRun": { "type": "boolean" }
             }),
         };
@@ -166,7 +171,7 @@ impl Tool {
     }
 
     pub fn writes(&self) -> bool {
-        matches!(self.handler, Handler::Command { .. } | Handler::Batch)
+        !matches!(self.handler, Handler::Query(_) | Handler::AsyncQuery(_))
     }
 
     /// Why these rights cannot call the tool, if they cannot. Such a tool is also hidden from the caller's list.

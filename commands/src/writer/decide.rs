@@ -1,22 +1,28 @@
 //! From a command to checked operations on the current state, overwriting nothing that its caller has not seen.
 
 use daybook_domain::{
-    Actor, Change, Code, Conflict, DocumentId, Refusal, Seq, Site, SiteUrl, State, TreeOperation, Version,
+    Actor, Change, Code, DocumentId, Refusal, Seq, Site, SiteUrl, State, TreeOperation, Version,
     access::Rights,
     check::{Checked, touched_documents},
-    diff, is_prose, merge,
+    diff,
     unseen::{self, Base},
 };
 use jiff::Timestamp;
 
 use super::{BaseDrafts, Command, JsonObject};
-use crate::{Decision, decision::Notes};
+use crate::{
+    Decision,
+    decision::Notes,
+    history::{merge_drafts, proposals::check_proposable},
+};
 
 pub(super) struct Decided {
     pub result: JsonObject,
     pub site: Site,
     pub operations: Vec<TreeOperation>,
     pub notes: Notes,
+    /// The operations are for the caller's proposal, not for the site.
+    pub proposes: bool,
 }
 
 pub(super) enum Verdict {
@@ -58,13 +64,15 @@ pub(super) fn run(
     command: &Command,
     base_drafts: &BaseDrafts,
 ) -> Result<Verdict, Refusal> {
-    let deciding = Deciding { state, site: state.site.clone(), rights, now, url, command };
+    let deciding = Deciding { state, site: state.site_for(rights.actor), rights, now, url, command };
     let on_current = deciding.attempt(deciding.site.clone());
     let attempt = match (command.base_seq, rights.actor) {
         (Some(base), _) if base > state.seq => {
             return Err(Refusal::invalid(format!("`baseSeq` is {base}, but the log ends at {}.", state.seq))
                 .hint("Pass the `seq` of a result that you got from this site."));
         }
+        // The log has no history of a proposal's drafts to merge from.
+        (Some(base), _) if rights.proposes => deciding.without_overwriting(on_current?, Base::Seq(base))?,
         (Some(base), _) => {
             let stale = deciding.stale_drafts(&on_current, base);
             let unknown: Vec<_> =
@@ -73,7 +81,7 @@ pub(super) fn run(
                 return Ok(Verdict::NeedsBase(unknown));
             }
             let drafts = base_drafts.iter().filter(|(id, draft)| draft.is_some() && stale.contains(id));
-            deciding.from_base(on_current, base, drafts.cloned().collect())?
+            deciding.merged_from_base(on_current, base, drafts.cloned().collect())?
         }
         (None, actor @ Actor::Connector(_)) => {
             let run_base = state.activity.current_run(actor, now).map_or(state.seq, |run| run.base);
@@ -82,12 +90,17 @@ pub(super) fn run(
         (None, _) => on_current?,
     };
     let (site, operations) = attempt.checked.finish()?;
-    Ok(Verdict::Decided(Box::new(Decided { result: attempt.result, site, operations, notes: attempt.notes })))
+    if rights.proposes {
+        check_proposable(&deciding.site, &site, &operations)?;
+    }
+    let (result, notes, proposes) = (attempt.result, attempt.notes, rights.proposes);
+    Ok(Verdict::Decided(Box::new(Decided { result, site, operations, notes, proposes })))
 }
 
 impl Deciding<'_> {
     fn decision(&self, site: Site) -> Decision<'_> {
         Decision::new(self.state, site, self.rights, self.now, self.url, &self.command.memo)
+            .based_on(self.command.base_seq)
     }
 
     fn attempt(&self, site: Site) -> Result<Attempt, Refusal> {
@@ -98,11 +111,11 @@ impl Deciding<'_> {
     }
 
     fn without_overwriting(&self, attempt: Attempt, base: Base<'_>) -> Result<Attempt, Refusal> {
-        if !attempt.notes.is_merged {
-            let mut changes = unseen::find(&self.site, attempt.checked.operations(), base);
-            changes.extend(unseen::removed_children(&self.site, &attempt.notes.rewritten, base));
-            unseen::refuse(changes, self.state)?;
-        }
+        let is_stated = |(index, _): &(usize, _)| !attempt.notes.merged.iter().any(|merged| merged.contains(index));
+        let stated = attempt.checked.operations().iter().enumerate().filter(is_stated).map(|(_, operation)| operation);
+        let mut changes = unseen::find(&self.site, stated, base);
+        changes.extend(unseen::removed_children(&self.site, &attempt.notes.rewritten, base));
+        unseen::refuse(changes, self.state)?;
         Ok(attempt)
     }
 
@@ -110,7 +123,9 @@ impl Deciding<'_> {
     fn stale_drafts(&self, on_current: &Result<Attempt, Refusal>, base: Seq) -> Vec<DocumentId> {
         let documents = match on_current {
             // Publishing is never merged: what goes live must be what the caller saw.
-            Ok(attempt) if attempt.notes.is_merged || !attempt.checked.operations().iter().all(is_draft_edit) => {
+            Ok(attempt)
+                if !attempt.notes.merged.is_empty() || !attempt.checked.operations().iter().all(is_draft_edit) =>
+            {
                 Vec::new()
             }
             Ok(attempt) => touched_documents(attempt.checked.operations()),
@@ -126,7 +141,7 @@ impl Deciding<'_> {
     }
 
     /// merge(base, now, base + command), for each of the drafts as they were.
-    fn from_base(
+    fn merged_from_base(
         &self,
         on_current: Result<Attempt, Refusal>,
         base: Seq,
@@ -142,9 +157,7 @@ impl Deciding<'_> {
         unseen::refuse(unseen::find(&self.site, &operations, Base::Seq(base)), self.state)?;
         for (id, then) in &drafts {
             let (then, now) = (then.as_deref(), self.site.draft(*id));
-            let merged =
-                merge(then, now, on_base.checked.site().draft(*id), &|d, n, key| is_prose(&self.site, d, n, key));
-            let merged = merged.map_err(|conflicts| conflict_refusal(self.state, &conflicts, then, now, base))?;
+            let merged = merge_drafts(self.state, &self.site, [then, now, on_base.checked.site().draft(*id)], base)?;
             operations.extend(diff(now, merged.as_ref()));
         }
         let mut decision = self.decision(self.site.clone());
@@ -155,20 +168,4 @@ impl Deciding<'_> {
 
 fn is_draft_edit(operation: &TreeOperation) -> bool {
     operation.change.version() == Version::Draft && !matches!(operation.change, Change::Copy { .. })
-}
-
-/// Says who made the changes to `now`, after `since`, that a merge from `base` ran into.
-pub(crate) fn conflict_refusal(
-    state: &State,
-    conflicts: &[Conflict],
-    base: Option<&daybook_domain::Document>,
-    now: Option<&daybook_domain::Document>,
-    since: Seq,
-) -> Refusal {
-    let changes = now.map(|now| unseen::behind_conflicts(conflicts, base.unwrap_or(now), now, since));
-    unseen::refuse(changes.unwrap_or_default(), state).err().unwrap_or_else(|| {
-        let (title, what) =
-            (base.or(now).map_or("", |document| document.title()), if now.is_some() { "changed" } else { "deleted" });
-        Refusal::conflict(format!("“{title}” was {what} after event {since}."))
-    })
 }

@@ -3,12 +3,14 @@
 //! A caller gets its answer only after the commit. One that hangs up does not cancel it.
 
 mod decide;
+mod erase;
+mod events;
 mod task;
 
 use std::sync::Arc;
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, activity::Shown, event::EventType,
+    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, activity::Shown, erasure::Target, event::EventType,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
 use jiff::Timestamp;
@@ -108,6 +110,8 @@ type Reply = oneshot::Sender<Result<Answer, Refusal>>;
 enum Message {
     Work(Box<Work>, Reply),
     CatchUp(Seq, Reply),
+    /// The flag makes it a dry run.
+    Erase(Box<(Call, Target, bool)>, Reply),
     Close(oneshot::Sender<()>),
 }
 
@@ -160,6 +164,14 @@ impl Writer {
                     }
                 }
             }
+        }
+    }
+
+    /// Removes something from the whole log. Every other write, on every node, waits for it.
+    pub async fn erase(&self, call: Call, target: Target, dry_run: bool) -> Result<JsonObject, Refusal> {
+        match self.ask(|reply| Message::Erase(Box::new((call, target, dry_run)), reply)).await? {
+            Answer::Done(result) => Ok(result),
+            Answer::NeedsBase(_) => Ok(JsonObject::new()),
         }
     }
 

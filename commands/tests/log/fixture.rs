@@ -39,7 +39,7 @@ impl Fixture {
     }
 
     pub async fn verify(&self) -> Verified {
-        Verifier::new(None).verify(&self.location).await.unwrap()
+        Verifier::new(None).verify(&daybook_store::StoredLog::in_database(&self.location).await.unwrap()).await.unwrap()
     }
 
     /// Runs a statement as someone with direct access to the database would.

@@ -50,13 +50,16 @@ async fn the_chain_names_the_first_changed_event(fixture: Fixture) {
     }
     let checkpoint = fixture.verify().await.checkpoint;
     assert_eq!(checkpoint.seq, Seq(3));
-    let beyond = Verifier::new(Some(Checkpoint { seq: Seq(4), ..checkpoint })).verify(&fixture.location).await;
+    let beyond = Verifier::new(Some(Checkpoint { seq: Seq(4), ..checkpoint }))
+        .verify(&daybook_store::StoredLog::in_database(&fixture.location).await.unwrap())
+        .await;
     assert!(matches!(beyond, Err(StoreError::Broken { seq: Seq(4), .. })));
 
     fixture.drop_trigger("events_are_only_erased").await;
     fixture.sql(r#"UPDATE events SET payload = replace(payload, '"b"', '"x"') WHERE seq = 2"#).await.unwrap();
 
-    let changed = Verifier::new(None).verify(&fixture.location).await;
+    let changed =
+        Verifier::new(None).verify(&daybook_store::StoredLog::in_database(&fixture.location).await.unwrap()).await;
     assert!(matches!(changed, Err(StoreError::Broken { seq: Seq(2), .. })), "{changed:?}");
 }
 

@@ -1,8 +1,10 @@
 //! The declarations, one module for each toolset.
 
+mod audit;
 mod connectors;
 mod context;
 mod guide;
+mod history;
 mod media;
 mod nodes;
 mod pages;
@@ -20,6 +22,9 @@ pub(crate) fn all() -> Vec<Tool> {
         ("styles", styles::tools()),
         ("media", media::tools()),
         ("publishing", publishing::tools()),
+        ("history", history::tools()),
+        ("proposals", history::proposal_tools()),
+        ("audit", audit::tools()),
         ("connectors", connectors::tools()),
     ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()

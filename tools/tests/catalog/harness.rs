@@ -70,7 +70,11 @@ impl TestSite {
     /// Ends a test: the chain verifies, and a replay from zero equals the state in memory.
     pub async fn finish(self) {
         self.catalog.close().await;
-        let replayed = Verifier::new(None).verify(&self.location).await.unwrap().state;
+        let replayed = Verifier::new(None)
+            .verify(&daybook_store::StoredLog::in_database(&self.location).await.unwrap())
+            .await
+            .unwrap()
+            .state;
         assert!(replayed == *self.catalog.log().state(), "a replay differs from the state in memory");
     }
 }

@@ -1,0 +1,77 @@
+//! Erasure, the one call that rewrites the log. It has a transaction to itself.
+
+use daybook_domain::{Capability, Refusal, erasure::Target, event::EventType};
+use daybook_store::{Appender, Secret, SecretKind};
+use serde_json::json;
+
+use super::{
+    Call, JsonObject, admit, event_time,
+    events::{log_ending, new_event},
+};
+
+pub(super) async fn run(
+    appender: &mut Appender,
+    call: Call,
+    target: Target,
+    dry_run: bool,
+) -> Result<JsonObject, Refusal> {
+    let mut append = appender.begin().await?;
+    let rights = admit(append.state(), call.actor, event_time(append.state()))?;
+    let planned = match rights.capabilities.require(Capability::AuditErase, "Erasing") {
+        Ok(()) => append.plan_erasure(target.clone()).await,
+        Err(refusal) => Err(refusal),
+    };
+    let now = event_time(append.state());
+    let erasure = match planned {
+        Ok(erasure) => erasure,
+        Err(refusal) => {
+            log_ending(&mut append, now, call, Err(&refusal));
+            append.commit().await?;
+            return Err(refusal);
+        }
+    };
+    let erased = erasure.new_digests();
+    let mut result = JsonObject::from_iter([
+        ("events".into(), json!(erased.len())),
+        ("documentIds".into(), json!(erasure.documents)),
+    ]);
+    if dry_run || erased.is_empty() {
+        log_ending(
+            &mut append,
+            now,
+            call,
+            Ok((if dry_run { "Made a dry run" } else { "Changed nothing" }, Vec::new())),
+        );
+    } else {
+        let (what, secrets) = match target {
+            Target::Document(_) => ("a document's history", None),
+            Target::Field { .. } => ("a field's history", None),
+            Target::Node { .. } => ("an element's history", None),
+            Target::Text(_) => ("a text", None),
+            Target::User(id) => {
+                ("a user's details", Some(Secret { kind: SecretKind::Password, name: id.to_string(), value: None }))
+            }
+        };
+        let mut event = new_event(append.state(), now, call);
+        if event.envelope.connector.is_none() {
+            event.envelope.kind = EventType::LogErased;
+        }
+        event.envelope.documents.clone_from(&erasure.documents);
+        // Nothing in this payload may need erasing later: it vouches for the others.
+        (event.payload.client, event.payload.arguments) = (None, None);
+        (event.payload.summary, event.payload.erased) = (format!("Erased {what} from {} events", erased.len()), erased);
+        append.push_erasure(erasure, event, Vec::from_iter(secrets));
+    }
+    result.insert("seq".into(), append.state().seq.0.into());
+    append.commit().await?;
+    if dry_run {
+        result.insert("dryRun".into(), true.into());
+    } else if !appender.compact().await.unwrap_or(false) {
+        // Compacting even when nothing was found lets a second call finish the job.
+        return Err(Refusal::unavailable(
+            "The log was erased, but the database's files could not be compacted and may still hold the text.",
+        )
+        .hint("Make the same call again once there is free disk space and no long read is under way."));
+    }
+    Ok(result)
+}
