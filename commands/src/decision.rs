@@ -153,6 +153,15 @@ impl<'a> Decision<'a> {
         Ok((id, root))
     }
 
+    /// Drops every version of a document.
+    pub fn delete(&mut self, id: DocumentId) -> Result<(), Refusal> {
+        crate::scheduling::cancel(self, id)?;
+        let site = self.site().clone();
+        let mut versions =
+            [Version::Live, Version::Draft].into_iter().filter(|version| site.get(id, *version).is_some());
+        versions.try_for_each(|version| self.apply(id, Change::Drop { version }))
+    }
+
     /// Sets one property, or with `None` removes it. An equal value adds no operation, and a long text adds splices.
     pub fn set(&mut self, node: NodeId, key: &str, value: Option<Value>) -> Result<(), Refusal> {
         self.edit_properties(node, |properties| match value {

@@ -3,6 +3,7 @@
 //! A command is a function of a [`Decision`] and its input. It does no I/O and knows nothing of HTTP or MCP.
 
 pub mod connectors;
+pub mod content;
 mod decision;
 pub mod history;
 pub mod html;
@@ -11,6 +12,7 @@ mod memo;
 pub mod nodes;
 pub mod pages;
 pub mod publishing;
+pub mod scheduling;
 pub mod setup;
 pub mod styles;
 pub mod writer;

@@ -1,19 +1,21 @@
 //! Publishing: the only way in which the public's version of a document changes.
 
 use daybook_domain::{
-    Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, Versions,
+    Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Status, Version, Versions,
     check::may_read,
+    content::{Collection, address},
     excerpt, media,
-    page::{Page, dependencies},
+    page::dependencies,
 };
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Decision;
+use crate::{Decision, scheduling};
 
 /// A result lists at most this many documents of each sort, and counts them all.
 const LISTED: usize = 25;
+const SCHEDULED: &str = "Scheduled. Name it to publish it at another time.";
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +24,8 @@ pub struct Publish {
     pub document_ids: Option<Vec<String>>,
     /// Everyone's changed documents, except entries.
     pub all: Option<bool>,
+    /// Publish the drafts as they are now at this later time, such as 2031-03-09T09:00:00+01:00.
+    pub at: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -40,6 +44,9 @@ pub struct Published {
     /// Changed documents that are still not live: the first 25.
     pub left: Vec<Listed>,
     pub left_count: usize,
+    /// With `at`: nothing in `published` is live before this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheduled_at: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -63,12 +70,14 @@ pub struct Listed {
 }
 
 impl Listed {
-    fn new(document: &Document, url: &SiteUrl, note: Option<&'static str>) -> Listed {
+    fn new(site: &Site, document: &Document, url: &SiteUrl, note: Option<&'static str>) -> Listed {
         Listed {
             id: document.id(),
             kind: document.kind(),
             title: excerpt(document.title(), 60).into_owned(),
-            url: Page(document).path().map(|path| url.join(&path)),
+            url: address::path_of(site, Version::Live, document)
+                .or_else(|| address::path_of(site, Version::Draft, document))
+                .map(|path| url.join(&path)),
             note,
         }
     }
@@ -76,6 +85,7 @@ impl Listed {
 
 pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published, Refusal> {
     let (site, url) = (decision.site().clone(), decision.url());
+    let due = input.at.map(|at| scheduling::due_time(decision, "at", &at)).transpose()?;
     let mut plan = Plan::default();
     match (input.document_ids.filter(|names| !names.is_empty()), input.all.unwrap_or_default()) {
         (Some(names), all) => {
@@ -85,42 +95,63 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
                     None => plan.choose(id),
                 }
             }
-            changed_site_documents(&site).filter(|_| all).for_each(|(id, _)| plan.choose(id));
+            if all {
+                plan.choose_all(&site);
+            }
         }
-        (None, true) => changed_site_documents(&site).for_each(|(id, _)| plan.choose(id)),
+        (None, true) => plan.choose_all(&site),
         (None, false) => plan.choose_work_of(&site, decision.rights().actor),
     }
+    let named = plan.chosen.len();
     plan.add_dependencies(&site);
     let held = decision.rights().capabilities;
     plan.left.retain(|(id, _)| site.versions(*id).and_then(Versions::any).is_some_and(|left| may_read(held, left)));
 
-    for id in &plan.chosen {
-        let change = match site.draft(*id) {
-            Some(_) => Change::Copy { from: Version::Draft, to: Version::Live },
-            None => Change::Drop { version: Version::Live },
-        };
-        decision.apply(*id, change)?;
+    match due {
+        Some(at) => scheduling::pin(decision, &plan.chosen[..named], &plan.chosen[named..], at)?,
+        None => plan.chosen.iter().try_for_each(|id| go_live(decision, *id, Version::Draft))?,
     }
     let documents: Vec<&Document> = plan.chosen.iter().filter_map(|id| site.versions(*id)?.any()).collect();
     if documents.is_empty() && !plan.left.is_empty() {
         decision.warn("Nothing was published. Name the documents in `documentIds`, or pass `all`.");
     }
-    decision.summarize(format!("Published {}", describe(&documents)));
+    let what = describe(&documents);
+    decision.summarize(due.map_or_else(|| format!("Published {what}"), |at| format!("Scheduled {what} for {at}")));
     let offline = |document: &Document| site.draft(document.id()).is_none().then_some("Deleted, so it is now offline.");
-    let left = plan.left.iter().filter_map(|(id, why)| Some(Listed::new(site.versions(*id)?.any()?, url, Some(why))));
+    let left = plan
+        .left
+        .iter()
+        .filter_map(|(id, why)| Some(Listed::new(decision.site(), site.versions(*id)?.any()?, url, Some(why))));
     Ok(Published {
         published: documents
             .iter()
             .take(LISTED)
-            .map(|document| Listed::new(document, url, offline(document)))
+            .map(|document| Listed::new(decision.site(), document, url, offline(document)))
             .collect(),
         published_count: documents.len(),
         left: left.take(LISTED).collect(),
         left_count: plan.left.len(),
+        scheduled_at: due.map(|at| at.to_string()),
     })
 }
 
-/// Takes documents offline, and keeps their drafts.
+/// Makes a document's draft or scheduled version live. Either ends its schedule, which would otherwise bring an older
+/// version back later.
+pub(crate) fn go_live(decision: &mut Decision<'_>, id: DocumentId, from: Version) -> Result<(), Refusal> {
+    let site = decision.site().clone();
+    let change = match site.get(id, from) {
+        Some(_) => Change::Copy { from, to: Version::Live },
+        None => Change::Drop { version: Version::Live },
+    };
+    decision.apply(id, change)?;
+    let Some(pinned) = site.get(id, Version::Scheduled) else { return Ok(()) };
+    if from == Version::Draft {
+        decision.warn(format!("“{}” was scheduled. It is live now, and no longer scheduled.", pinned.title()));
+    }
+    decision.apply(id, Change::Drop { version: Version::Scheduled })
+}
+
+/// Takes documents offline and off the schedule, and keeps their drafts.
 pub fn unpublish(decision: &mut Decision<'_>, input: Unpublish) -> Result<Unpublished, Refusal> {
     if input.document_ids.is_empty() {
         return Err(Refusal::invalid("`documentIds` is empty."));
@@ -128,15 +159,19 @@ pub fn unpublish(decision: &mut Decision<'_>, input: Unpublish) -> Result<Unpubl
     let (site, url) = (decision.site().clone(), decision.url());
     let mut documents = Vec::new();
     for (id, versions) in find_all(&site, &input.document_ids)? {
+        let was_scheduled = scheduling::cancel(decision, id)?;
         if let Some(live) = versions.live() {
             decision.apply(id, Change::Drop { version: Version::Live })?;
             documents.push(live);
-        } else {
+        } else if !was_scheduled {
             decision.warn(format!("“{}” was not published.", versions.any().map_or("", Document::title)));
         }
     }
-    decision.summarize(format!("Unpublished {}", describe(&documents)));
-    let unpublished = documents.iter().take(LISTED).map(|document| Listed::new(document, url, None)).collect();
+    if !documents.is_empty() {
+        decision.summarize(format!("Unpublished {}", describe(&documents)));
+    }
+    let unpublished =
+        documents.iter().take(LISTED).map(|document| Listed::new(decision.site(), document, url, None)).collect();
     Ok(Unpublished { unpublished, unpublished_count: documents.len() })
 }
 
@@ -152,10 +187,18 @@ impl Plan {
         self.chosen.extend(self.is_chosen.insert(id).then_some(id));
     }
 
+    fn choose_all(&mut self, site: &Site) {
+        for (id, versions) in changed_site_documents(site) {
+            if versions.status() == Status::Scheduled { self.left.push((id, SCHEDULED)) } else { self.choose(id) }
+        }
+    }
+
     fn choose_work_of(&mut self, site: &Site, actor: Actor) {
         for (id, versions) in changed_site_documents(site) {
             let draft_written = versions.written(Version::Draft).map(|stamp| stamp.seq);
-            if versions.live().is_none() && draft_written < Some(versions.changed().seq) {
+            if versions.status() == Status::Scheduled {
+                self.left.push((id, SCHEDULED));
+            } else if versions.live().is_none() && versions.was_live() && draft_written < Some(versions.changed().seq) {
                 self.left.push((id, "Taken offline and not edited since. Name it to publish it again."));
             } else if versions.contributors().contains(&actor) {
                 self.choose(id);
@@ -175,6 +218,7 @@ impl Plan {
             for needed in site.draft(id).map(|draft| dependencies(site, Version::Draft, draft)).unwrap_or_default() {
                 match site.versions(needed) {
                     Some(versions) if versions.live().is_none() => self.choose(needed),
+                    Some(versions) if has_changes(versions) && only_adds_fields(site, needed) => self.choose(needed),
                     Some(versions) if has_changes(versions) => {
                         shared.push((needed, "Shared and changed: pages use its live version until it is published."));
                     }
@@ -185,6 +229,12 @@ impl Plan {
         let mut seen = self.is_chosen.clone();
         self.left = shared.into_iter().chain(self.left.drain(..)).filter(|(id, _)| seen.insert(*id)).collect();
     }
+}
+
+/// An entry brings its collection's new fields along, since those change nothing that the public has already.
+fn only_adds_fields(site: &Site, id: DocumentId) -> bool {
+    let [draft, live] = [Version::Draft, Version::Live].map(|version| Collection::get(site, version, id));
+    draft.zip(live).is_some_and(|(draft, live)| draft.only_extends(&live))
 }
 
 fn has_changes(versions: &Versions) -> bool {
@@ -207,8 +257,11 @@ fn find_all<'a>(site: &'a Site, names: &[String]) -> Result<Vec<(DocumentId, &'a
     Ok(found)
 }
 
-fn describe(documents: &[&Document]) -> String {
-    let title = |document: &Document| format!("“{}”", excerpt(document.title(), 60));
+pub(crate) fn describe(documents: &[&Document]) -> String {
+    let title = |document: &Document| match document.holds_records() && document.kind() == DocumentKind::Entry {
+        true => "a record".to_owned(),
+        false => format!("“{}”", excerpt(document.title(), 60)),
+    };
     match documents {
         [] => "nothing".to_owned(),
         [only] => title(only),

@@ -1,4 +1,4 @@
-//! A site's first event: its owner and its name.
+//! A site's first event: its owner, its name and its blog.
 
 use argon2::{Argon2, PasswordHasher};
 use daybook_domain::{
@@ -62,5 +62,6 @@ pub fn initialize(decision: &mut Decision<'_>, input: &Setup) -> Result<UserId, 
     let (document, _) = decision.create(DocumentKind::Settings, properties.into_iter().collect())?;
     decision.apply(document, Change::Copy { from: Version::Draft, to: Version::Live })?;
     decision.summarize("Set up the site");
+    crate::content::collections::create_posts(decision)?;
     Ok(id)
 }

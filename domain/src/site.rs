@@ -240,7 +240,7 @@ impl Site {
         names.filter_map(move |(_, id)| self.get(*id, version))
     }
 
-    /// The documents of one kind whose draft differs from what is live.
+    /// The documents of one kind whose draft differs from what is live. Records are not waiting to be published.
     pub fn unpublished(&self, kind: DocumentKind) -> impl Iterator<Item = DocumentId> {
         let from_kind = self.unpublished.range((kind, DocumentId::default())..);
         from_kind.take_while(move |(other, _)| *other == kind).map(|(_, id)| *id)
@@ -366,7 +366,9 @@ impl Site {
                 after.map(|name| names.insert((name, id)));
             }
         }
-        let pending = |versions: &Versions| versions.any().filter(|_| versions.is_unpublished()).map(Document::kind);
+        let pending = |versions: &Versions| {
+            versions.any().filter(|any| versions.is_unpublished() && !any.holds_records()).map(Document::kind)
+        };
         match (old.as_deref().and_then(pending), pending(&new)) {
             (None, Some(kind)) => {
                 self.unpublished.insert((kind, id));

@@ -4,6 +4,7 @@ use daybook_domain::{
     Capabilities, Capability, Document, DocumentId, DocumentKind, Site, SiteUrl, Status, Version,
     access::{Access, Rights},
     check::may_read,
+    content::Collection,
     excerpt,
     settings::Settings,
 };
@@ -22,6 +23,8 @@ pub struct Context {
     pub capabilities: Capabilities,
     pub templates: Vec<Listed>,
     pub components: Vec<Listed>,
+    /// The first few; content_list_collections has them all in full.
+    pub collections: Vec<CollectionOutline>,
     pub unpublished: Unpublished,
 }
 
@@ -38,6 +41,29 @@ pub struct Listed {
     pub title: String,
     pub slug: String,
     pub status: Status,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CollectionOutline {
+    pub slug: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route_base: Option<String>,
+    /// Such as "title: text, body: markdown".
+    pub fields: String,
+}
+
+impl CollectionOutline {
+    fn new(document: &Document) -> CollectionOutline {
+        let collection = Collection::of(document);
+        let fields: Vec<String> =
+            collection.fields.iter().map(|field| format!("{}: {}", field.name, field.kind)).collect();
+        CollectionOutline {
+            slug: collection.slug().to_owned(),
+            route_base: collection.route_base().map(str::to_owned),
+            fields: excerpt(&fields.join(", "), 200).into_owned(),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -66,6 +92,7 @@ pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl) ->
         let room = LISTED - unpublished.documents.len();
         unpublished.documents.extend(readable.take(room).map(listed));
     }
+    let collections = site.of_kind(Version::Draft, DocumentKind::Collection).filter(is_readable);
     let settings_version = if rights.capabilities.has(Capability::SiteRead) { Version::Draft } else { Version::Live };
     Context {
         site: SiteSummary {
@@ -76,6 +103,7 @@ pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl) ->
         capabilities: rights.capabilities,
         templates: first_of(DocumentKind::Template),
         components: first_of(DocumentKind::Component),
+        collections: collections.take(LISTED).map(CollectionOutline::new).collect(),
         unpublished,
     }
 }

@@ -43,6 +43,7 @@ impl Serve {
 
         let app = App::new(catalog.clone());
         let server = tokio::spawn(http::serve(listener, app.clone()));
+        let scheduler = tokio::spawn(catalog.clone().publish_on_schedule());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));
         if catalog.log().state().access.owner().is_none() {
@@ -53,6 +54,7 @@ impl Serve {
             () = stop_signal => Ok(()),
             reason = catalog.writer().failed() => Err(anyhow!("Daybook has to stop: {reason}")),
         };
+        scheduler.abort();
         app.stopping.cancel();
         if tokio::time::timeout(GRACE, server).await.is_err() {
             tracing::warn!("some connections did not finish in time and were closed");

@@ -10,6 +10,7 @@ mod gate;
 mod intake;
 mod past;
 mod reading;
+mod scheduler;
 mod schema;
 mod sets;
 mod tool;

@@ -111,9 +111,7 @@ pub struct DeletedPage {
 pub fn delete_page(decision: &mut Decision, input: DeletePage) -> Result<DeletedPage, Refusal> {
     let site = decision.site().clone();
     let (page_id, versions) = site.find_versions(&input.page_id, &DocumentKind::MARKUP)?;
-    for version in Version::ALL.into_iter().filter(|version| versions.get(*version).is_some()) {
-        decision.apply(page_id, Change::Drop { version })?;
-    }
+    decision.delete(page_id)?;
     if let Some(document) = versions.any() {
         decision.summarize(format!("Deleted the {} {}", document.kind(), document.title()));
     }

@@ -12,7 +12,7 @@ mod styles;
 
 use rustc_hash::FxHashSet;
 
-pub use rights::{may_read, publishing_capability};
+pub use rights::{may_read, publishing_capability, reading_capability};
 
 use crate::{
     Change, Document, DocumentId, DocumentKind, Node, NodeId, Refusal, Site, Stamp, TreeOperation, Version,

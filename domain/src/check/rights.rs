@@ -13,12 +13,16 @@ const INLINE_TAGS: [&str; 14] =
 
 /// Whether these capabilities show a document's draft and history.
 pub fn may_read(capabilities: Capabilities, document: &Document) -> bool {
-    capabilities.has(match document.kind() {
+    capabilities.has(reading_capability(document))
+}
+
+pub fn reading_capability(document: &Document) -> Capability {
+    match document.kind() {
         DocumentKind::Collection | DocumentKind::Entry if document.holds_records() => Capability::RecordsRead,
         DocumentKind::Collection | DocumentKind::Entry => Capability::ContentRead,
         DocumentKind::Media => Capability::MediaRead,
         _ => Capability::SiteRead,
-    })
+    }
 }
 
 /// What it takes to change the scheduled or live version of a document.

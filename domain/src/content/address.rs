@@ -6,7 +6,8 @@ use crate::{
     page::{Page, slug_from_title},
 };
 
-pub(super) fn join(locale: Option<&str>, base: &str, slug: &str) -> String {
+/// The path of `slug` under a route.
+pub fn join(locale: Option<&str>, base: &str, slug: &str) -> String {
     let (slash, locale) = locale.map_or(("", ""), |locale| ("/", locale));
     [slash, locale, base.trim_end_matches('/'), "/", slug].concat()
 }

@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use serde_json::{Map, Value as Json};
 
 use super::{Collection, Field, FieldType, address, key};
-use crate::{Document, DocumentId, DocumentKind, Node, Refusal, Site, Status, UserId, Value, Version, Versions, page};
+use crate::{
+    Capabilities, Document, DocumentId, DocumentKind, Node, Refusal, Site, Status, UserId, Value, Version, Versions,
+    check::may_read, excerpt, page,
+};
 
 /// What callers can name like a field on an entry of any collection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,6 +108,41 @@ impl<'a> Entry<'a> {
         let versions = site.versions(id)?;
         let document = versions.get(version).filter(|document| document.kind() == DocumentKind::Entry)?;
         Some(Entry { document, versions })
+    }
+
+    /// The entry that a caller named by its id, by `collection/slug`, or by a slug that only one entry has.
+    pub fn find_id(site: &Site, name: &str, held: Capabilities) -> Result<DocumentId, Refusal> {
+        let in_version = |version| {
+            let readable = Collection::all(site, version).filter(|collection| may_read(held, collection.document));
+            let named = readable.flat_map(|collection| {
+                let within = name.strip_prefix(collection.slug()).and_then(|rest| rest.strip_prefix('/'));
+                site.all_named(version, collection.entry_name(None, within.unwrap_or(name)))
+            });
+            Some(named.collect::<Vec<_>>()).filter(|ids| !ids.is_empty())
+        };
+        let ids = name.parse().ok().map(|id| vec![id]).or_else(|| Version::ALL.into_iter().find_map(in_version));
+        let name = excerpt(name, 60);
+        match ids.unwrap_or_default()[..] {
+            [id] if site.versions(id).is_some() => Ok(site.find_versions(&id.to_string(), &[DocumentKind::Entry])?.0),
+            [_, _, ..] => Err(Refusal::invalid(format!("Several collections have an entry `{name}`. Pass its id."))),
+            _ => Err(Refusal::not_found(format!("There is no entry `{name}`."))
+                .hint("content_list_documents lists entries with their ids.")),
+        }
+    }
+
+    /// One version of the entry that a caller named, with its collection.
+    pub fn find(
+        site: &'a Site,
+        version: Version,
+        name: &str,
+        held: Capabilities,
+    ) -> Result<(Collection<'a>, Entry<'a>), Refusal> {
+        let id = Entry::find_id(site, name, held)?;
+        let found = Entry::get(site, version, id).and_then(|entry| {
+            let mut versions = [version, Version::Draft].into_iter();
+            Some((versions.find_map(|version| Collection::get(site, version, entry.document.collection()?))?, entry))
+        });
+        found.ok_or_else(|| Refusal::not_found(format!("The entry {id} has no {version} version.")))
     }
 
     pub fn id(self) -> DocumentId {

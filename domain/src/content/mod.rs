@@ -7,6 +7,7 @@
 pub mod address;
 mod collection;
 mod decimal;
+pub mod elision;
 mod entry;
 mod field;
 mod values;

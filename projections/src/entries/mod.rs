@@ -4,6 +4,7 @@
 //! in step with the site that it is given, at the cost of what changed. So a write is always in the next read.
 
 mod column;
+pub mod editing;
 mod json;
 mod order;
 mod query;

@@ -16,6 +16,7 @@ macro_rules! topic {
 const TOPICS: &[Topic] = &[
     topic!("markup", "Writing, reading and editing a page's HTML"),
     topic!("styles", "CSS, stylesheets, design tokens and breakpoints"),
+    topic!("content", "Collections, field types, entries, lists and scheduling"),
     topic!("media", "Uploading, using and replacing images, fonts and other files"),
     topic!("publishing", "Drafts, the live site and addresses"),
     topic!("tools", "Results, errors, batches, retries and limits"),

@@ -2,6 +2,7 @@
 
 mod audit;
 mod connectors;
+mod content;
 mod context;
 mod guide;
 mod history;
@@ -21,6 +22,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("nodes", nodes::tools()),
         ("styles", styles::tools()),
         ("media", media::tools()),
+        ("content", content::tools()),
         ("publishing", publishing::tools()),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod connectors;
+mod content;
 mod harness;
 mod markup;
 mod publishing;

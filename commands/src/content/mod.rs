@@ -1,0 +1,6 @@
+//! Collections and entries: from names and JSON to operations. The check decides what is valid.
+
+pub mod collections;
+pub mod entries;
+pub mod status;
+mod values;
