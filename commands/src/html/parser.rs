@@ -91,13 +91,16 @@ struct Guard {
 impl Guard {
     /// Whether the `<` that `rest` starts with opens a tag. To be asked once for each `<`.
     fn may_start_tag(&self, rest: &[u8]) -> bool {
+        if self.in_token.get() {
+            return false;
+        }
         let name = rest.strip_prefix(b"</").or(rest.strip_prefix(b"<")).unwrap_or_default();
-        let is_tag = match self.raw_text_of.borrow().as_deref() {
-            None => name.first().is_some_and(u8::is_ascii_alphabetic),
-            Some("") => false,
-            Some(raw) => name.get(..raw.len()).is_some_and(|start| start.eq_ignore_ascii_case(raw.as_bytes())),
+        let (is_tag, is_comment) = match self.raw_text_of.borrow().as_deref() {
+            None => (name.first().is_some_and(u8::is_ascii_alphabetic), rest.starts_with(b"<!")),
+            Some(raw) => (!raw.is_empty() && rest.starts_with(b"</") && is_named_with_attributes(name, raw), false),
         };
-        (is_tag || rest.starts_with(b"<!")) && !self.in_token.replace(true) && is_tag
+        self.in_token.set(is_tag || is_comment);
+        is_tag
     }
 
     fn check_limits(&self) -> Result<(), Refusal> {
@@ -149,6 +152,13 @@ impl TokenSink for Guard {
     fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
         self.builder.adjusted_current_node_present_but_not_in_html_namespace()
     }
+}
+
+fn is_named_with_attributes(tag: &[u8], name: &str) -> bool {
+    tag.split_at_checked(name.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(name.as_bytes())
+            && rest.first().is_some_and(|next| next.is_ascii_whitespace() || *next == b'/')
+    })
 }
 
 /// Counts the attributes of the tag that `source` starts with, in the tokenizer's own states.

@@ -27,6 +27,8 @@ pub fn hostile_ancestor<'a>(document: &'a Document, node: &'a Node) -> Option<&'
     let fits_parent = match (parent_tag, tag) {
         _ if is_void(parent_tag) || parent_tag == "iframe" => false,
         ("textarea" | "title", _) => is_text,
+        // A parser allows a form between the cells of a table, but closes it at once.
+        ("form", _) if document.parent(parent).is_some_and(|above| is_table_frame(Element(above).tag())) => false,
         (_, Some("template")) => true,
         ("template", tag) => tag.is_none_or(|tag| suits_template(document, parent, tag)),
         ("table" | "thead" | "tbody" | "tfoot" | "tr" | "colgroup", None) => !is_text || is_blank(),
@@ -71,6 +73,10 @@ pub fn hostile_ancestor<'a>(document: &'a Document, node: &'a Node) -> Option<&'
 /// Whether an element can be hostile to nodes that are deeper than its children.
 pub fn reaches_down(tag: &str) -> bool {
     matches!(tag, "p" | "a" | "button" | "nobr" | "select" | "form" | "li" | "dd" | "dt" | "svg" | "math")
+}
+
+fn is_table_frame(tag: &str) -> bool {
+    matches!(tag, "table" | "thead" | "tbody" | "tfoot" | "tr")
 }
 
 fn is_block(tag: &str) -> bool {

@@ -80,6 +80,7 @@ async fn no_edit_makes_a_tree_that_a_browser_would_rebuild() {
         ("<p><button><div></div></button></p>", "unwrap", "button", ""),
         ("<template><tr></tr><tr></tr></template>", "unwrap", "template", ""),
         ("<template><p></p><b></b></template>", "setTag", "b", "td"),
+        ("<table><tr><td><b></b></td></tr></table>", "setTag", "td", "form"),
     ] {
         desk.turn_to(html).await;
         let operations = json!({ "operations": [{ "op": op, "nodeId": desk.id(of), "tag": tag }] });
