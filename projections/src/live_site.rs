@@ -7,7 +7,10 @@ mod cache;
 mod served;
 mod stylesheets;
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
 use daybook_domain::{
     Document, DocumentKind, SiteUrl, State, Version,
@@ -36,6 +39,7 @@ const BUILT_IN_NOT_FOUND: &str = "<!doctype html><html lang=\"en\"><head><meta c
 pub struct LiveSite {
     cache: Cache,
     stylesheets: Stylesheets,
+    last_erasure: AtomicU64,
 }
 
 impl LiveSite {
@@ -45,6 +49,10 @@ impl LiveSite {
 
     /// The answer for a request's path, which is percent-encoded and has no query.
     pub fn get(&self, state: &State, url: &SiteUrl, path: &str) -> Arc<Served> {
+        if self.last_erasure.fetch_max(state.last_erasure.0, Ordering::Relaxed) < state.last_erasure.0 {
+            self.cache.clear();
+            self.stylesheets.forget();
+        }
         self.cached(state, path).or_else(|| self.find(state, url, path)).unwrap_or_else(|| self.not_found(state, url))
     }
 

@@ -4,6 +4,7 @@
 #[macro_use]
 mod harness;
 
+mod audit;
 mod cli;
 mod durability;
 mod live_site;

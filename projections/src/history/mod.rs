@@ -42,7 +42,6 @@ pub struct Inquiry<'a> {
 pub struct Who {
     /// user, connector or system.
     pub kind: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     pub name: String,
 }

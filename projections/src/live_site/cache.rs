@@ -80,6 +80,12 @@ impl Cache {
         self.entries.store(Arc::new(entries));
     }
 
+    pub fn clear(&self) {
+        let mut ledger = self.ledger.lock();
+        *ledger = Ledger::default();
+        self.entries.store(Arc::default());
+    }
+
     pub fn bytes(&self) -> usize {
         self.ledger.lock().bytes
     }

@@ -42,6 +42,11 @@ impl Stylesheets {
         kept.or_else(|| could_be_real.then(|| Arc::new(Served::redirect(307, url.join(&path(sheet, &current))))))
     }
 
+    /// Old versions may hold erased text.
+    pub fn forget(&self) {
+        self.0.lock().clear();
+    }
+
     fn print(&self, sheet: &Arc<Document>) -> Arc<Served> {
         let mut all = self.0.lock();
         let versions = all.entry(sheet.id()).or_default();

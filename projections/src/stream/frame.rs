@@ -3,14 +3,17 @@
 use bytes::Bytes;
 use daybook_domain::{
     Actor, Capabilities, Capability, Document, DocumentId, DocumentKind, Node, NodeChange, NodeId, NodeKind, Property,
-    Seq, Status, Version, Versions,
+    ProposalId, Seq, Status, Version, Versions,
     access::Access,
     check::may_read,
     event::{Event, EventType},
     page::key,
+    proposals::ProposalChange,
 };
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
+
+use crate::history::Who;
 
 /// A summary can name anything that its event touched, so only a reader of all of it gets the real one.
 const PARTIAL_SUMMARY: &str = "Changed the site";
@@ -92,7 +95,12 @@ impl FrameBuilder {
             if envelope.kind.is_about_connectors() { Capability::AiProvidersManage } else { Capability::UsersManage };
         let changes_access = !payload.access.is_empty();
         let sees_access = self.capabilities.has(manages) || self.capabilities.has(Capability::AuditRead);
-        if self.documents.is_empty() && !(changes_access && sees_access) {
+        // These change no document, but whoever reviews or restores has a list to refresh.
+        let sees_history =
+            self.capabilities.has(Capability::SiteRead) && self.capabilities.has(Capability::ContentRead);
+        let proposal_id = payload.proposals.first().map(ProposalChange::id).filter(|_| sees_history);
+        let is_bookkeeping = sees_history && (proposal_id.is_some() || !payload.snapshots.is_empty());
+        if self.documents.is_empty() && !(changes_access && sees_access) && !is_bookkeeping {
             return None;
         }
         let sees_all = !self.withheld_any && (sees_access || !changes_access);
@@ -101,8 +109,9 @@ impl FrameBuilder {
             seq,
             kind: envelope.kind,
             at: envelope.at,
-            actor: ActorEntry::new(actor, access),
+            actor: Who::of(access, actor),
             summary: if sees_all { &payload.summary } else { PARTIAL_SUMMARY },
+            proposal_id,
             documents: &self.documents,
         };
         let mut message = format!("id: {seq}\ndata: ").into_bytes();
@@ -134,27 +143,11 @@ struct FrameBody<'a> {
     #[serde(rename = "type")]
     kind: EventType,
     at: jiff::Timestamp,
-    actor: ActorEntry<'a>,
+    actor: Who,
     summary: &'a str,
+    #[serde(rename = "proposalId", skip_serializing_if = "Option::is_none")]
+    proposal_id: Option<ProposalId>,
     documents: &'a [Box<RawValue>],
-}
-
-#[derive(Serialize)]
-struct ActorEntry<'a> {
-    kind: &'static str,
-    id: Option<String>,
-    name: &'a str,
-}
-
-impl<'a> ActorEntry<'a> {
-    fn new(actor: Actor, access: &'a Access) -> ActorEntry<'a> {
-        let (kind, id) = match actor {
-            Actor::System => ("system", None),
-            Actor::User(id) => ("user", Some(id.to_string())),
-            Actor::Connector(id) => ("connector", Some(id.to_string())),
-        };
-        ActorEntry { kind, id, name: access.name_of(actor) }
-    }
 }
 
 #[derive(Serialize)]

@@ -31,15 +31,16 @@ impl RecentFrames {
             let make = move || frame_of(&commit, capabilities, &now);
             if is_quick { Ok(make()) } else { tokio::task::spawn_blocking(make).await }
         };
-        let slot = self.slot((commit.event.envelope.seq, capabilities));
+        let slot = self.slot((commit.event.envelope.seq, capabilities), now.last_erasure);
         slot.get_or_try_init(make).await.cloned().map_err(|_| Refusal::unavailable("The stream was interrupted."))
     }
 
-    fn slot(&self, key: (Seq, Capabilities)) -> Slot {
+    fn slot(&self, key: (Seq, Capabilities), last_erasure: Seq) -> Slot {
         let mut slots = self.0.lock();
         if let Some((_, slot)) = slots.iter().find(|(known, _)| *known == key) {
             return slot.clone();
         }
+        slots.retain(|((seq, _), _)| *seq > last_erasure);
         let mut bytes = 0;
         let fits = |(_, slot): &&(_, Slot)| {
             bytes += slot.get().and_then(Option::as_ref).map_or(0, Frame::bytes);

@@ -1,7 +1,7 @@
 //! Frames for a subscriber that is further behind than the commits in memory reach, made again from the log.
 
 use daybook_domain::{
-    Capabilities, Document, DocumentId, ReplayError, Site, State, TreeOperation, Versions, apply_tree_operation,
+    Capabilities, Document, DocumentId, ReplayError, Seq, Site, State, TreeOperation, Versions, apply_tree_operation,
     event::Event,
 };
 use daybook_store::{Log, StoreError};
@@ -17,6 +17,7 @@ const KEPT_NODES: usize = 100_000;
 pub(super) struct Replay {
     documents: FxHashMap<DocumentId, Versions>,
     nodes: usize,
+    last_erasure: Seq,
 }
 
 impl Replay {
@@ -28,6 +29,9 @@ impl Replay {
         capabilities: Capabilities,
         now: &State,
     ) -> Result<Option<Frame>, StoreError> {
+        if self.last_erasure != now.last_erasure {
+            *self = Replay { last_erasure: now.last_erasure, ..Default::default() };
+        }
         let (seq, stamp) = (event.envelope.seq, event.envelope.stamp());
         let mut operations: FxHashMap<DocumentId, Vec<&TreeOperation>> = FxHashMap::default();
         for operation in &event.payload.operations {
@@ -44,7 +48,8 @@ impl Replay {
                 apply_tree_operation(&mut site, operation, &stamp)
                     .map_err(|error| ReplayError::Structure(seq, error))?;
             }
-            frame.add(before.as_ref(), site.versions(id));
+            // An erasure changes what a document always was, so subscribers get it again whole.
+            frame.add(before.as_ref().filter(|_| event.payload.erased.is_empty()), site.versions(id));
             let changes_again = now.site.versions(id).is_none_or(|versions| versions.changed().seq > seq);
             if let Some(after) = site.versions(id).filter(|_| changes_again) {
                 self.keep(id, after.clone());

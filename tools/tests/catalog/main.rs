@@ -3,7 +3,9 @@
 
 mod connectors;
 mod content;
+mod gate;
 mod harness;
+mod history;
 mod markup;
 mod publishing;
 mod styles;

@@ -1,0 +1,155 @@
+use std::path::Path;
+
+use daybook_domain::{Actor, Code, Seq, SiteUrl, Version};
+use daybook_tools::Catalog;
+use serde_json::json;
+
+use super::{Page, column};
+use crate::harness::{URL, text};
+
+const SECRET: &str = "sk-live-4eC39HqLyjWDarjtT1zdp7dc";
+
+/// The files beneath a folder that hold the text.
+fn files_with(folder: &Path, text: &str) -> Vec<String> {
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let holds = |path: &Path| {
+        String::from_utf8_lossy(&std::fs::read(path).unwrap()).to_lowercase().contains(&text.to_lowercase())
+    };
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_with(&path, text)
+            } else {
+                Vec::from_iter(holds(&path).then(|| path.display().to_string()))
+            }
+        })
+        .collect()
+}
+
+/// Reads a copy, because closing a file would drop the locks that SQLite holds on it in this process.
+fn assert_gone(page: &Page, text: &str) {
+    assert_eq!(files_holding(page, text), [""; 0], "{text}");
+}
+
+fn files_holding(page: &Page, text: &str) -> Vec<String> {
+    let copy = tempfile::tempdir().unwrap();
+    assert!(
+        std::process::Command::new("cp")
+            .arg("-R")
+            .arg(&page.site.location.data_dir)
+            .arg(copy.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    files_with(copy.path(), text)
+}
+
+#[tokio::test]
+async fn an_erased_string_is_in_no_file_and_no_node_and_the_text_around_it_stays() {
+    let article = "A long article, so that edits to it are logged as splices. ".repeat(6_000);
+    let mut page = Page::with(&format!("<h1>Hello</h1><p>{article}</p>")).await;
+    // Typed in two goes, so that no one operation has all of it.
+    page.set_text(&page.agent, "p", &format!("{article}Key: {}", &SECRET[..20])).await;
+    page.set_text(&page.agent, "p", &format!("{article}Key: {SECRET} End.")).await;
+    page.publish(&page.agent).await;
+    let padded = format!("{}{SECRET}", "-".repeat(60));
+    page.agent.refused("site_update_node_props", json!({ "nodeId": "nope", "patch": { "text": padded } })).await;
+    page.agent
+        .ok(
+            "site_add_page",
+            json!({ "title": SECRET, "html": format!("<i data-{SECRET}></i>"), "idempotencyKey": "k" }),
+        )
+        .await;
+    page.agent.ok("create_snapshot", json!({ "name": format!("With {SECRET}") })).await;
+    let intern = page.site.connector(json!({ "label": "Intern", "preset": "full", "propose": true })).await;
+    page.set_text(&intern, "h1", &SECRET.to_uppercase()).await;
+    page.restart().await;
+    let other_node = Catalog::open(&page.site.location, SiteUrl::new(URL)).await.unwrap();
+    let checkpoint = page.editor.ok("audit_verify", json!({})).await["checkpoint"].take();
+    assert!(files_holding(&page, SECRET).iter().any(|file| file.ends_with("state")));
+    assert_eq!(page.agent.refused("audit_erase", json!({ "text": SECRET })).await.details["capability"], "audit.erase");
+    assert_eq!(page.editor.ok("audit_erase", json!({ "text": SECRET, "dryRun": true })).await["dryRun"], true);
+    assert!(page.html().contains(SECRET));
+
+    let erased = page.editor.ok("audit_erase", json!({ "text": SECRET })).await;
+
+    let followed = other_node.writer().fresh_state().await.unwrap();
+    assert!(
+        *followed == *page.site.catalog.log().state()
+            && !format!("{followed:?}").to_lowercase().contains(&SECRET[..14].to_lowercase())
+    );
+    assert_gone(&page, &SECRET[..14]);
+    assert!(
+        page.html_of(Version::Live).ends_with(&format!("{article}Key: [erased] End.</p>"))
+            && page.html() == page.html_of(Version::Live)
+    );
+    let verdict = page.editor.ok("audit_verify", json!({ "checkpoint": checkpoint })).await;
+    assert_eq!((&verdict["ok"], column(&verdict["erasures"], "seq")), (&json!(true), vec![erased["seq"].clone()]));
+    let mut subscription =
+        other_node.services().stream.subscribe(Actor::System, Seq(erased["seq"].as_u64().unwrap() - 1)).unwrap();
+    assert!(String::from_utf8_lossy(subscription.read().await.unwrap()[0].json()).contains("Key: [erased] End."));
+
+    page.set_text(&page.editor, "h1", "Work goes on").await;
+    page.editor.ok("audit_erase", json!({ "text": "Key: [erased]" })).await;
+    other_node.close().await;
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn a_documents_or_a_fields_whole_history_can_be_erased() {
+    let page = Page::with("<h1>Stays as it is</h1>").await;
+    let fields =
+        json!({ "title": "Complaint about order", "body": "First private wording", "excerpt": "An excerpt to keep" });
+    let entry = page.agent.ok("content_create_document", json!({ "collection": "posts", "fields": fields })).await["documentId"].take();
+    page.agent
+        .ok(
+            "content_set_document_field",
+            json!({ "documentId": entry, "fieldId": "body", "value": "Second private wording" }),
+        )
+        .await;
+
+    page.editor.ok("audit_erase", json!({ "documentId": entry, "field": "body" })).await;
+    assert_gone(&page, "private wording");
+    assert_eq!(
+        page.agent.ok("content_get_document", json!({ "documentId": entry })).await["fields"]["excerpt"],
+        "An excerpt to keep"
+    );
+
+    page.agent.ok("content_delete_document", json!({ "documentId": entry })).await;
+    page.editor.ok("audit_erase", json!({ "documentId": entry })).await;
+    ["Complaint", "excerpt to keep"].iter().for_each(|text| assert_gone(&page, text));
+    assert_eq!(page.html(), "<h1>Stays as it is</h1>");
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn an_elements_history_and_a_users_details_can_be_erased() {
+    let page = Page::with("<h1>Stays</h1><address>Old Street 1</address>").await;
+    page.set_text(&page.agent, "address", "New Street 2").await;
+    page.publish(&page.agent).await;
+
+    page.editor.ok("audit_erase", json!({ "nodeId": page.uid("address") })).await;
+    page.editor.ok("audit_erase", json!({ "userId": "owner@example.test" })).await;
+
+    ["Street", "owner@example.test", "argon2"].iter().for_each(|text| assert_gone(&page, text));
+    assert_eq!(page.html_of(Version::Live), "<h1>Stays</h1><address></address>");
+    assert_eq!(text(&page.editor.ok("get_context", json!({})).await["you"]), "Erased user");
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn text_that_is_too_short_or_part_of_the_format_is_refused() {
+    let page = Page::with("<section>A section</section>").await;
+    for arguments in [
+        json!({ "text": "A" }),
+        json!({ "text": "section" }),
+        json!({}),
+        json!({ "text": "both", "nodeId": page.root }),
+    ] {
+        assert_eq!(page.editor.refused("audit_erase", arguments).await.code, Code::InvalidInput);
+    }
+    assert_eq!(page.editor.ok("audit_erase", json!({ "text": "never written" })).await["events"], 0);
+    assert_eq!(page.html(), "<section>A section</section>");
+    page.site.finish().await;
+}
