@@ -6,14 +6,13 @@ use daybook_domain::withhold_tokens;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{EnvFilter, filter::Targets, prelude::*};
 
-/// These libraries trace whole requests, whose arguments can be secret.
-const QUIET_LIBRARIES: [&str; 4] = ["rmcp", "hyper", "sqlx", "reqwest"];
+/// These libraries trace whole requests, whose arguments can be secret. Their failures reach Daybook as errors anyway.
+const SILENCED: [&str; 4] = ["rmcp", "hyper", "sqlx", "reqwest"];
 
 pub fn start() {
     let wanted = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    let allowed = Targets::new()
-        .with_default(LevelFilter::TRACE)
-        .with_targets(QUIET_LIBRARIES.map(|name| (name, LevelFilter::ERROR)));
+    let allowed =
+        Targets::new().with_default(LevelFilter::TRACE).with_targets(SILENCED.map(|name| (name, LevelFilter::OFF)));
     let lines = tracing_subscriber::fmt::layer().with_ansi(io::stderr().is_terminal()).with_writer(|| SecretsWithheld);
     tracing_subscriber::registry().with(lines).with(allowed).with(wanted).init();
 }

@@ -5,13 +5,14 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use daybook_domain::Refusal;
+use daybook_domain::{Refusal, withhold_tokens};
 use daybook_tools::{Caller, Catalog, JsonObject, Tool};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+        ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -48,7 +49,9 @@ pub(crate) struct Server(pub Catalog);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        // Some clients list resources and prompts whatever is declared, and report a refusal as a fault. Both are empty.
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
+        ServerConfig::new(capabilities.enable_completions().build())
             .with_server_info(Implementation::new("daybook", env!("CARGO_PKG_VERSION")).with_title("Daybook"))
             .with_instructions(INSTRUCTIONS.trim_end())
     }
@@ -67,6 +70,15 @@ impl ServerHandler for Server {
             cache_scope: Some(CacheScope::Private),
             ..ListToolsResult::with_all_items(tools)
         })
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let data = json!({ "uri": withhold_tokens(request.uri) });
+        Err(ErrorData::resource_not_found("Daybook has no resources; read the site with its tools.", Some(data)))
     }
 
     async fn call_tool(

@@ -70,6 +70,11 @@ async function look(browser: Browser, url: string, width: number) {
   await page.goto(url);
   const seen = await page.evaluate(() => {
     for (const script of document.querySelectorAll("script")) script.remove();
+    // After a partial layout, as when an image fails late, Chromium reports `auto` margins as 0. So lay out afresh.
+    for (const display of ["none", ""]) {
+      document.documentElement.style.display = display;
+      document.documentElement.getBoundingClientRect();
+    }
     const styles = [document.body, ...document.body.querySelectorAll("*")].flatMap((element) =>
       ["", "::before", "::after"].map((pseudo) => {
         const style = getComputedStyle(element, pseudo);
