@@ -4,6 +4,7 @@
 mod audit;
 mod auth;
 pub mod body;
+mod connections;
 mod error;
 mod events;
 mod health;
@@ -13,16 +14,20 @@ mod media;
 mod tools;
 mod upload;
 
-use std::{future::ready, io, sync::Arc};
+use std::{future::ready, sync::Arc};
 
-use axum::{Router, ServiceExt, extract::Request, serve::ListenerExt};
+use axum::{Router, body::Body, extract::Request};
 use daybook_mcp::Endpoint;
 use daybook_projections::live_site::LiveSite;
 use daybook_tools::Catalog;
 use futures_util::future::Either;
+use hyper::{
+    body::Incoming,
+    service::{Service, service_fn},
+};
+use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
-use tower::{Service, service_fn};
 
 /// What every route can reach.
 pub struct App {
@@ -61,17 +66,15 @@ fn routes() -> Routes {
 }
 
 /// Answers requests until `app.stopping`, then lets those that are under way finish.
-pub async fn serve(listener: TcpListener, app: Arc<App>) -> io::Result<()> {
-    // Without this, a small frame of the stream can wait 40 ms for an acknowledgement.
-    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    let stopping = app.stopping.clone().cancelled_owned();
-    let mut router = routes().with_state(app.clone());
-    let answer = service_fn(move |request: Request| {
+pub async fn serve(listener: TcpListener, app: Arc<App>) {
+    let (stopping, router) = (app.stopping.clone(), TowerToHyperService::new(routes().with_state(app.clone())));
+    let answer = service_fn(move |request: Request<Incoming>| {
+        let request = request.map(Body::new);
         if live::owns(request.uri().path()) {
             Either::Left(ready(Ok(live::answer(&app, &request))))
         } else {
             Either::Right(router.call(request))
         }
     });
-    axum::serve(listener, answer.into_make_service()).with_graceful_shutdown(stopping).await
+    connections::serve(listener, answer, stopping).await;
 }

@@ -140,6 +140,29 @@ async fn a_subscriber_gets_no_frame_about_what_it_may_not_read() {
 }
 
 #[tokio::test]
+async fn a_designer_learns_nothing_of_an_order_even_in_a_batch_with_a_page() {
+    let site = Site::new();
+    let server = site.serve();
+    let agent = server.client(&site.agent());
+    let mut designer =
+        server.client(&site.token(json!({ "label": "Designer", "preset": "designer" }))).subscribe("").await;
+    let orders = json!({ "slug": "orders", "records": true, "fields": [{ "name": "name", "type": "text" }] });
+    let order = json!({ "collection": "orders", "fields": { "name": "Ada" } });
+    agent.ok("content_set_collection", orders).await;
+    agent.ok("content_create_document", order.clone()).await;
+    let calls = json!([
+        { "tool": "content_create_document", "arguments": order },
+        { "tool": "site_add_page", "arguments": { "title": "Tea" } },
+    ]);
+    let both = agent.ok("batch", json!({ "calls": calls })).await;
+
+    let frame = designer.next().await.unwrap();
+    assert_eq!((&frame["seq"], &frame["summary"]), (&both["seq"], &json!("Changed the site")));
+    let [only] = &frame["documents"].as_array().unwrap()[..] else { panic!("{frame}") };
+    assert_eq!(only["title"], "Tea");
+}
+
+#[tokio::test]
 async fn publishing_sends_no_nodes() {
     let site = Site::new();
     let server = site.serve();
@@ -169,7 +192,7 @@ async fn a_reconnection_or_a_poll_goes_on_where_it_left_off() {
     let (polled, third) = tokio::join!(agent.get(&waiting), add_page(&agent, "Three", ""));
     assert_eq!(polled.json()["frames"][0]["seq"], third["seq"]);
 
-    assert_contains(agent.get("/api/v1/events?after=999").await.refusal(404, "not_found"), "the log ends at");
+    assert_contains(agent.get("/api/v1/events?after=999").await.refusal(404, "not_found"), "no event 999");
     assert_contains(agent.get("/api/v1/events?after=x").await.refusal(400, "invalid_input"), "`after`");
     assert_contains(agent.get("/api/v1/events?aftr=1").await.refusal(400, "invalid_input"), "`after`");
 }
