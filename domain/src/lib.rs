@@ -48,6 +48,7 @@ pub use merge::{Conflict, Contested, is_prose, merge};
 pub use moment::Moment;
 pub use node::{NewNode, Node, NodeKind, Properties, Property};
 pub use operation::{Change, Slot, TreeOperation};
+pub use prose::merge_words;
 pub use reducer::{StructureError, apply_tree_operation};
 pub use refusal::{Code, Refusal, excerpt, nearest, withhold_tokens};
 pub use schedule::Schedule;

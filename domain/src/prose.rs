@@ -31,7 +31,7 @@ pub(crate) fn edits<'a>(old: &str, new: &'a str) -> Vec<Edit<'a>> {
 }
 
 /// Both sides' edits in one text, or `None` where they changed the same words.
-pub(crate) fn merge_words(base: &str, ours: &str, theirs: &str) -> Option<String> {
+pub fn merge_words(base: &str, ours: &str, theirs: &str) -> Option<String> {
     let mut all = [edits(base, ours), edits(base, theirs)].concat();
     all.sort_by_key(|edit| (edit.old.start, edit.old.end));
     all.dedup();

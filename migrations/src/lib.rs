@@ -6,5 +6,10 @@ pub struct Migration {
 }
 
 /// In order. A database's schema version is the number of these that it has had.
-pub const MIGRATIONS: &[Migration] =
-    &[Migration { sqlite: include_str!("../sqlite/0001_log.sql"), postgres: include_str!("../postgres/0001_log.sql") }];
+pub const MIGRATIONS: &[Migration] = &[
+    Migration { sqlite: include_str!("../sqlite/0001_log.sql"), postgres: include_str!("../postgres/0001_log.sql") },
+    Migration {
+        sqlite: include_str!("../sqlite/0002_presence.sql"),
+        postgres: include_str!("../postgres/0002_presence.sql"),
+    },
+];

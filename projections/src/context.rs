@@ -11,7 +11,9 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-const LISTED: usize = 10;
+use crate::presence::OpenEditor;
+
+pub const LISTED: usize = 10;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +28,8 @@ pub struct Context {
     /// The first few; content_list_collections has them all in full.
     pub collections: Vec<CollectionOutline>,
     pub unpublished: Unpublished,
+    /// Who has an editor open.
+    pub editors: Vec<OpenEditor>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,7 +77,7 @@ pub struct Unpublished {
     pub documents: Vec<Listed>,
 }
 
-pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl) -> Context {
+pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl, editors: Vec<OpenEditor>) -> Context {
     let is_readable = |document: &&Document| may_read(rights.capabilities, document);
     let listed = |document: &Document| Listed {
         id: document.id(),
@@ -105,5 +109,6 @@ pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl) ->
         components: first_of(DocumentKind::Component),
         collections: collections.take(LISTED).map(CollectionOutline::new).collect(),
         unpublished,
+        editors,
     }
 }

@@ -1,5 +1,6 @@
 //! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
+pub mod canvas;
 pub mod connectors;
 pub mod context;
 pub mod documents;
@@ -9,6 +10,7 @@ pub mod html;
 pub mod live_site;
 pub mod markdown;
 pub mod media;
+pub mod presence;
 pub mod render;
 pub mod source;
 pub mod spreadsheet;

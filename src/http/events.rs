@@ -12,10 +12,16 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use daybook_domain::{Refusal, Seq, excerpt};
-use daybook_projections::stream::{Frame, Subscription};
+use daybook_domain::{Actor, Refusal, Seq, excerpt};
+use daybook_projections::{
+    presence::Snapshot,
+    stream::{Frame, Subscription},
+};
 use futures_util::{StreamExt, stream};
-use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep_until};
+use tokio::{
+    sync::watch,
+    time::{Instant, MissedTickBehavior, interval_at, sleep_until},
+};
 use tokio_stream::wrappers::IntervalStream;
 
 use super::{App, Routes, auth::Authenticated, error::HttpError};
@@ -63,6 +69,37 @@ impl Wanted {
     }
 }
 
+/// Presence as one person may see it. It has no seq, so it is never replayed, and tokens do not get it.
+struct Company {
+    app: Arc<App>,
+    reader: Actor,
+    changes: watch::Receiver<Arc<Snapshot>>,
+}
+
+impl Company {
+    fn of(app: &Arc<App>, reader: Actor) -> Option<Company> {
+        matches!(reader, Actor::User(_)).then(|| {
+            let mut changes = app.catalog.services().presence.watch();
+            changes.mark_changed();
+            Company { app: app.clone(), reader, changes }
+        })
+    }
+
+    fn json(&mut self) -> String {
+        let (snapshot, state) = (self.changes.borrow_and_update().clone(), self.app.catalog.log().state());
+        let rights = state.access.rights(self.reader, jiff::Timestamp::now());
+        serde_json::json!(rights.map(|rights| snapshot.seen_by(&state, &rights)).unwrap_or_default()).to_string()
+    }
+}
+
+async fn changed(company: &mut Option<Company>) {
+    match company {
+        // The app holds the sender, so this cannot fail.
+        Some(company) => _ = company.changes.changed().await,
+        None => std::future::pending().await,
+    }
+}
+
 async fn follow(
     State(app): State<Arc<App>>,
     Authenticated(caller): Authenticated,
@@ -71,13 +108,19 @@ async fn follow(
 ) -> Result<Response, HttpError> {
     let wanted = Wanted::from(&query.unwrap_or_default(), &headers)?;
     let subscription = app.catalog.subscribe(&caller, wanted.after.unwrap_or(caller.state.seq)).await?;
+    let company = Company::of(&app, caller.rights.actor);
     match wanted.poll {
-        Some(wait) => Ok(poll(&app, subscription, wait).await?),
-        None => Ok(server_sent_events(&app, subscription, wanted.after.is_some())),
+        Some(wait) => Ok(poll(&app, subscription, company, wait).await?),
+        None => Ok(server_sent_events(&app, subscription, company, wanted.after.is_some())),
     }
 }
 
-fn server_sent_events(app: &App, subscription: Subscription, client_knows_its_position: bool) -> Response {
+fn server_sent_events(
+    app: &App,
+    subscription: Subscription,
+    company: Option<Company>,
+    client_knows_its_position: bool,
+) -> Response {
     // An id without data is no event, but a browser that reconnects before its first frame resumes from it.
     let position = if client_knows_its_position { String::new() } else { format!("id: {}\n", subscription.position()) };
     let greeting = stream::once(ready(Bytes::from(format!(": following\n{position}\n"))));
@@ -90,24 +133,39 @@ fn server_sent_events(app: &App, subscription: Subscription, client_knows_its_po
     let mut beats = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let heartbeats = IntervalStream::new(beats).map(|_| Some(Bytes::from_static(b":\n\n")));
-    let messages = tokio_stream::StreamExt::map_while(stream::select(frames, heartbeats), |message| message);
+    let presence = stream::unfold(company, async |mut company| {
+        changed(&mut company).await;
+        let event = format!("event: presence\ndata: {}\n\n", company.as_mut()?.json());
+        Some((Some(Bytes::from(event)), company))
+    });
+    let asides = stream::select(heartbeats, presence);
+    let messages = tokio_stream::StreamExt::map_while(stream::select(frames, asides), |message| message);
 
     let body = greeting.chain(messages).take_until(app.stopping.child_token().cancelled_owned());
     ([(CONTENT_TYPE, "text/event-stream"), NOT_CACHED, NOT_BUFFERED], Body::from_stream(body.map(Ok::<_, Infallible>)))
         .into_response()
 }
 
-async fn poll(app: &App, mut subscription: Subscription, wait: Duration) -> Result<Response, Refusal> {
+async fn poll(
+    app: &App,
+    mut subscription: Subscription,
+    mut company: Option<Company>,
+    wait: Duration,
+) -> Result<Response, Refusal> {
     let deadline = Instant::now() + wait;
     let mut frames = subscription.read().await?;
+    company.iter_mut().for_each(|company| company.changes.mark_unchanged());
     while frames.is_empty() && Instant::now() < deadline {
         tokio::select! {
             () = subscription.changed() => frames = subscription.read().await?,
+            () = changed(&mut company) => break,
             () = sleep_until(deadline) => break,
             () = app.stopping.cancelled() => break,
         }
     }
     let frames = frames.iter().map(Frame::json).collect::<Vec<_>>().join(&b',');
-    let body = [format!("{{\"seq\":{},\"frames\":[", subscription.position()).as_bytes(), &frames, b"]}"].concat();
+    let presence = company.map(|mut company| format!("\"presence\":{},", company.json())).unwrap_or_default();
+    let body =
+        [format!("{{\"seq\":{},{presence}\"frames\":[", subscription.position()).as_bytes(), &frames, b"]}"].concat();
     Ok(([(CONTENT_TYPE, "application/json"), NOT_CACHED], body).into_response())
 }

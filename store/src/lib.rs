@@ -11,6 +11,7 @@ mod error;
 mod events;
 mod log;
 mod past;
+mod presence;
 mod secrets;
 mod state_cache;
 mod stored_log;

@@ -87,6 +87,11 @@ impl Log {
         (seq >= recent.complete_after).then(|| recent.commits.range(first..).cloned().collect())
     }
 
+    /// The commits that are still in memory, oldest first.
+    pub fn recent_commits(&self) -> Vec<Arc<Commit>> {
+        self.recent.lock().commits.iter().cloned().collect()
+    }
+
     /// The last event that any process had committed when this call began.
     pub async fn last_seq(&self) -> Result<Seq, StoreError> {
         let begun_before = self.tail_queries.load(Ordering::SeqCst);

@@ -8,7 +8,7 @@ use std::{
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
-use daybook_projections::{entries::Entries, stream::Stream};
+use daybook_projections::{entries::Entries, presence::Presence, stream::Stream};
 use daybook_store::{Blobs, Digest, Location, Log, StoreError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -39,6 +39,7 @@ pub struct Services {
     pub outbound: Client,
     pub entries: Entries,
     pub stream: Stream,
+    pub presence: Arc<Presence>,
 }
 
 /// An open site. Cloning it is cheap.
@@ -60,9 +61,11 @@ impl Catalog {
         let writer = Writer::open(location, url).await?;
         let blobs = Blobs::open(&location.data_dir, options.media_url.as_ref())?;
         let stream = Stream::new(writer.log().clone());
+        let presence = Presence::open(writer.log().clone()).await;
         let intake = Intake::new(blobs.clone(), location.data_dir.clone());
         let outbound = Client::new(&options.allowed_hosts);
-        let services = Arc::new(Services { writer, blobs, intake, outbound, entries: Entries::default(), stream });
+        let services =
+            Arc::new(Services { writer, blobs, intake, outbound, entries: Entries::default(), stream, presence });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
         tokio::spawn(async move {

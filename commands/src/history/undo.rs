@@ -23,6 +23,9 @@ const DEPTH: usize = 2_000;
 pub struct Step {
     /// Only your changes to this document.
     pub document_id: Option<String>,
+    /// Only your changes to any of these, such as a page and its stylesheets.
+    #[serde(default)]
+    pub document_ids: Vec<String>,
     /// Only your changes before this seq, to get past one that conflicts.
     pub before: Option<Seq>,
 }
@@ -35,6 +38,7 @@ pub enum Direction {
 
 pub async fn prepare(past: Past<'_>, direction: Direction, input: Step) -> Result<Plan, Refusal> {
     let document = input.document_id.as_deref().map(|id| past.site.find_id(id)).transpose()?;
+    let among = input.document_ids.iter().map(|id| past.site.find_id(id)).collect::<Result<BTreeSet<_>, _>>()?;
     let filter =
         EventFilter { actor: Some(past.rights.actor), until: Some(past.state.seq), document, ..Default::default() };
     let mut cursor = past.log.events(EventFilter { only_effects: true, newest_first: true, ..filter });
@@ -47,6 +51,7 @@ pub async fn prepare(past: Past<'_>, direction: Direction, input: Step) -> Resul
             taken_back.extend(event.envelope.cause.iter().copied());
         }
         if drafts_changed(&event).is_empty()
+            || !among.is_empty() && !event.envelope.documents.iter().any(|id| among.contains(id))
             || taken_back.contains(&seq)
             || input.before.is_some_and(|before| seq >= before)
         {

@@ -5,6 +5,7 @@ mod arrange;
 mod insert;
 mod mutate;
 mod properties;
+mod rebase;
 mod reconcile;
 mod replace;
 mod target;

@@ -11,7 +11,7 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Changed, reconcile::reconcile, summary, target};
+use super::{Changed, rebase::rebase, reconcile::reconcile, summary, target};
 use crate::{
     Decision,
     html::{Content, Context, Fragment},
@@ -23,6 +23,8 @@ pub struct ReplaceNodeHtml {
     /// An element, a page's root, or an elided part.
     pub node_id: String,
     pub html: String,
+    /// The children before your edit. Changes since are merged by words.
+    pub base_html: Option<String>,
 }
 
 pub fn replace_node_html(decision: &mut Decision, input: ReplaceNodeHtml) -> Result<Changed, Refusal> {
@@ -30,6 +32,13 @@ pub fn replace_node_html(decision: &mut Decision, input: ReplaceNodeHtml) -> Res
     let (named, located @ Located { document, node }) = site.find_part(&input.node_id)?;
     let is_element = named == Part::node(node.id()) && Element::of(node).is_some();
     match Part::split_heading(&input.html) {
+        _ if let Some(base) = &input.base_html => {
+            if !is_element {
+                return Err(Refusal::invalid("With `baseHtml`, `nodeId` must be an element."));
+            }
+            let html = rebase(decision, located, base, &input.html)?;
+            replace_run(decision, document, &Run::children_of(node), &html)?;
+        }
         Some((part, html)) => replace_run(decision, document, &part_within(document, named, part)?, html)?,
         None if is_element => replace_element(decision, document, node, &input.html)?,
         None => replace_run(decision, document, &named.find(document)?, &input.html)?,

@@ -18,7 +18,9 @@ pub(super) fn tools() -> Vec<Tool> {
              not yet published.",
         ),
         |reading: &Reading, _: GetContext| -> Result<Context, _> {
-            Ok(context::describe(&reading.site, &reading.state.access, &reading.rights, reading.url()))
+            let editors =
+                reading.services.presence.snapshot().open_editors(&reading.state, &reading.rights, context::LISTED);
+            Ok(context::describe(&reading.site, &reading.state.access, &reading.rights, reading.url(), editors))
         },
     );
     vec![get_context.core(), super::guide::tool(), batch::tool()]

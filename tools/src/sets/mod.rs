@@ -4,6 +4,7 @@ mod audit;
 mod connectors;
 mod content;
 mod context;
+mod editor;
 mod guide;
 mod history;
 mod media;
@@ -26,6 +27,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("publishing", publishing::tools()),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),
+        ("editor", editor::tools()),
         ("audit", audit::tools()),
         ("connectors", connectors::tools()),
     ];

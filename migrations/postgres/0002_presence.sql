@@ -1,0 +1,6 @@
+-- Open editors and the questions put to them. Rows live for seconds, and losing them loses nothing.
+CREATE UNLOGGED TABLE presence (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
