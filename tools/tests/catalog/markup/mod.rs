@@ -5,6 +5,7 @@ mod pages;
 mod parsing;
 mod reads;
 mod round_trip;
+mod typing;
 mod write_back;
 
 use daybook_domain::{Document, Refusal};
