@@ -97,7 +97,7 @@ impl<'a> Field<'a> {
 
     /// The public can neither see it nor filter or sort by it.
     pub fn is_private(&self) -> bool {
-        self.node.flag(field_key::PRIVATE)
+        self.node.get(field_key::PRIVATE).is_some()
     }
 
     /// Whether its value is a list.

@@ -74,7 +74,8 @@ impl Document {
 
     /// Whether this version says of itself that it is a record, or a collection of records.
     pub fn holds_records(&self) -> bool {
-        matches!(self.kind(), DocumentKind::Entry | DocumentKind::Collection) && self.root().flag(key::RECORDS)
+        // A mark that was erased still counts.
+        matches!(self.kind(), DocumentKind::Entry | DocumentKind::Collection) && self.root().get(key::RECORDS).is_some()
     }
 }
 

@@ -236,6 +236,10 @@ impl<'a> Condition<'a> {
 
     /// For a subject without a column.
     pub fn holds(&self, entry: Entry<'_>) -> bool {
+        if let (Test::Contains(part), Subject::Field(field)) = (&self.test, self.subject) {
+            let value = entry.values().get(field);
+            return value.as_ref().and_then(Value::as_str).unwrap_or_default().to_lowercase().contains(part.as_str());
+        }
         self.is_negated != self.test.passes(self.subject.key(entry).as_ref())
     }
 }
