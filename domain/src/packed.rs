@@ -173,15 +173,16 @@ impl<'de> Deserialize<'de> for Versions {
 
 impl Serialize for Site {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.owners, self.documents().collect::<Vec<_>>()).serialize(serializer)
+        (&self.owners, &self.once_published, self.documents().collect::<Vec<_>>()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Site {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (owners, documents) = <(IdRanges<DocumentId>, Vec<(DocumentId, Versions)>)>::deserialize(deserializer)?;
+        let (owners, once_published, documents) =
+            <(IdRanges<DocumentId>, _, Vec<(DocumentId, Versions)>)>::deserialize(deserializer)?;
         let mut site = Site::default();
-        site.owners = owners;
+        (site.owners, site.once_published) = (owners, once_published);
         documents.into_iter().for_each(|(id, versions)| site.store(id, versions));
         Ok(site)
     }

@@ -36,7 +36,10 @@ pub enum StructureError {
 /// Applies one operation as part of the event that `stamp` names. On an error the site is as it was.
 pub fn apply_tree_operation(site: &mut Site, operation: &TreeOperation, stamp: &Stamp) -> Result<(), StructureError> {
     let id = operation.document;
-    let mut versions = site.versions(id).cloned().unwrap_or_else(|| Versions::empty(stamp));
+    let mut versions = site.versions(id).cloned().unwrap_or_else(|| Versions {
+        first_published: site.once_published.get(&id).copied(),
+        ..Versions::empty(stamp)
+    });
     let existing =
         |versions: &Versions, version| versions.shared(version).cloned().ok_or(StructureError::NoVersion(id, version));
     let written = match &operation.change {
@@ -62,6 +65,9 @@ pub fn apply_tree_operation(site: &mut Site, operation: &TreeOperation, stamp: &
     versions.write(operation.change.version(), written, stamp);
     if let Change::Schedule(schedule) = operation.change {
         versions.schedule = Some(Arc::new(schedule));
+    }
+    if let (None, Some(at)) = (versions.any(), versions.first_published) {
+        site.once_published.insert(id, at);
     }
     site.store(id, versions);
     Ok(())

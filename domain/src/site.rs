@@ -192,6 +192,8 @@ pub struct Site {
     pub(crate) documents: OrdMap<DocumentId, Arc<Versions>>,
     /// The document of every node id ever used, removed nodes included.
     pub(crate) owners: IdRanges<DocumentId>,
+    /// The first publication of each document that has been deleted since, for when it is brought back.
+    pub(crate) once_published: OrdMap<DocumentId, Timestamp>,
     names: [OrdSet<(Name, DocumentId)>; 3],
     unpublished: OrdSet<(DocumentKind, DocumentId)>,
     unpublished_counts: [usize; DocumentKind::ALL.len()],

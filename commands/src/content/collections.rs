@@ -99,6 +99,13 @@ pub struct CollectionDeleted {
 
 pub fn set(decision: &mut Decision<'_>, input: SetCollection) -> Result<CollectionSet, Refusal> {
     let slug = input.slug.trim();
+    let is_new = decision.site().named(Version::Draft, DocumentKind::Collection, slug).is_none();
+    decision.summarize(format!("{} the collection `{slug}`", if is_new { "Created" } else { "Changed" }));
+    define(decision, input)
+}
+
+fn define(decision: &mut Decision<'_>, input: SetCollection) -> Result<CollectionSet, Refusal> {
+    let slug = input.slug.trim();
     let existing = decision.site().named(Version::Draft, DocumentKind::Collection, slug);
     let existing = existing.map(|collection| (collection.id(), collection.root().id()));
     if input.public == Some(false) && input.route_base.is_some() {
@@ -130,7 +137,6 @@ pub fn set(decision: &mut Decision<'_>, input: SetCollection) -> Result<Collecti
         decision.apply(id, Change::Remove { nodes: vec![field] })?;
     }
     input.fields.iter().try_for_each(|field| set_field(decision, id, root, field))?;
-    decision.summarize(format!("{} the collection `{slug}`", if existing.is_some() { "Changed" } else { "Created" }));
 
     let live = Collection::get(decision.site(), Version::Live, id);
     let waits = live.is_some_and(|live| draft(decision, id).is_ok_and(|draft| !draft.only_extends(&live)));
@@ -184,7 +190,7 @@ pub(crate) fn create_posts(decision: &mut Decision<'_>) -> Result<(), Refusal> {
     let (label, route_base) = (Some("Posts".into()), Some("/blog".into()));
     let posts =
         SetCollection { slug: POSTS_SLUG.into(), label, route_base, fields, publish: Some(true), ..Default::default() };
-    set(decision, posts).map(drop)
+    define(decision, posts).map(drop)
 }
 
 fn set_field(decision: &mut Decision<'_>, id: DocumentId, parent: NodeId, change: &FieldChange) -> Result<(), Refusal> {

@@ -96,8 +96,6 @@ pub struct Saved {
 #[serde(rename_all = "camelCase")]
 pub struct Deleted {
     pub document_id: DocumentId,
-    /// restore_snapshot with this `seq` and the `documentId` brings the entry back.
-    pub restore_seq: daybook_domain::Seq,
 }
 
 pub fn create(decision: &mut Decision<'_>, input: CreateEntry) -> Result<Saved, Refusal> {
@@ -182,7 +180,7 @@ pub fn delete(decision: &mut Decision<'_>, input: DeleteEntry) -> Result<Deleted
     let id = Entry::find_id(decision.site(), &input.document_id, decision.rights().capabilities)?;
     summarize(decision, "Deleted", id);
     decision.delete(id)?;
-    Ok(Deleted { document_id: id, restore_seq: decision.state().seq })
+    Ok(Deleted { document_id: id })
 }
 
 fn find<'a>(decision: &Decision<'_>, site: &'a Site, name: &str) -> Result<(Collection<'a>, Entry<'a>), Refusal> {

@@ -8,7 +8,7 @@ const MARKDOWN: &str = "| a | b |\n|---|---|\n| 1 | 2 |\n\nNote[^1]\n\n[^1]: Foo
 
 #[tokio::test]
 async fn a_post_goes_live_only_when_published_and_keeps_its_first_date() {
-    let site = TestSite::new().await;
+    let mut site = TestSite::new().await;
     let agent = site.agent().await;
     let id = agent.create_entry("posts", json!({ "title": "First flush", "tags": "Tea, Spring" })).await;
     assert!(live_posts(&site).is_empty());
@@ -21,6 +21,10 @@ async fn a_post_goes_live_only_when_published_and_keeps_its_first_date() {
 
     agent.set_status(&id, "unpublished").await;
     assert!(live_posts(&site).is_empty());
+    agent.ok("content_delete_document", json!({ "documentId": id })).await;
+    site.restart().await;
+    let agent = agent.on(&site);
+    agent.ok("restore_snapshot", json!({ "documentId": id })).await;
     agent.set_status(&id, "published").await;
     assert_eq!(live_posts(&site)[0]["publishedAt"], first[0]["publishedAt"]);
     agent.set_fields(&id, json!({ "publishedAt": "2020-01-01T01:00:00+01:00" })).await;

@@ -10,6 +10,8 @@ struct Item {
     tags: Vec<&'static str>,
 }
 
+type Passes<'a> = &'a dyn Fn(&Item) -> bool;
+
 async fn ids(client: &Client, mut arguments: Value) -> Vec<String> {
     let mut ids = Vec::new();
     loop {
@@ -46,7 +48,7 @@ async fn every_query_after_every_write_agrees_with_a_plain_filter_and_sort() {
             _ => items.push(Item { id: owner.create_entry("posts", fields).await, rank, title, tags }),
         }
         let n = random.random_range(-16..16);
-        let filters: [(Value, &dyn Fn(&Item) -> bool); 8] = [
+        let filters: [(Value, Passes<'_>); 8] = [
             (json!({}), &|_| true),
             (json!({ "rank": { "gt": n, "lte": n + 9 } }), &|item| item.rank.is_some_and(|r| r > n && r <= n + 9)),
             (json!({ "rank": { "ne": n } }), &|item| item.rank != Some(n)),

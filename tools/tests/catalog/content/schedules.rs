@@ -71,24 +71,26 @@ async fn an_overdue_schedule_fires_once_among_several_processes() {
     let mut site = TestSite::new().await;
     let agent = lasting_agent(&site).await;
     let id = agent.create_entry("posts", json!({ "title": "Overdue" })).await;
-    let scheduled = Seq(schedule(&agent, &id, FAR).await["seq"].as_u64().unwrap());
+    schedule(&agent, &id, FAR).await;
     site.restart().await;
     assert_eq!(now(&site).scheduled().count(), 1);
+    // As if the process had been down over its time.
     let overdue = daybook_domain::Schedule { at: Timestamp::now() - SignedDuration::from_hours(1), missed: None };
     let document = id.parse().unwrap();
     raw(&site, move |decision| decision.apply(document, daybook_domain::Change::Schedule(overdue))).await.unwrap();
 
+    let scheduled = site.last_effect();
     let other = Catalog::open(&site.location, SiteUrl::new(URL)).await.unwrap();
     let clocks = [site.catalog.clone(), other.clone()].map(|catalog| tokio::spawn(catalog.publish_on_schedule()));
     for catalog in [&site.catalog, &other] {
-        catalog.log().watch_effects().wait_for(|seq| *seq > scheduled.next()).await.unwrap();
+        catalog.log().watch_effects().wait_for(|seq| *seq > scheduled).await.unwrap();
     }
     clocks.iter().for_each(|clock| clock.abort());
     other.close().await;
 
-    let events = effects_after(&site, scheduled.next()).await;
+    let events = effects_after(&site, scheduled).await;
     assert_eq!(events.len(), 1);
-    assert_eq!(events[0].envelope.cause, [scheduled.next()]);
+    assert_eq!(events[0].envelope.cause, [scheduled]);
     assert_eq!(live_posts(&site).len(), 1);
     site.finish().await;
 }

@@ -54,8 +54,8 @@ async fn old_values_outlive_a_removed_or_retyped_field() {
 
     owner.set_fields(&id, json!({ "grade": 1 })).await;
     owner.ok("restore_snapshot", first).await;
-    let deleted = owner.ok("content_delete_document", json!({ "documentId": id })).await;
-    owner.ok("restore_snapshot", json!({ "documentId": id, "seq": deleted["restoreSeq"] })).await;
+    owner.ok("content_delete_document", json!({ "documentId": id })).await;
+    owner.ok("restore_snapshot", json!({ "documentId": id })).await;
     owner.define("teas", json!(["gone", "grade"].map(text_field))).await;
     assert_eq!(owner.entry(&id).await["fields"], json!({ "grade": "fine", "year": 2024 }));
     site.finish().await;
