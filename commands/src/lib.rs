@@ -2,6 +2,7 @@
 //!
 //! A command is a function of a [`Decision`] and its input. It does no I/O and knows nothing of HTTP or MCP.
 
+pub mod code;
 pub mod connectors;
 pub mod content;
 mod decision;

@@ -225,9 +225,7 @@ pub struct DeletedMedia {
 pub fn delete(decision: &mut Decision<'_>, input: DeleteMedia) -> Result<DeletedMedia, Refusal> {
     let site = decision.site().clone();
     let (id, versions) = media::find(&site, &input.id)?;
-    for version in daybook_domain::Version::ALL.into_iter().filter(|version| versions.get(*version).is_some()) {
-        decision.apply(id, Change::Drop { version })?;
-    }
+    decision.delete(id)?;
     decision.summarize(format!("Deleted the media “{}”", versions.any().map_or("", Document::title)));
     Ok(DeletedMedia { id, was_live: versions.live().is_some() })
 }

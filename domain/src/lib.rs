@@ -29,6 +29,7 @@ mod prose;
 mod reducer;
 mod refusal;
 mod schedule;
+pub mod script;
 pub mod settings;
 mod site;
 mod site_url;

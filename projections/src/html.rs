@@ -87,6 +87,16 @@ pub fn write_element_open_tag(element: Element<'_>, out: &mut String, mode: Mode
 
 /// Appends everything beneath `node`.
 pub fn write_children(document: &Document, node: &Node, out: &mut String, mode: Mode) {
+    write_children_with(document, node, out, |element, out| write_element_open_tag(element, out, mode));
+}
+
+/// The same, for a caller that writes the open tags itself.
+pub fn write_children_with(
+    document: &Document,
+    node: &Node,
+    out: &mut String,
+    mut open_tag: impl FnMut(Element<'_>, &mut String),
+) {
     let top = Element(node);
     let mut open = vec![(top.tag(), top.namespace(document))];
     let mut hidden = None;
@@ -100,7 +110,7 @@ pub fn write_children(document: &Document, node: &Node, out: &mut String, mode: 
                 let element = Element(entered);
                 let expected = open.last().map_or(Namespace::Html, |(tag, namespace)| namespace.inside(tag));
                 let (tag, namespace) = (element.tag(), expected.of_tag(element.tag()));
-                write_element_open_tag(element, out, mode);
+                open_tag(element, out);
                 newline_dropped_at = drops_first_newline(tag, namespace).then_some(out.len());
                 open.push((tag, namespace));
             }

@@ -1,6 +1,7 @@
 //! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
 pub mod canvas;
+pub mod code;
 pub mod connectors;
 pub mod context;
 pub mod documents;

@@ -3,9 +3,9 @@
 //! An answer is a function of the state that the caller passes. Publishing does no work here; a cached answer is used
 //! only while every document that it was made from is still the live one.
 
+mod assets;
 mod cache;
 mod served;
-mod stylesheets;
 
 use std::sync::{
     Arc,
@@ -18,15 +18,15 @@ use daybook_domain::{
 };
 use percent_encoding::percent_decode_str;
 
+pub use assets::ASSETS_PATH;
 pub use served::Served;
-pub use stylesheets::ASSETS_PATH;
 
 use crate::{
     html::Mode,
     render::{Renderer, Sources},
 };
+use assets::Assets;
 use cache::Cache;
-use stylesheets::Stylesheets;
 
 /// The one cache key for every unknown address. No path is empty, so no request asks for it.
 const NOT_FOUND_KEY: &str = "";
@@ -38,7 +38,8 @@ const BUILT_IN_NOT_FOUND: &str = "<!doctype html><html lang=\"en\"><head><meta c
 #[derive(Default)]
 pub struct LiveSite {
     cache: Cache,
-    stylesheets: Stylesheets,
+    assets: Assets,
+    admin_is_elsewhere: bool,
     last_erasure: AtomicU64,
 }
 
@@ -47,11 +48,16 @@ impl LiveSite {
         LiveSite::default()
     }
 
+    /// For a site whose admin has a host of its own, so that scripts need no sandbox.
+    pub fn with_admin_elsewhere() -> LiveSite {
+        LiveSite { admin_is_elsewhere: true, ..LiveSite::default() }
+    }
+
     /// The answer for a request's path, which is percent-encoded and has no query.
     pub fn get(&self, state: &State, url: &SiteUrl, path: &str) -> Arc<Served> {
         if self.last_erasure.fetch_max(state.last_erasure.0, Ordering::Relaxed) < state.last_erasure.0 {
             self.cache.clear();
-            self.stylesheets.forget();
+            self.assets.forget();
         }
         self.cached(state, path).or_else(|| self.find(state, url, path)).unwrap_or_else(|| self.not_found(state, url))
     }
@@ -70,7 +76,7 @@ impl LiveSite {
         let path = percent_decode_str(path).decode_utf8().ok()?;
         let mut sources = Sources::new(&state.site, Version::Live);
         let served = if let Some(file) = path.strip_prefix(ASSETS_PATH) {
-            self.stylesheets.find(&mut sources, url, file)?
+            self.assets.find(&mut sources, url, file)?
         } else {
             let page = find_page(&mut sources, &normalize_slug(&path))?;
             let canonical = Page(page).path()?;
@@ -102,9 +108,10 @@ impl LiveSite {
     }
 
     fn render<'a>(&self, sources: &mut Sources<'a>, url: &SiteUrl, page: &'a Document, status: u16) -> Arc<Served> {
-        let stylesheet_href = &|sheet: &Arc<Document>| self.stylesheets.href(sheet);
-        let html = Renderer { sources, url, mode: Mode::Public, stylesheet_href }.page(page);
-        Arc::new(Served::page(status, html))
+        let asset_href = &|asset: &Arc<Document>| self.assets.href(asset);
+        let page = Renderer { sources, url, mode: Mode::Public, asset_href }.page(page);
+        let served = Served::page(status, page.html);
+        Arc::new(if page.has_scripts { served.allowing_scripts(self.admin_is_elsewhere) } else { served })
     }
 }
 

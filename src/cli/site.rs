@@ -26,6 +26,9 @@ pub struct SiteOptions {
     /// The public address, from which every URL is built [default: the server's own]
     #[arg(long, global = true, value_parser = parse_origin)]
     pub url: Option<SiteUrl>,
+    /// A host of its own for the admin, which lifts the sandbox from pages that have scripts
+    #[arg(long, global = true, value_name = "URL", value_parser = parse_origin)]
+    admin_url: Option<SiteUrl>,
     /// Keep media in a bucket (s3://BUCKET/PREFIX) instead of the data folder; credentials come from AWS_* variables
     #[arg(long, global = true, value_name = "URL", value_parser = parse_bucket)]
     media_url: Option<Url>,
@@ -87,7 +90,15 @@ impl SiteOptions {
     }
 
     pub async fn open(&self, location: &Location, url: SiteUrl) -> Result<Catalog> {
-        let options = Options { media_url: self.media_url.clone(), allowed_hosts: self.allow_host.clone() };
+        ensure!(
+            self.admin_url.as_ref().is_none_or(|admin| !admin.is_on_host(url.authority())),
+            "--admin-url needs another host name than the site's; another port is not enough, as ports share cookies"
+        );
+        let options = Options {
+            admin_url: self.admin_url.clone(),
+            media_url: self.media_url.clone(),
+            allowed_hosts: self.allow_host.clone(),
+        };
         Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {
             Some(_) => "cannot open the site at --database-url".to_owned(),
             None => format!("cannot open the site in {}", location.data_dir.display()),

@@ -4,7 +4,7 @@ use axum::{
     body::Body,
     extract::Request,
     http::{HeaderMap, HeaderValue, Method, StatusCode, header},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
 };
 use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::page::is_reserved;
@@ -30,6 +30,11 @@ pub fn answer(app: &App, request: &Request) -> Response {
         return ([(header::ALLOW, "GET,HEAD")], error::wrong_method(request.method(), request.uri())).into_response();
     }
     let writer = app.catalog.writer();
+    // These pages are not sandboxed, so they must not be on the origin that holds a sign-in.
+    if app.is_for_admin_host(request.headers()) {
+        let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
+        return Redirect::temporary(&[writer.url().as_str(), target].concat()).into_response();
+    }
     respond(&app.live_site.get(&writer.log().state(), writer.url(), request.uri().path()), request)
 }
 
@@ -87,7 +92,7 @@ fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item =
         .map(str::trim)
 }
 
-fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
+pub fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
     listed(headers, header::IF_NONE_MATCH)
         .any(|held| held == "*" || held.trim_start_matches("W/") == etag.trim_start_matches("W/"))
 }

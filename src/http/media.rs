@@ -14,7 +14,7 @@ use daybook_domain::{
     media::{Address, Format, PATH_PREFIX, Served},
 };
 
-use super::{App, Routes, error::HttpError};
+use super::{App, Routes, error::HttpError, live::is_unchanged};
 
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; font-src data:; \
     media-src 'self'";
@@ -30,7 +30,7 @@ async fn serve(State(app): State<Arc<App>>, uri: Uri, request: HeaderMap) -> Res
     let text = |name: HeaderName| request.get(name).and_then(|value| value.to_str().ok());
     let etag = format!("\"{}-{}\"", &served.file.hash[..32], served.variant.unwrap_or_default());
     let headers = (shared_headers(&served), [(header::ETAG, etag.clone())]);
-    if text(header::IF_NONE_MATCH).is_some_and(|known| known.contains(&etag)) {
+    if is_unchanged(&request, &etag) {
         return Ok((StatusCode::NOT_MODIFIED, headers.0, headers.1).into_response());
     }
 

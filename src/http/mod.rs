@@ -16,7 +16,12 @@ mod upload;
 
 use std::{future::ready, sync::Arc};
 
-use axum::{Router, body::Body, extract::Request};
+use axum::{
+    Router,
+    body::Body,
+    extract::Request,
+    http::{HeaderMap, header::HOST},
+};
 use daybook_mcp::Endpoint;
 use daybook_projections::live_site::LiveSite;
 use daybook_tools::Catalog;
@@ -41,11 +46,21 @@ pub struct App {
 impl App {
     pub fn new(catalog: Catalog) -> Arc<App> {
         Arc::new(App {
-            live_site: LiveSite::new(),
+            live_site: if catalog.services().admin_url.is_some() {
+                LiveSite::with_admin_elsewhere()
+            } else {
+                LiveSite::new()
+            },
             mcp: Endpoint::new(catalog.clone()),
             stopping: CancellationToken::new(),
             catalog,
         })
+    }
+
+    /// Whether the admin has a host of its own, and a request came to it.
+    fn is_for_admin_host(&self, headers: &HeaderMap) -> bool {
+        let host = || headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        self.catalog.services().admin_url.as_ref().is_some_and(|admin| admin.is_on_host(host()))
     }
 }
 

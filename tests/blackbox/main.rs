@@ -9,5 +9,7 @@ mod cli;
 mod durability;
 mod live_site;
 mod mcp;
+mod media;
 mod rest;
+mod scripts;
 mod stream;

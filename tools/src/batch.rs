@@ -48,6 +48,7 @@ pub(crate) async fn command(
     call: Call,
     arguments: &JsonObject,
     memo: &Arc<Memo>,
+    is_dry_run: bool,
 ) -> Result<Command, Refusal> {
     let Batch { calls } = parse(arguments)?;
     if calls.len() > limits::BATCH_CALLS {
@@ -64,7 +65,7 @@ pub(crate) async fn command(
         let step = progress.open(batched);
         prepared.push(match &step {
             Ok((Tool { handler: Handler::Command { prepare: Some(prepare), .. }, .. }, arguments)) => {
-                Some(prepare(progress.reading(&rehearsal), arguments).await)
+                Some(prepare(Reading { is_dry_run, ..progress.reading(&rehearsal) }, arguments).await)
             }
             _ => None,
         });

@@ -29,6 +29,8 @@ pub struct Options {
     /// The bucket for media bytes, in place of the data folder.
     pub media_url: Option<Url>,
     pub allowed_hosts: Vec<AllowedHost>,
+    /// The admin's address, where it does not share the site's.
+    pub admin_url: Option<SiteUrl>,
 }
 
 /// What tools work with.
@@ -37,6 +39,7 @@ pub struct Services {
     pub blobs: Blobs,
     pub intake: Intake,
     pub outbound: Client,
+    pub admin_url: Option<SiteUrl>,
     pub entries: Entries,
     pub stream: Stream,
     pub presence: Arc<Presence>,
@@ -64,8 +67,16 @@ impl Catalog {
         let presence = Presence::open(writer.log().clone()).await;
         let intake = Intake::new(blobs.clone(), location.data_dir.clone());
         let outbound = Client::new(&options.allowed_hosts);
-        let services =
-            Arc::new(Services { writer, blobs, intake, outbound, entries: Entries::default(), stream, presence });
+        let services = Arc::new(Services {
+            writer,
+            blobs,
+            intake,
+            outbound,
+            admin_url: options.admin_url.clone(),
+            entries: Entries::default(),
+            stream,
+            presence,
+        });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
         tokio::spawn(async move {

@@ -197,6 +197,7 @@ impl Catalog {
         };
         let (services, state, rights) = (self.services.clone(), caller.state.clone(), caller.rights);
         Reading {
+            is_dry_run: false,
             services,
             site: state.site_for(rights.actor),
             seq: state.seq,
@@ -247,11 +248,14 @@ impl Catalog {
             Idempotency::new(call.actor, &key, request.to_string().as_bytes())
         });
         let is_large = arguments.values().map(text_bytes).sum::<usize>() > REHEARSE_FROM_BYTES;
+        let (base_seq, dry_run) = (options.base_seq, options.dry_run.unwrap_or(false));
         let memo = Arc::new(Memo::default());
         let decide = match &tool.handler {
             Handler::Command { prepare, decide } => {
                 let prepared = match prepare {
-                    Some(prepare) => Some(prepare(self.reading(caller, None), &arguments).await),
+                    Some(prepare) => {
+                        Some(prepare(Reading { is_dry_run: dry_run, ..self.reading(caller, None) }, &arguments).await)
+                    }
                     None => None,
                 };
                 let decide = decide.clone();
@@ -261,12 +265,11 @@ impl Catalog {
                     decide(decision, &arguments, prepared.clone().transpose()?.as_ref())
                 })
             }
-            _ => batch::command(self, caller, call, &arguments, &memo).await?,
+            _ => batch::command(self, caller, call, &arguments, &memo, dry_run).await?,
         };
         if is_large && !tool.is_batch() {
             off_the_fast_path(|| _ = (decide.decide)(&mut self.rehearsal(caller, &memo)));
         }
-        let (base_seq, dry_run) = (options.base_seq, options.dry_run.unwrap_or(false));
         Ok(Command { memo, base_seq, idempotency, dry_run, heavy: is_large || tool.is_heavy, ..decide })
     }
 

@@ -19,6 +19,7 @@ use daybook_outbound::{Client, Request};
 use daybook_store::{BlobError, Blobs, SecretKind};
 use futures_util::{Stream, StreamExt};
 use http::Method;
+use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, sync::Semaphore};
 
 use crate::{Catalog, Channel, JsonObject, tool::to_object};
@@ -27,6 +28,7 @@ const UPLOAD_TOOL: &str = "media_upload";
 const DOWNLOAD_TIME: Duration = Duration::from_secs(120);
 const SILENCE: Duration = Duration::from_secs(60);
 
+#[derive(Clone)]
 pub struct Intake {
     blobs: Blobs,
     /// Holds the temporary files. They have no names, so a crash leaves none behind.
@@ -38,6 +40,12 @@ impl Intake {
     pub(crate) fn new(blobs: Blobs, folder: PathBuf) -> Intake {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Intake { blobs, folder, image_workers: Arc::new(Semaphore::new((cores / 2).clamp(1, 4))) }
+    }
+
+    /// An intake for a dry run. What it stores goes when the folder is dropped.
+    pub(crate) fn throwaway(&self) -> Result<(Intake, TempDir), Refusal> {
+        let folder = tempfile::tempdir_in(&self.folder).map_err(BlobError::from)?;
+        Ok((Intake { blobs: Blobs::open(folder.path(), None)?, ..self.clone() }, folder))
     }
 
     pub async fn take_bytes(&self, bytes: Bytes) -> Result<Stored, Refusal> {

@@ -26,6 +26,8 @@ pub struct Reading {
     pub rights: Rights,
     /// The most bytes of JSON that the result may take. A list stops short of it and says how to go on.
     pub budget: usize,
+    /// The write that is being prepared will not be saved, so nothing is to be stored for it.
+    pub(crate) is_dry_run: bool,
     pub(crate) shown: Arc<Mutex<Vec<Shown>>>,
 }
 

@@ -111,6 +111,16 @@ pub fn merge_into_site(decision: &mut Decision<'_>, styles: &[String]) -> Result
     Ok(())
 }
 
+/// Makes a stylesheet read as `css`, an edited copy of its own text. Whatever cannot be read is a slip in that edit.
+pub fn rewrite(decision: &mut Decision<'_>, sheet: DocumentId, css: &str) -> Result<(), Refusal> {
+    let parsed = decision.memoized(css, || parse(css))?;
+    if let Some(fault) = parsed.warnings.first() {
+        return Err(Refusal::invalid(format!("The edited stylesheet would not read as written. {fault}"))
+            .hint("Nothing was saved. Check the braces, quotes and semicolons in the edit."));
+    }
+    write(decision, &sheet.to_string(), &parsed.items, CssOperation::ReplaceAll).map(drop)
+}
+
 /// The site's stylesheet, which is started if there is none.
 pub fn site_stylesheet(decision: &mut Decision<'_>) -> Result<DocumentId, Refusal> {
     Sheet::open(decision, SITE_SLUG).map(|sheet| sheet.id)

@@ -12,6 +12,6 @@ mod tokens;
 mod unclosed;
 mod variables;
 
-pub use apply::{Applied, ApplyCss, CssOperation, apply_css, merge_into_site, site_stylesheet};
+pub use apply::{Applied, ApplyCss, CssOperation, apply_css, merge_into_site, rewrite, site_stylesheet};
 pub use tokens::{SetColorTokens, SetScaleTokens, TokensSet, set_color_tokens, set_scale_tokens};
 pub(crate) use unclosed::closers;

@@ -6,7 +6,7 @@ use daybook_domain::{
     Change, Document, DocumentId, DocumentKind, NewNode, Node, NodeId, Refusal, Slot, StructureError, Value, Version,
     excerpt, nearest, page, stylesheet::SITE_SLUG,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     matching::{item_key, node_key},
@@ -74,19 +74,31 @@ impl<'d, 'a> Sheet<'d, 'a> {
     }
 
     fn flatten(&mut self, parent: NodeId, items: &[Item], old: Option<(&Document, &Node)>, nodes: &mut Vec<NewNode>) {
-        let mut unused: FxHashMap<String, VecDeque<(&Document, &Node)>> = FxHashMap::default();
-        if let Some((draft, old)) = old {
-            for child in draft.children(old) {
-                unused.entry(node_key(draft, child)).or_default().push_back((draft, child));
-            }
-        }
+        let mut earlier = old.map(|(draft, old)| counterparts(draft, old, items)).unwrap_or_default().into_iter();
         for item in items {
             let (kind, properties) = item.css().to_node();
-            let same = old.and_then(|_| unused.get_mut(&item_key(item))?.pop_front());
+            let same = old.map(|(draft, _)| draft).zip(earlier.next().flatten());
             let same = same.filter(|(_, node)| node.kind() == kind);
             let id = same.map_or_else(|| self.decision.new_node_id(), |(_, node)| node.id());
             nodes.push(NewNode { id, parent, kind, properties });
             self.flatten(id, &item.children, same, nodes);
         }
     }
+}
+
+/// The child of `old` that each item stands for: one that is just the same, or else the next with the same key. So
+/// removing the first of two `p` rules leaves the second its id.
+fn counterparts<'a>(draft: &'a Document, old: &'a Node, items: &[Item]) -> Vec<Option<&'a Node>> {
+    let mut identical: FxHashMap<Item, VecDeque<&Node>> = FxHashMap::default();
+    for (item, child) in Item::beneath(draft, old).into_iter().zip(draft.children(old)) {
+        identical.entry(item).or_default().push_back(child);
+    }
+    let found: Vec<_> = items.iter().map(|item| identical.get_mut(item)?.pop_front()).collect();
+    let taken: FxHashSet<NodeId> = found.iter().flatten().map(|node| node.id()).collect();
+    let mut similar: FxHashMap<String, VecDeque<&Node>> = FxHashMap::default();
+    for child in draft.children(old).filter(|child| !taken.contains(&child.id())) {
+        similar.entry(node_key(draft, child)).or_default().push_back(child);
+    }
+    let or_similar = |(found, item): (Option<_>, _)| found.or_else(|| similar.get_mut(&item_key(item))?.pop_front());
+    found.into_iter().zip(items).map(or_similar).collect()
 }

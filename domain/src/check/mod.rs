@@ -8,6 +8,7 @@ mod media;
 mod pages;
 mod references;
 mod rights;
+mod scripts;
 mod styles;
 
 use rustc_hash::FxHashSet;
@@ -151,9 +152,10 @@ fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
         DocumentKind::Page | DocumentKind::Template | DocumentKind::Component => pages::check(edited),
         DocumentKind::Stylesheet => styles::check(edited),
         DocumentKind::Media => media::check(edited),
+        DocumentKind::Script => scripts::check(edited),
         DocumentKind::Collection => collections::check(site, edited),
         DocumentKind::Entry => content::check_entry(site, edited),
-        DocumentKind::Script | DocumentKind::Redirect | DocumentKind::Settings => Ok(()),
+        DocumentKind::Redirect | DocumentKind::Settings => Ok(()),
     }
 }
 

@@ -81,11 +81,14 @@ impl Media<'_> {
     }
 
     /// A draft's HTML or CSS, with each media address turned into that of the draft's file.
-    pub fn with_draft_addresses<'t>(site: &Site, text: &'t str) -> Cow<'t, str> {
+    pub fn with_draft_addresses<'t, 'd>(
+        text: &'t str,
+        mut draft: impl FnMut(DocumentId) -> Option<Media<'d>>,
+    ) -> Cow<'t, str> {
         let (mut rewritten, mut copied) = (String::new(), 0);
         for (at, id) in ids_in(text) {
             let name_at = at + PATH_PREFIX.len() + ID_CHARS + 1;
-            let key = Media::get(site, id, Version::Draft).and_then(Media::draft_key);
+            let key = draft(id).and_then(Media::draft_key);
             if let Some(key) = key.filter(|key| !text[name_at..].starts_with(key)) {
                 rewritten.extend([&text[copied..name_at], key, "/"]);
                 copied = name_at;

@@ -8,6 +8,11 @@ use sha2::{Digest, Sha256};
 
 /// No script runs. Styles, fonts, images and frames may come from anywhere.
 const NO_SCRIPT: &str = "script-src 'none'; object-src 'none'; base-uri 'none'";
+/// Scripts run, but in an origin of their own, so they cannot act as a visitor who is signed in to the admin. A pop-up
+/// that leaves the sandbox is another origin to them.
+const SANDBOXED_SCRIPTS: &str = "sandbox allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox \
+    allow-modals allow-downloads; object-src 'none'; base-uri 'none'";
+const FREE_SCRIPTS: &str = "object-src 'none'; base-uri 'none'";
 /// Higher qualities take many times longer for a few per cent, and the first visitor would wait for them.
 const BROTLI_QUALITY: u32 = 5;
 const BROTLI_WINDOW_BITS: u32 = 20;
@@ -43,9 +48,13 @@ impl Served {
         }
     }
 
-    pub(super) fn stylesheet(css: String) -> Served {
+    pub(super) fn allowing_scripts(self, admin_is_elsewhere: bool) -> Served {
+        Served { content_security_policy: if admin_is_elsewhere { FREE_SCRIPTS } else { SANDBOXED_SCRIPTS }, ..self }
+    }
+
+    pub(super) fn asset(content_type: &'static str, text: String) -> Served {
         let cache_control = "public, max-age=31536000, immutable";
-        Served { content_type: "text/css; charset=utf-8", cache_control, ..Served::page(200, css) }
+        Served { content_type, cache_control, ..Served::page(200, text) }
     }
 
     pub(super) fn redirect(status: u16, location: String) -> Served {

@@ -23,13 +23,13 @@ export interface Daybook {
 }
 
 /** Serves an empty site with an owner until the test ends. */
-export async function startDaybook(test: TestContext): Promise<Daybook> {
+export async function startDaybook(test: TestContext, ...flags: string[]): Promise<Daybook> {
   const folder = mkdtempSync(join(tmpdir(), "daybook-"));
   const options = { cwd: folder, env: { DAYBOOK_PASSWORD: PASSWORD } };
   const run = (...args: string[]) => execFileSync(BINARY, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim();
   run("init", "--email", EMAIL, "--empty");
 
-  const server = spawn(BINARY, ["--listen", "127.0.0.1:0"], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(BINARY, ["--listen", "127.0.0.1:0", ...flags], { ...options, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
   test.after(async () => {
     server.kill();

@@ -18,6 +18,7 @@ const TOPICS: &[Topic] = &[
     topic!("styles", "CSS, stylesheets, design tokens and breakpoints"),
     topic!("content", "Collections, field types, entries, lists and scheduling"),
     topic!("media", "Uploading, using and replacing images, fonts and other files"),
+    topic!("scripts", "JavaScript, its sandbox, and patching code by line"),
     topic!("publishing", "Drafts, the live site and addresses"),
     topic!("tools", "Results, errors, batches, retries and limits"),
 ];

@@ -99,10 +99,12 @@ pub(super) fn tools() -> Vec<Tool> {
 
 async fn take(reading: &Reading, source: Source, otherwise: Content) -> Result<Content, Refusal> {
     let services = &reading.services;
+    let throwaway = reading.is_dry_run.then(|| services.intake.throwaway()).transpose()?;
+    let intake = throwaway.as_ref().map_or(&services.intake, |(intake, _)| intake);
     match (source.data, source.source_url) {
         (Some(_), Some(_)) => Err(Refusal::invalid("Give `data` or `sourceUrl`, not both.")),
-        (Some(data), None) => services.intake.take_base64(data).await.map(Content::Stored),
-        (None, Some(url)) => services.intake.take_url(&services.outbound, &url).await.map(Content::Stored),
+        (Some(data), None) => intake.take_base64(data).await.map(Content::Stored),
+        (None, Some(url)) => intake.take_url(&services.outbound, &url).await.map(Content::Stored),
         (None, None) => Ok(otherwise),
     }
 }

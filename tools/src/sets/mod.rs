@@ -1,6 +1,7 @@
 //! The declarations, one module for each toolset.
 
 mod audit;
+mod code;
 mod connectors;
 mod content;
 mod context;
@@ -22,6 +23,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("pages", pages::tools()),
         ("nodes", nodes::tools()),
         ("styles", styles::tools()),
+        ("code", code::tools()),
         ("media", media::tools()),
         ("content", content::tools()),
         ("publishing", publishing::tools()),

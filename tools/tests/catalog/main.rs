@@ -1,11 +1,13 @@
 //! Every tool, called through the catalog on a real database. One binary, to keep linking short.
 #![allow(clippy::unwrap_used)]
 
+mod code;
 mod connectors;
 mod content;
 mod gate;
 mod harness;
 mod history;
 mod markup;
+mod media;
 mod publishing;
 mod styles;
