@@ -1,6 +1,5 @@
 //! Connectors: tokens with a grant, an expiry and a rate. A token is shown once and stored only as its SHA-256.
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use daybook_domain::{
     Capabilities, ConnectorId, Preset, Refusal,
     access::{AccessChange, Connector, TOKEN_PREFIX},
@@ -11,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Decision;
+use crate::{Decision, people::random_token};
 
 const DEFAULT_DAYS: u32 = 90;
 const MAX_DAYS: u32 = 36_500;
@@ -70,7 +69,7 @@ pub fn create(decision: &mut Decision<'_>, input: CreateConnector) -> Result<Con
         rate: input.rate.unwrap_or(DEFAULT_RATE),
         propose: input.propose.unwrap_or(false),
     };
-    let token = format!("{TOKEN_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>()));
+    let token = format!("{TOKEN_PREFIX}{}", random_token());
     let (connector_id, expires_at) = (connector.id, connector.expires_at);
     let name = token_digest(&token).to_string();
     decision.keep_secret(Secret { kind: SecretKind::Token, name, value: Some(connector_id.to_string()) });

@@ -221,8 +221,12 @@ impl<'a> Decision<'a> {
     }
 
     pub(crate) fn change_access(&mut self, kind: EventType, change: AccessChange) {
-        self.notes.kind = Some(kind);
+        self.set_event_type(kind);
         self.notes.access.push(change);
+    }
+
+    pub(crate) fn set_event_type(&mut self, kind: EventType) {
+        self.notes.kind = Some(kind);
     }
 
     /// Stores a secret in the event's transaction, outside the log.

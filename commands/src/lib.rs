@@ -12,6 +12,7 @@ pub mod media;
 mod memo;
 pub mod nodes;
 pub mod pages;
+pub mod people;
 pub mod publishing;
 pub mod scheduling;
 pub mod setup;

@@ -1,12 +1,15 @@
 //! Users, roles and connectors. They are folded from the same log as the site, and are audited, never undone.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use imbl::OrdMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, Text, UserId};
+use crate::{
+    Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, Text, UserId,
+    credentials::{CredentialChange, Credentials},
+};
 
 /// Starts every connector's token.
 pub const TOKEN_PREFIX: &str = "imcp_";
@@ -39,6 +42,12 @@ pub struct User {
     pub disabled: bool,
 }
 
+impl User {
+    pub fn is_active_owner(&self) -> bool {
+        self.role == OWNER_ROLE && !self.disabled
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Connector {
@@ -62,6 +71,7 @@ pub enum AccessChange {
     RemoveRole { name: Text },
     CreateConnector(Connector),
     RevokeConnector { id: ConnectorId },
+    Credentials { user: UserId, change: CredentialChange },
 }
 
 impl AccessChange {
@@ -101,6 +111,7 @@ impl Rights {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Access {
     users: OrdMap<UserId, Arc<User>>,
+    credentials: OrdMap<UserId, Arc<Credentials>>,
     custom_roles: OrdMap<Text, Capabilities>,
     connectors: OrdMap<ConnectorId, Arc<Connector>>,
     revoked: OrdMap<ConnectorId, Timestamp>,
@@ -114,6 +125,12 @@ impl Access {
             AccessChange::RemoveRole { name } => _ = self.custom_roles.remove(name),
             AccessChange::CreateConnector(new) => drop(self.connectors.insert(new.id, Arc::new(new.clone()))),
             AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
+            AccessChange::Credentials { user, change } => {
+                Arc::make_mut(self.credentials.entry(*user).or_default()).apply(*change, at);
+                if let Some(erased) = self.users.get_mut(user).filter(|_| *change == CredentialChange::Erase) {
+                    Arc::make_mut(erased).disabled = true;
+                }
+            }
         }
     }
 
@@ -127,7 +144,40 @@ impl Access {
 
     /// The first owner who is not disabled. The command line acts as this user.
     pub fn owner(&self) -> Option<&User> {
-        self.users().find(|user| user.role == OWNER_ROLE && !user.disabled)
+        self.users().find(|user| user.is_active_owner())
+    }
+
+    pub fn user_by_email(&self, email: &str) -> Option<&User> {
+        let email = email.trim().to_lowercase();
+        self.users().find(|user| user.email == *email)
+    }
+
+    pub fn credentials(&self, user: UserId) -> &Credentials {
+        static NONE: LazyLock<Credentials> = LazyLock::new(Credentials::default);
+        self.credentials.get(&user).map_or(&NONE, Arc::as_ref)
+    }
+
+    /// Refuses a role that is beyond these rights to give, and whose holders are beyond them to change.
+    pub fn check_reach(&self, rights: &Rights, role: &str) -> Result<(), Refusal> {
+        let capabilities = self.role(role).ok_or_else(|| Refusal::unknown("role", role, self.role_names()))?;
+        let is_owner = matches!(rights.actor, Actor::User(id) if self.user(id).is_some_and(User::is_active_owner));
+        if role == OWNER_ROLE && !is_owner {
+            return Err(Refusal::forbidden("Only an owner can make or change an owner."));
+        }
+        capabilities.iter().try_for_each(|capability| {
+            rights.capabilities.require(capability, format_args!("Managing users with the role `{role}`"))
+        })
+    }
+
+    /// Refuses to do without this user if no other owner can sign in. One who is only invited cannot.
+    pub fn check_not_last_owner(&self, user: &User) -> Result<(), Refusal> {
+        let can_take_over =
+            |other: &User| other.id != user.id && other.is_active_owner() && self.credentials(other.id).has_password;
+        if user.is_active_owner() && !self.users().any(can_take_over) {
+            return Err(Refusal::conflict("The last owner cannot be disabled, erased or given another role.")
+                .hint("Nothing was saved. First make someone an owner who has accepted their invitation."));
+        }
+        Ok(())
     }
 
     pub fn connector(&self, id: ConnectorId) -> Option<&Connector> {
@@ -144,8 +194,7 @@ impl Access {
 
     /// The user that a caller named, by id or by email address.
     pub fn find_user(&self, name: &str) -> Result<&User, Refusal> {
-        let by_email = || self.users().find(|user| user.email.eq_ignore_ascii_case(name.trim()));
-        let found = name.parse().ok().and_then(|id| self.user(id)).or_else(by_email);
+        let found = name.parse().ok().and_then(|id| self.user(id)).or_else(|| self.user_by_email(name));
         found.ok_or_else(|| Refusal::not_found(format!("There is no user `{}`.", crate::excerpt(name, 80))))
     }
 
@@ -164,13 +213,24 @@ impl Access {
     pub fn role(&self, name: &str) -> Option<Capabilities> {
         use Capability::*;
         let reading = Preset::ReadOnly.capabilities();
-        let client =
-            Preset::Author.capabilities().union(Capabilities::of(&[ContentEditAny, ContentPublishAny, AiChat]));
+        let client = Preset::Author.capabilities().union(Capabilities::of(&[
+            ContentEditAny,
+            ContentPublishOwn,
+            ContentPublishAny,
+            AiChat,
+        ]));
         Some(match name {
             OWNER_ROLE => Capabilities::ALL,
             "admin" => Capabilities::ALL.without(Capabilities::of(&[AuditErase])),
             "designer" => Preset::Designer.capabilities().union(Capabilities::of(&[SettingsRead, AiChat])),
-            "editor" => client.union(Capabilities::of(&[SiteStructureEdit, PagesEdit, PagesPublish, MediaDelete])),
+            "editor" => client.union(Capabilities::of(&[
+                SiteStructureEdit,
+                PagesEdit,
+                PagesPublish,
+                MediaDelete,
+                SettingsRead,
+                AnalyticsRead,
+            ])),
             "client" => client,
             "auditor" => reading.union(Capabilities::of(&[AuditRead, SettingsRead])),
             custom => *self.custom_roles.get(custom)?,

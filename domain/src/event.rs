@@ -19,7 +19,7 @@ pub struct Event {
     pub payload: Payload,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum EventType {
     /// A command from a person or from Daybook itself.
     #[serde(rename = "site.changed")]
@@ -40,6 +40,13 @@ pub enum EventType {
     /// A count of calls that were unauthenticated or over budget.
     #[serde(rename = "ai.mcp_connector.turned_away")]
     CallsTurnedAway,
+    #[serde(rename = "access.signed_in")]
+    SignedIn,
+    #[serde(rename = "access.signed_out")]
+    SignedOut,
+    /// A count of wrong passwords, codes and links. Its user is the account that they were for.
+    #[serde(rename = "access.refused")]
+    SignInsRefused,
 }
 
 impl EventType {
@@ -108,6 +115,7 @@ impl Envelope {
     pub fn actor(&self) -> Actor {
         match (self.kind, self.connector, self.user) {
             (EventType::ConnectorCalled, Some(connector), _) => Actor::Connector(connector),
+            (EventType::SignInsRefused, ..) => Actor::System,
             (_, _, Some(user)) => Actor::User(user),
             _ => Actor::System,
         }

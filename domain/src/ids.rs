@@ -121,6 +121,9 @@ ulid_ids!(
     UserId,
     ConnectorId,
     ProposalId,
+    SignInId,
+    /// An invite or reset link.
+    LinkId,
     /// A stretch of one actor's work, ended by 30 idle minutes.
     RunId,
 );

@@ -12,4 +12,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0002_presence.sql"),
         postgres: include_str!("../postgres/0002_presence.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0003_attempts.sql"),
+        postgres: include_str!("../postgres/0003_attempts.sql"),
+    },
 ];

@@ -4,11 +4,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use daybook_commands::{
-    setup::{PasswordHash, Setup, initialize},
-    writer::{Call, Command},
-};
-use daybook_domain::Actor;
+use daybook_commands::setup::{PasswordHash, Setup};
 
 use super::site::SiteOptions;
 
@@ -28,11 +24,9 @@ pub struct Init {
 
 impl Init {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
-        let setup = Setup { email: self.email, password: PasswordHash::new(&password()?)?, site_name: self.name };
-        let command = Command::new(Call::by(Actor::System), move |decision| {
-            initialize(decision, &setup).map(|_| Default::default())
-        });
-        site.with_catalog_at(&site.location()?, async |catalog| Ok(catalog.writer().execute(command).await?)).await?;
+        let setup =
+            Setup { email: self.email, name: None, password: PasswordHash::new(&password()?)?, site_name: self.name };
+        site.with_catalog_at(&site.location()?, async |catalog| Ok(catalog.initialize(setup).await?)).await?;
         eprintln!("The site is set up. To connect an agent: daybook token create --label Claude --preset full");
         Ok(())
     }

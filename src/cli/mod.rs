@@ -8,6 +8,7 @@ mod serve;
 mod site;
 mod terminal;
 mod token;
+mod user;
 mod verify;
 
 use std::{ffi::OsString, io, process::ExitCode};
@@ -37,6 +38,9 @@ enum Command {
     /// Create, list and revoke the tokens that agents connect with
     #[command(subcommand)]
     Token(token::Token),
+    /// Invite, list, reset and disable the people who sign in
+    #[command(subcommand)]
+    User(user::User),
     /// Run a tool as the owner and print its result
     Call(call::Call),
     /// Print the log's events, oldest first
@@ -53,6 +57,7 @@ pub async fn run() -> ExitCode {
         Command::Serve(command) => command.run(&site).await,
         Command::Init(command) => command.run(&site).await,
         Command::Token(command) => command.run(&site).await,
+        Command::User(command) => command.run(&site).await,
         Command::Call(command) => command.run(&site).await,
         Command::Log(command) => command.run(&site).await,
         Command::Erase(command) => command.run(&site).await,

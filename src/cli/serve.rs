@@ -41,14 +41,18 @@ impl Serve {
         let catalog = site.open(&location, url.clone()).await?;
         site.remember_served_url(&url)?;
 
+        if catalog.log().state().access.owner().is_none() {
+            let link = catalog.setup_link().await?;
+            eprintln!(
+                "This site has no owner yet. Run `daybook init`, or set it up with this one-time link:\n\n  {link}\n"
+            );
+        }
+
         let app = App::new(catalog.clone());
         let server = tokio::spawn(http::serve(listener, app.clone()));
         let scheduler = tokio::spawn(catalog.clone().publish_on_schedule());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));
-        if catalog.log().state().access.owner().is_none() {
-            eprintln!("This site has no owner yet. Run `daybook init --email you@example.com` to set it up.");
-        }
 
         let outcome = tokio::select! {
             () = stop_signal => Ok(()),

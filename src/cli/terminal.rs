@@ -46,3 +46,8 @@ pub fn print_table<const N: usize>(heading: [&str; N], rows: impl Iterator<Item 
         print(cells.join("  ").trim_end())
     })
 }
+
+/// A time from a result, to the minute and in UTC.
+pub fn minute(time: &serde_json::Value) -> Option<String> {
+    Some(time.as_str()?.parse::<jiff::Timestamp>().ok()?.strftime("%F %R").to_string())
+}

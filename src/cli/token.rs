@@ -5,7 +5,11 @@ use clap::{Args, Subcommand};
 use daybook_tools::Catalog;
 use serde_json::{Value as Json, json};
 
-use super::{call::as_owner, site::SiteOptions, terminal};
+use super::{
+    call::as_owner,
+    site::SiteOptions,
+    terminal::{self, minute},
+};
 
 #[derive(Subcommand)]
 pub enum Token {
@@ -108,8 +112,4 @@ fn grant(connector: &Json) -> String {
         || capabilities.as_array().into_iter().flatten().filter_map(Json::as_str).collect::<Vec<_>>().join(","),
         str::to_owned,
     )
-}
-
-fn minute(time: &Json) -> Option<String> {
-    Some(time.as_str()?.parse::<jiff::Timestamp>().ok()?.strftime("%F %R").to_string())
 }

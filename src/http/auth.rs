@@ -10,10 +10,14 @@ use axum::{
         request::Parts,
     },
 };
-use daybook_domain::{Code, Refusal, access::TOKEN_PREFIX};
+use daybook_domain::{Code, Refusal, Text, access::TOKEN_PREFIX};
 use daybook_tools::{Caller, Channel};
 
-use super::{App, error::HttpError};
+use super::{
+    App,
+    cookies::{self, CSRF_HEADER, Cookie},
+    error::HttpError,
+};
 
 const API_KEY: &str = "x-api-key";
 const KEY_PARAMETERS: [&str; 6] = ["key", "token", "api_key", "api-key", "apikey", "access_token"];
@@ -37,18 +41,39 @@ pub async fn authenticate(app: &App, request: &Parts, channel: Channel) -> Resul
         return Err(unauthorized(app, Refusal::forbidden(why).hint(HOW), ", error=\"invalid_request\""));
     }
     let Some(token) = token(&request.headers) else {
+        // MCP is for tokens alone.
+        if channel == Channel::Program && Cookie::SignIn.read(app, &request.headers).is_some() {
+            return by_cookie(app, request).await?.ok_or_else(|| unauthorized(app, not_signed_in(), ""));
+        }
         app.catalog.turn_away(None, "without a valid token");
         let refusal = Refusal::forbidden("This needs a token, which `daybook token create` makes.").hint(HOW);
         return Err(unauthorized(app, refusal, ""));
     };
     match app.catalog.authenticate(token, channel).await {
-        Ok(caller) => {
-            let client = request.headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into);
-            Ok(Caller { client, ..caller })
-        }
+        Ok(caller) => Ok(Caller { client: client_name(&request.headers), ..caller }),
         Err(refusal) if refusal.code == Code::Forbidden => Err(unauthorized(app, refusal, ", error=\"invalid_token\"")),
         Err(refusal) => Err(refusal.into()),
     }
+}
+
+/// The person whose sign-in the request's cookie names, if that still holds. Unless the request only reads, it must
+/// also show that it comes from the admin's own script.
+pub async fn by_cookie(app: &App, request: &Parts) -> Result<Option<Caller>, Refusal> {
+    let Some(cookie) = Cookie::SignIn.read(app, &request.headers) else { return Ok(None) };
+    let Some(caller) = app.catalog.signed_in(cookie).await? else { return Ok(None) };
+    if !request.method.is_safe() {
+        cookies::check_origin(app, &request.headers)?;
+        cookies::check_csrf_token(cookie, request.headers.get(CSRF_HEADER).map(|token| token.as_bytes()))?;
+    }
+    Ok(Some(caller))
+}
+
+pub fn not_signed_in() -> Refusal {
+    Refusal::forbidden("You are not signed in.").hint("Sign in at /admin.")
+}
+
+pub fn client_name(headers: &HeaderMap) -> Option<Text> {
+    headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into)
 }
 
 fn token(headers: &HeaderMap) -> Option<&str> {

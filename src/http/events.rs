@@ -20,7 +20,7 @@ use daybook_projections::{
 use futures_util::{StreamExt, stream};
 use tokio::{
     sync::watch,
-    time::{Instant, MissedTickBehavior, interval_at, sleep_until},
+    time::{Instant, MissedTickBehavior, interval_at, sleep, sleep_until},
 };
 use tokio_stream::wrappers::IntervalStream;
 
@@ -111,7 +111,10 @@ async fn follow(
     let company = Company::of(&app, caller.rights.actor);
     match wanted.poll {
         Some(wait) => Ok(poll(&app, subscription, company, wait).await?),
-        None => Ok(server_sent_events(&app, subscription, company, wanted.after.is_some())),
+        None => {
+            let time_left = caller.sign_in.map_or(Duration::MAX, |sign_in| sign_in.time_left);
+            Ok(server_sent_events(&app, subscription, company, wanted.after.is_some(), time_left))
+        }
     }
 }
 
@@ -120,6 +123,7 @@ fn server_sent_events(
     subscription: Subscription,
     company: Option<Company>,
     client_knows_its_position: bool,
+    time_left: Duration,
 ) -> Response {
     // An id without data is no event, but a browser that reconnects before its first frame resumes from it.
     let position = if client_knows_its_position { String::new() } else { format!("id: {}\n", subscription.position()) };
@@ -141,7 +145,8 @@ fn server_sent_events(
     let asides = stream::select(heartbeats, presence);
     let messages = tokio_stream::StreamExt::map_while(stream::select(frames, asides), |message| message);
 
-    let body = greeting.chain(messages).take_until(app.stopping.child_token().cancelled_owned());
+    let body =
+        greeting.chain(messages).take_until(sleep(time_left)).take_until(app.stopping.child_token().cancelled_owned());
     ([(CONTENT_TYPE, "text/event-stream"), NOT_CACHED, NOT_BUFFERED], Body::from_stream(body.map(Ok::<_, Infallible>)))
         .into_response()
 }

@@ -5,12 +5,14 @@ mod audit;
 mod auth;
 pub mod body;
 mod connections;
+mod cookies;
 mod error;
 mod events;
 mod health;
 mod live;
 mod mcp;
 mod media;
+mod session;
 mod tools;
 mod upload;
 
@@ -19,17 +21,14 @@ use std::{future::ready, sync::Arc};
 use axum::{
     Router,
     body::Body,
-    extract::Request,
+    extract::{ConnectInfo, Request},
     http::{HeaderMap, header::HOST},
 };
 use daybook_mcp::Endpoint;
 use daybook_projections::live_site::LiveSite;
 use daybook_tools::Catalog;
 use futures_util::future::Either;
-use hyper::{
-    body::Incoming,
-    service::{Service, service_fn},
-};
+use hyper::{body::Incoming, service::Service};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -74,6 +73,7 @@ fn routes() -> Routes {
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(media::routes())
+        .merge(session::routes())
         .merge(tools::routes())
         .merge(upload::routes())
         .method_not_allowed_fallback(async |method, uri| error::wrong_method(&method, &uri))
@@ -83,13 +83,14 @@ fn routes() -> Routes {
 /// Answers requests until `app.stopping`, then lets those that are under way finish.
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let (stopping, router) = (app.stopping.clone(), TowerToHyperService::new(routes().with_state(app.clone())));
-    let answer = service_fn(move |request: Request<Incoming>| {
-        let request = request.map(Body::new);
+    let answer = move |request: Request<Incoming>, peer| {
+        let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
             Either::Left(ready(Ok(live::answer(&app, &request))))
         } else {
+            request.extensions_mut().insert(ConnectInfo(peer));
             Either::Right(router.call(request))
         }
-    });
+    };
     connections::serve(listener, answer, stopping).await;
 }

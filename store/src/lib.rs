@@ -3,6 +3,7 @@
 //! This crate stores and follows events. It never decides one, and knows nothing of tools or HTTP.
 
 mod appender;
+mod attempts;
 mod blobs;
 mod chain;
 mod database;
@@ -19,6 +20,7 @@ mod transaction;
 mod verify;
 
 pub use appender::{Append, Appender};
+pub use attempts::Spending;
 pub use blobs::{BlobError, Blobs};
 pub use chain::{Checkpoint, Digest, StoredEvent};
 pub use database::Location;

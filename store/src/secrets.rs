@@ -15,6 +15,14 @@ pub enum SecretKind {
     Password,
     /// Named by a media document's id; the value says who may use its upload URL, and until when.
     Upload,
+    /// Named by the sign-in's id; the value has its cookie's SHA-256 and its times.
+    SignIn,
+    /// Named by the user's id; the value has the authenticator's secret and the SHA-256 of each recovery code.
+    Totp,
+    /// Named by the user's id; the value is the SHA-256 of their invite or reset token.
+    Link,
+    /// Named by a set-up token's SHA-256; the value is when it expires.
+    Setup,
 }
 
 impl SecretKind {
@@ -23,6 +31,10 @@ impl SecretKind {
             SecretKind::Token => "token",
             SecretKind::Password => "password",
             SecretKind::Upload => "upload",
+            SecretKind::SignIn => "sign-in",
+            SecretKind::Totp => "totp",
+            SecretKind::Link => "link",
+            SecretKind::Setup => "setup",
         }
     }
 }
@@ -57,6 +69,23 @@ impl Log {
         Ok(
             either!(Database: &self.database, pool => sqlx::query_scalar(SQL).bind(kind.as_str()).bind(name).fetch_optional(pool).await?),
         )
+    }
+
+    /// Keeps a new secret that belongs to no event.
+    pub async fn add_secret(&self, kind: SecretKind, name: &str, value: &str) -> Result<(), StoreError> {
+        const SQL: &str = "INSERT INTO secrets (kind, name, value) VALUES ($1, $2, $3)";
+        either!(Database: &self.database, pool => {
+            sqlx::query(SQL).bind(kind.as_str()).bind(name).bind(value).execute(pool).await?;
+        });
+        Ok(())
+    }
+
+    /// Changes a secret only if it is still `old`, and says whether it was.
+    pub async fn replace_secret(&self, kind: SecretKind, name: &str, old: &str, new: &str) -> Result<bool, StoreError> {
+        const SQL: &str = "UPDATE secrets SET value = $4 WHERE kind = $1 AND name = $2 AND value = $3";
+        Ok(either!(Database: &self.database, pool => {
+            sqlx::query(SQL).bind(kind.as_str()).bind(name).bind(old).bind(new).execute(pool).await?.rows_affected() > 0
+        }))
     }
 
     pub async fn receipt(&self, key: &str) -> Result<Option<Receipt>, StoreError> {

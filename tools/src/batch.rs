@@ -125,7 +125,7 @@ impl<'a> Progress<'a> {
     ) -> Result<(), Refusal> {
         let (tool, arguments) = step?;
         let result: Outcome = match &tool.handler {
-            Handler::Command { decide, .. } if !tool.is_for_people => {
+            Handler::Command { decide, .. } if !tool.changes_access() => {
                 decide(decision, &arguments, prepared.cloned().transpose()?.as_ref())
             }
             Handler::Query(read) => {

@@ -14,7 +14,7 @@ use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use crate::{Intake, Tool, sets};
+use crate::{Intake, Tool, sets, sign_in::Passwords};
 
 /// How often the calls that were turned away are logged, as counts.
 const COUNT_INTERVAL: Duration = Duration::from_secs(10);
@@ -43,7 +43,17 @@ pub struct Services {
     pub entries: Entries,
     pub stream: Stream,
     pub presence: Arc<Presence>,
+    pub passwords: Passwords,
 }
+
+impl Services {
+    /// Where people sign in: the admin's own address, or else the site's.
+    pub fn admin(&self) -> &SiteUrl {
+        self.admin_url.as_ref().unwrap_or(self.writer.url())
+    }
+}
+
+type Counts = Mutex<FxHashMap<(EventType, Option<Actor>, &'static str), u64>>;
 
 /// An open site. Cloning it is cheap.
 #[derive(Clone)]
@@ -52,7 +62,7 @@ pub struct Catalog {
     /// Tokens seen so far, by digest. Whether one still holds is asked of the state on every call.
     pub(crate) tokens: Arc<RwLock<FxHashMap<[u8; 32], ConnectorId>>>,
     /// Calls that were refused before they had an event, by the connector that made them if that is known.
-    turned_away: Arc<Mutex<FxHashMap<(Option<Actor>, &'static str), u64>>>,
+    turned_away: Arc<Counts>,
 }
 
 impl Catalog {
@@ -76,6 +86,7 @@ impl Catalog {
             entries: Entries::default(),
             stream,
             presence,
+            passwords: Passwords::default(),
         });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
@@ -131,7 +142,11 @@ impl Catalog {
 
     /// Counts a call that gets no event of its own. `why` completes "Turned away 3 calls …".
     pub fn turn_away(&self, actor: Option<Actor>, why: &'static str) {
-        *self.turned_away.lock().entry((actor, why)).or_default() += 1;
+        self.count(EventType::CallsTurnedAway, actor, why);
+    }
+
+    pub(crate) fn count(&self, kind: EventType, actor: Option<Actor>, why: &'static str) {
+        *self.turned_away.lock().entry((kind, actor, why)).or_default() += 1;
     }
 
     pub(crate) fn known_token(&self, digest: Digest) -> Option<ConnectorId> {
@@ -139,12 +154,13 @@ impl Catalog {
     }
 }
 
-async fn log_counts(writer: &Writer, turned_away: &Mutex<FxHashMap<(Option<Actor>, &'static str), u64>>) {
+async fn log_counts(writer: &Writer, turned_away: &Counts) {
     let counts = std::mem::take(&mut *turned_away.lock());
-    for ((actor, why), count) in counts {
-        let summary = format!("Turned away {count} call{} {why}", if count == 1 { "" } else { "s" });
-        if writer.count(EventType::CallsTurnedAway, actor, summary, count).await.is_err() {
-            *turned_away.lock().entry((actor, why)).or_default() += count;
+    for ((kind, actor, why), count) in counts {
+        let what = if kind == EventType::SignInsRefused { "sign-in" } else { "call" };
+        let summary = format!("Turned away {count} {what}{} {why}", if count == 1 { "" } else { "s" });
+        if writer.count(kind, actor, summary, count).await.is_err() {
+            *turned_away.lock().entry((kind, actor, why)).or_default() += count;
         }
     }
 }

@@ -8,7 +8,7 @@ use daybook_commands::{
     writer::{Call, Command, Idempotency, admit, event_time, off_the_fast_path},
 };
 use daybook_domain::{
-    Actor, Code, Refusal, Seq, State, Text,
+    Actor, Code, Refusal, Seq, SignInId, State, Text,
     access::{Rights, TOKEN_PREFIX},
     activity::Shown,
 };
@@ -23,6 +23,7 @@ use crate::{
     audit_trail::{logged_arguments, shorten_text},
     batch,
     reading::{AGENT_BUDGETS, DEFAULT_BUDGET},
+    sign_in::SignIn,
     tool::{Handler, Outcome},
 };
 
@@ -47,9 +48,15 @@ pub struct Caller {
     pub client: Option<Text>,
     /// A person who gave their password in the last ten minutes, or who has the database itself.
     pub is_confirmed: bool,
+    /// Set for a person who comes with a cookie.
+    pub sign_in: Option<SignIn>,
 }
 
 impl Caller {
+    fn sign_in_id(&self) -> Option<SignInId> {
+        self.sign_in.map(|sign_in| sign_in.id)
+    }
+
     fn logged_client(&self) -> Option<Text> {
         self.client.as_deref().map(|client| shorten_text(client).into())
     }
@@ -95,7 +102,7 @@ impl Catalog {
     pub async fn caller(&self, actor: Actor, channel: Channel) -> Result<Caller, Refusal> {
         let state = self.writer().fresh_state().await?;
         let rights = state.access.rights(actor, event_time(&state))?;
-        Ok(Caller { rights, state, channel, client: None, is_confirmed: false })
+        Ok(Caller { rights, state, channel, client: None, is_confirmed: false, sign_in: None })
     }
 
     /// The site's owner, for whoever has the database itself.
@@ -114,7 +121,8 @@ impl Catalog {
     /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.
     pub async fn subscribe(&self, caller: &Caller, after: Seq) -> Result<Subscription, Refusal> {
         let actor = caller.rights.actor;
-        let subscription = self.services.stream.subscribe(actor, after);
+        let subscription =
+            self.services.stream.subscribe(actor, after).map(|stream| stream.during(caller.sign_in_id()));
         if actor.connector().is_some() {
             let arguments = Some(serde_json::json!({ "after": after }).to_string());
             let call = Call { actor, tool: Some("events".into()), client: caller.logged_client(), arguments };
@@ -182,7 +190,7 @@ impl Catalog {
             Refusal::not_found(format!("There is no tool `{}`.{}", shorten_text(name), suggestion.unwrap_or_default()))
         })?;
         tool.permits(&caller.rights)?;
-        if tool.is_for_people && tool.writes() && !caller.is_confirmed {
+        if tool.changes_access() && caller.rights.actor.connector().is_none() && !caller.is_confirmed {
             return Err(Refusal::forbidden("This needs a password given in the last ten minutes.")
                 .hint("Confirm your password, then try again.")
                 .detail("confirmPassword", true));
@@ -203,6 +211,8 @@ impl Catalog {
             seq: state.seq,
             state,
             rights,
+            channel: caller.channel,
+            sign_in: caller.sign_in_id(),
             budget,
             shown: Arc::default(),
         }
@@ -241,8 +251,8 @@ impl Catalog {
         mut arguments: JsonObject,
     ) -> Result<Command, Refusal> {
         let options: WriteOptions = take_options(&mut arguments, &["baseSeq", "idempotencyKey", "dryRun"])?;
-        // Results for people can hold a secret, such as a new token, and a receipt would store it.
-        let idempotency = options.idempotency_key.filter(|_| !tool.is_for_people).map(|key| {
+        // These results can hold a secret, such as a new token, and a receipt would store it.
+        let idempotency = options.idempotency_key.filter(|_| !tool.changes_access()).map(|key| {
             let mut request = serde_json::json!([tool.name, arguments]);
             request.sort_all_objects();
             Idempotency::new(call.actor, &key, request.to_string().as_bytes())

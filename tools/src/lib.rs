@@ -13,6 +13,7 @@ mod reading;
 mod scheduler;
 mod schema;
 mod sets;
+pub mod sign_in;
 mod tool;
 
 pub use catalog::{Catalog, Options, Services};

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use daybook_commands::history::Past;
-use daybook_domain::{Seq, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_domain::{Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
 use daybook_projections::history::Inquiry;
 use daybook_store::Log;
 use parking_lot::Mutex;
 
-use crate::Services;
+use crate::{Channel, Services};
 
 /// What an agent gets from one read, in bytes of JSON, unless it asks for more.
 pub(crate) const DEFAULT_BUDGET: usize = 10_000;
@@ -24,6 +24,8 @@ pub struct Reading {
     /// The log position that `site` reflects.
     pub seq: Seq,
     pub rights: Rights,
+    pub channel: Channel,
+    pub sign_in: Option<SignInId>,
     /// The most bytes of JSON that the result may take. A list stops short of it and says how to go on.
     pub budget: usize,
     /// The write that is being prepared will not be saved, so nothing is to be stored for it.

@@ -46,6 +46,8 @@ pub struct Tool {
     pub is_open_world: bool,
     /// Never open to a connector, and it needs a password given in the last ten minutes if it writes.
     pub is_for_people: bool,
+    /// A person needs a password given in the last ten minutes, and its result may hold a secret.
+    is_sensitive: bool,
     pub input_schema: JsonObject,
     pub output_schema: fn() -> JsonObject,
     pub(crate) is_heavy: bool,
@@ -132,6 +134,7 @@ impl Tool {
             is_additive: false,
             is_open_world: false,
             is_for_people: false,
+            is_sensitive: false,
             input_schema,
             output_schema: schema::of_output::<O>,
             is_heavy: false,
@@ -158,6 +161,15 @@ impl Tool {
 
     pub(crate) fn for_people(self) -> Tool {
         Tool { is_for_people: true, ..self }
+    }
+
+    pub(crate) fn sensitive(self) -> Tool {
+        Tool { is_sensitive: true, ..self }
+    }
+
+    /// It changes who may do what. Such a call stands alone, and no receipt keeps its result.
+    pub fn changes_access(&self) -> bool {
+        self.is_sensitive || self.is_for_people && self.writes()
     }
 
     /// Its work can be long even when its arguments are short.

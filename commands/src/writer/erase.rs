@@ -1,13 +1,20 @@
 //! Erasure, the one call that rewrites the log. It has a transaction to itself.
 
-use daybook_domain::{Capability, Refusal, erasure::Target, event::EventType};
-use daybook_store::{Appender, Secret, SecretKind};
+use daybook_domain::{
+    Capability, Refusal, State,
+    access::{AccessChange, Rights},
+    credentials::CredentialChange,
+    erasure::Target,
+    event::EventType,
+};
+use daybook_store::Appender;
 use serde_json::json;
 
 use super::{
     Call, JsonObject, admit, event_time,
     events::{log_ending, new_event},
 };
+use crate::people::removed_secrets;
 
 pub(super) async fn run(
     appender: &mut Appender,
@@ -17,7 +24,7 @@ pub(super) async fn run(
 ) -> Result<JsonObject, Refusal> {
     let mut append = appender.begin().await?;
     let rights = admit(append.state(), call.actor, event_time(append.state()))?;
-    let planned = match rights.capabilities.require(Capability::AuditErase, "Erasing") {
+    let planned = match permit(append.state(), &rights, &target) {
         Ok(()) => append.plan_erasure(target.clone()).await,
         Err(refusal) => Err(refusal),
     };
@@ -43,14 +50,12 @@ pub(super) async fn run(
             Ok((if dry_run { "Made a dry run" } else { "Changed nothing" }, Vec::new())),
         );
     } else {
-        let (what, secrets) = match target {
+        let (what, user) = match target {
             Target::Document(_) => ("a document's history", None),
             Target::Field { .. } => ("a field's history", None),
             Target::Node { .. } => ("an element's history", None),
             Target::Text(_) => ("a text", None),
-            Target::User(id) => {
-                ("a user's details", Some(Secret { kind: SecretKind::Password, name: id.to_string(), value: None }))
-            }
+            Target::User(id) => ("a user's details", Some(id)),
         };
         let mut event = new_event(append.state(), now, call);
         if event.envelope.connector.is_none() {
@@ -60,7 +65,12 @@ pub(super) async fn run(
         // Nothing in this payload may need erasing later: it vouches for the others.
         (event.payload.client, event.payload.arguments) = (None, None);
         (event.payload.summary, event.payload.erased) = (format!("Erased {what} from {} events", erased.len()), erased);
-        append.push_erasure(erasure, event, Vec::from_iter(secrets));
+        let secrets = user.map(|user| removed_secrets(user, append.state().access.credentials(user)));
+        event
+            .payload
+            .access
+            .extend(user.map(|user| AccessChange::Credentials { user, change: CredentialChange::Erase }));
+        append.push_erasure(erasure, event, secrets.unwrap_or_default());
     }
     result.insert("seq".into(), append.state().seq.0.into());
     append.commit().await?;
@@ -74,4 +84,13 @@ pub(super) async fn run(
         .hint("Make the same call again once there is free disk space and no long read is under way."));
     }
     Ok(result)
+}
+
+/// Erasing a user also shuts them out.
+fn permit(State { access, .. }: &State, rights: &Rights, target: &Target) -> Result<(), Refusal> {
+    rights.capabilities.require(Capability::AuditErase, "Erasing")?;
+    let Target::User(id) = target else { return Ok(()) };
+    access
+        .user(*id)
+        .map_or(Ok(()), |user| access.check_reach(rights, &user.role).and(access.check_not_last_owner(user)))
 }

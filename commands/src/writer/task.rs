@@ -2,7 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use daybook_domain::{Actor, Refusal, SiteUrl, event::Outcome};
+use daybook_domain::{
+    Actor, Refusal, SiteUrl,
+    event::{EventType, Outcome},
+};
 use daybook_store::{Append, Appender, Receipt, StoreError};
 use jiff::Timestamp;
 use tokio::sync::{Notify, mpsc, watch};
@@ -118,6 +121,9 @@ async fn perform(append: &mut Append<'_>, url: &SiteUrl, work: Work) -> Result<A
             let mut event = new_event(append.state(), now, Call::by(Actor::System));
             (event.envelope.kind, event.envelope.outcome) = (kind, Outcome::Denied);
             event.envelope.connector = about.and_then(Actor::connector);
+            if let Some(Actor::User(user)) = about.filter(|_| kind == EventType::SignInsRefused) {
+                event.envelope.user = Some(user);
+            }
             (event.payload.summary, event.payload.count) = (summary, Some(count));
             append.push(event, None, Vec::new());
             Ok(Answer::Done(JsonObject::new()))

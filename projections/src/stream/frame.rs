@@ -93,7 +93,9 @@ impl FrameBuilder {
     pub fn finish(self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
         let manages =
             if envelope.kind.is_about_connectors() { Capability::AiProvidersManage } else { Capability::UsersManage };
-        let changes_access = !payload.access.is_empty();
+        // Comings and goings are for the audit.
+        let changes_access =
+            !payload.access.is_empty() && !matches!(envelope.kind, EventType::SignedIn | EventType::SignedOut);
         let sees_access = self.capabilities.has(manages) || self.capabilities.has(Capability::AuditRead);
         // These change no document, but whoever reviews or restores has a list to refresh.
         let sees_history =

@@ -9,7 +9,7 @@ mod replay;
 
 use std::sync::Arc;
 
-use daybook_domain::{Actor, Capabilities, Refusal, Seq, State};
+use daybook_domain::{Actor, Capabilities, Refusal, Seq, SignInId, State};
 use daybook_store::{Commit, EventFilter, Log, check_seq};
 use jiff::Timestamp;
 use tokio::sync::watch;
@@ -35,7 +35,14 @@ impl Stream {
     /// Follows the changes after event `after`, as `reader` may see them.
     pub fn subscribe(&self, reader: Actor, after: Seq) -> Result<Subscription, Refusal> {
         check_seq(&self.log.state(), after)?;
-        Ok(Subscription { stream: self.clone(), effects: self.log.watch_effects(), reader, after, replay: None })
+        Ok(Subscription {
+            stream: self.clone(),
+            effects: self.log.watch_effects(),
+            reader,
+            sign_in: None,
+            after,
+            replay: None,
+        })
     }
 }
 
@@ -43,6 +50,7 @@ pub struct Subscription {
     stream: Stream,
     effects: watch::Receiver<Seq>,
     reader: Actor,
+    sign_in: Option<SignInId>,
     after: Seq,
     replay: Option<Box<Replay>>,
 }
@@ -66,6 +74,11 @@ impl Batch {
 }
 
 impl Subscription {
+    /// Makes it end with the reader's sign-in.
+    pub fn during(self, sign_in: Option<SignInId>) -> Subscription {
+        Subscription { sign_in, ..self }
+    }
+
     /// Where a later subscription has to start to miss nothing and repeat nothing.
     pub fn position(&self) -> Seq {
         self.after
@@ -96,6 +109,11 @@ impl Subscription {
         // Taken last, so that no frame is newer than the rights that it is filtered by.
         let now = log.state();
         let capabilities = now.access.rights(self.reader, Timestamp::now())?.capabilities;
+        if let (Actor::User(user), Some(id)) = (self.reader, self.sign_in)
+            && !now.access.credentials(user).sign_ins.contains_key(&id)
+        {
+            return Err(Refusal::forbidden("This sign-in has ended.").hint("Sign in again."));
+        }
         let replay = self.replay.take();
         match commits {
             Some(commits) => self.read_recent(&commits, capabilities, &now, &mut batch).await?,

@@ -11,6 +11,7 @@ mod history;
 mod media;
 mod nodes;
 mod pages;
+mod people;
 mod publishing;
 mod styles;
 
@@ -31,6 +32,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),
         ("audit", audit::tools()),
+        ("people", people::tools()),
         ("connectors", connectors::tools()),
     ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()

@@ -33,7 +33,8 @@ impl TestSite {
         let folder = tempfile::tempdir().unwrap();
         let location = Location { data_dir: folder.path().into(), database_url: None };
         let catalog = Catalog::open(&location, SiteUrl::new(URL)).await.unwrap();
-        let setup = Setup { email: "owner@example.test".into(), password: PASSWORD.clone(), site_name: None };
+        let setup =
+            Setup { email: "owner@example.test".into(), name: None, password: PASSWORD.clone(), site_name: None };
         let command = Command::new(Call::by(Actor::System), move |decision| {
             initialize(decision, &setup).map(|_| Default::default())
         });

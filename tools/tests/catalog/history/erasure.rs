@@ -130,11 +130,12 @@ async fn an_elements_history_and_a_users_details_can_be_erased() {
     page.publish(&page.agent).await;
 
     page.editor.ok("audit_erase", json!({ "nodeId": page.uid("address") })).await;
-    page.editor.ok("audit_erase", json!({ "userId": "owner@example.test" })).await;
+    page.editor.ok("user_invite", json!({ "email": "leaver@example.test", "role": "editor" })).await;
+    page.editor.ok("audit_erase", json!({ "userId": "leaver@example.test" })).await;
 
-    ["Street", "owner@example.test", "argon2"].iter().for_each(|text| assert_gone(&page, text));
+    ["Street", "leaver"].iter().for_each(|text| assert_gone(&page, text));
     assert_eq!(page.html_of(Version::Live), "<h1>Stays</h1><address></address>");
-    assert_eq!(text(&page.editor.ok("get_context", json!({})).await["you"]), "Erased user");
+    assert_eq!(text(&page.editor.ok("list_authors", json!({})).await["authors"][1]["name"]), "Erased user");
     page.site.finish().await;
 }
 

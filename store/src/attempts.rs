@@ -1,0 +1,50 @@
+//! Counters of attempts, such as wrong passwords, which all nodes share.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    Log, StoreError,
+    database::{Database, either},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spending {
+    Allowed,
+    Exhausted { until: Timestamp },
+}
+
+impl Log {
+    /// Counts an attempt, unless `key` has had `limit` of them in the `window` that began with its first.
+    pub async fn spend_attempt(
+        &self,
+        key: &str,
+        limit: u32,
+        now: Timestamp,
+        window: SignedDuration,
+    ) -> Result<Spending, StoreError> {
+        const EXHAUSTED: &str = "SELECT ends FROM attempts WHERE key = $1 AND spent >= $2 AND ends > $3";
+        const FORGET: &str = "DELETE FROM attempts WHERE ends <= $1";
+        const SPEND: &str = "INSERT INTO attempts (key, spent, ends) VALUES ($1, 1, $3) \
+            ON CONFLICT (key) DO UPDATE SET spent = attempts.spent + 1 WHERE attempts.spent < $2";
+        let (limit, now, ends) = (i64::from(limit), now.as_second(), now.as_second() + window.as_secs());
+        let until = either!(Database: &self.database, pool => {
+            // Reading first keeps a flood of refused attempts away from SQLite's one write lock.
+            let until: Option<i64> =
+                sqlx::query_scalar(EXHAUSTED).bind(key).bind(limit).bind(now).fetch_optional(pool).await?;
+            if until.is_none() {
+                sqlx::query(FORGET).bind(now).execute(pool).await?;
+                if sqlx::query(SPEND).bind(key).bind(limit).bind(ends).execute(pool).await?.rows_affected() > 0 {
+                    return Ok(Spending::Allowed);
+                }
+            }
+            until.unwrap_or(ends)
+        });
+        Ok(Spending::Exhausted { until: Timestamp::from_second(until).unwrap_or(Timestamp::MAX) })
+    }
+
+    pub async fn refund_attempt(&self, key: &str) -> Result<(), StoreError> {
+        const SQL: &str = "UPDATE attempts SET spent = spent - 1 WHERE key = $1 AND spent > 0";
+        either!(Database: &self.database, pool => _ = sqlx::query(SQL).bind(key).execute(pool).await?);
+        Ok(())
+    }
+}
