@@ -47,6 +47,8 @@ enum Command {
     Log(log::Log),
     /// Check the log's hash chain and replay it
     Verify(verify::Verify),
+    /// Print TypeScript types for the arguments and result of every tool
+    Types,
     /// Remove personal data or a leaked secret from the whole log, for good
     Erase(erase::Erase),
 }
@@ -62,6 +64,7 @@ pub async fn run() -> ExitCode {
         Command::Log(command) => command.run(&site).await,
         Command::Erase(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,
+        Command::Types => terminal::print(daybook_tools::typescript::declarations()).map_err(Into::into),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     extract::State,
     http::{HeaderMap, StatusCode, Uri, header},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
 };
 
@@ -25,7 +25,11 @@ pub fn routes() -> Routes {
         .route("/admin/assets/{name}", get(asset))
 }
 
-async fn page(State(app): State<Arc<App>>) -> Response {
+async fn page(State(app): State<Arc<App>>, uri: Uri, request: HeaderMap) -> Response {
+    if let Some(admin) = app.catalog.services().admin_url.as_ref().filter(|_| !app.is_for_admin_host(&request)) {
+        return Redirect::temporary(&admin.join(uri.path_and_query().map_or("/admin", |path| path.as_str())))
+            .into_response();
+    }
     let Some(page) = daybook_editor::asset("index.html") else {
         return (StatusCode::NOT_IMPLEMENTED, NOT_BUILT).into_response();
     };

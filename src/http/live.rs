@@ -16,7 +16,7 @@ use super::{App, error};
 const SLOW_TO_COMPRESS: usize = 512 << 10;
 
 #[derive(Clone, Copy)]
-enum Encoding {
+pub enum Encoding {
     Brotli,
     Gzip,
 }
@@ -98,7 +98,7 @@ pub fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
 }
 
 /// Brotli, unless the visitor weighs gzip higher.
-fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
+pub fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
     let (mut brotli, mut gzip, mut any) = (None, None, None);
     for entry in listed(headers, header::ACCEPT_ENCODING) {
         let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));

@@ -1,6 +1,7 @@
 //! The HTTP server, one module for each group of routes. A route reads a request, asks the catalog or a projection,
 //! and writes the answer; it holds no rule of its own.
 
+mod admin;
 mod audit;
 mod auth;
 pub mod body;
@@ -68,6 +69,7 @@ type Routes = Router<Arc<App>>;
 /// Everything under the reserved first segments. Other paths never reach the router.
 fn routes() -> Routes {
     Router::new()
+        .merge(admin::routes())
         .merge(events::routes())
         .merge(audit::routes())
         .merge(health::routes())

@@ -1,6 +1,6 @@
 //! The one gate: who is calling, whether they may, and the one event that a connector's call leaves.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_commands::{
     Decision, Memo,
@@ -138,9 +138,10 @@ impl Catalog {
         }
     }
 
-    async fn admit_and_run(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
+    async fn admit_and_run(&self, caller: &Caller, name: &str, mut arguments: Json) -> Outcome {
         let actor = caller.rights.actor;
         admit(&caller.state, actor, event_time(&caller.state))?;
+        let own_seqs = if actor.connector().is_none() { take_own_seqs(&mut arguments)? } else { BTreeSet::new() };
         let tool = self.tool(name);
         let call = Call {
             actor,
@@ -160,7 +161,7 @@ impl Catalog {
                 Err(refusal) => Err(refusal),
             },
             Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
-                Ok(command) => return self.writer().execute(command).await,
+                Ok(command) => return self.writer().execute(Command { own_seqs, ..command }).await,
                 Err(refusal) => Err(refusal),
             },
             Ok((tool, arguments)) => self.query(caller, tool, arguments).await,
@@ -301,4 +302,12 @@ fn text_bytes(value: &Json) -> usize {
         Json::Object(object) => object.values().map(text_bytes).sum(),
         _ => 0,
     }
+}
+
+/// Only a person's queue of edits needs `ownSeqs`, so it is in no schema, where every agent would pay for it.
+fn take_own_seqs(arguments: &mut Json) -> Result<BTreeSet<Seq>, Refusal> {
+    let given = arguments.as_object_mut().and_then(|arguments| arguments.shift_remove("ownSeqs"));
+    given.map_or(Ok(BTreeSet::new()), |seqs| {
+        serde_json::from_value(seqs).map_err(|_| Refusal::invalid("`ownSeqs` must be a list of seqs."))
+    })
 }

@@ -15,6 +15,7 @@ mod schema;
 mod sets;
 pub mod sign_in;
 mod tool;
+pub mod typescript;
 
 pub use catalog::{Catalog, Options, Services};
 pub use daybook_commands::writer::JsonObject;

@@ -7,10 +7,11 @@ mod erase;
 mod events;
 mod task;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, activity::Shown, erasure::Target, event::EventType,
+    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, Version, activity::Shown, erasure::Target,
+    event::EventType, is_prose, merge,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
 use jiff::Timestamp;
@@ -68,6 +69,8 @@ pub struct Command {
     pub decide: Arc<Decide>,
     pub memo: Arc<Memo>,
     pub base_seq: Option<Seq>,
+    /// The caller's own events after `base_seq` that the command builds on. What others did meanwhile stays unseen.
+    pub own_seqs: BTreeSet<Seq>,
     pub idempotency: Option<Idempotency>,
     pub dry_run: bool,
     /// It may take milliseconds, so other tasks are moved off its thread.
@@ -80,7 +83,16 @@ impl Command {
         decide: impl Fn(&mut Decision<'_>) -> Result<JsonObject, Refusal> + Send + Sync + 'static,
     ) -> Command {
         let decide = Arc::new(decide);
-        Command { call, decide, memo: Arc::default(), base_seq: None, idempotency: None, dry_run: false, heavy: false }
+        Command {
+            call,
+            decide,
+            memo: Arc::default(),
+            base_seq: None,
+            own_seqs: BTreeSet::new(),
+            idempotency: None,
+            dry_run: false,
+            heavy: false,
+        }
     }
 }
 
@@ -159,12 +171,33 @@ impl Writer {
                 Answer::Done(result) => return Ok(result),
                 Answer::NeedsBase(documents) => {
                     for id in documents {
-                        let then = self.log.document_at(id, command.base_seq.unwrap_or_default()).await?;
-                        base.push((id, then.and_then(|then| then.shared(daybook_domain::Version::Draft).cloned())));
+                        base.push((id, self.draft_as_seen(id, &command).await?));
                     }
                 }
             }
         }
+    }
+
+    /// The draft at the command's base, with the caller's own later changes carried over to it.
+    async fn draft_as_seen(&self, id: DocumentId, command: &Command) -> Result<Option<Arc<Document>>, StoreError> {
+        let base = command.base_seq.unwrap_or_default();
+        let then = self.log.document_at(id, base).await?;
+        let mut seen = then.and_then(|then| then.shared(Version::Draft).cloned());
+        let own = command.own_seqs.iter().copied().filter(|seq| *seq > base).collect();
+        let state = self.log.state();
+        for (seq, [before, after]) in self.log.drafts_around(id, &own).await? {
+            // A command that changed nothing answers with the seq of someone else's event.
+            let stamp = after.as_ref().map(|after| after.changed());
+            if !stamp.is_some_and(|stamp| stamp.seq == seq && stamp.actor == command.call.actor) {
+                continue;
+            }
+            let is_prose = |document: &_, node: &_, key: &_| is_prose(&state.site, document, node, key);
+            // A change that cannot be carried over stays unseen, which at worst is a conflict.
+            if let Ok(carried) = merge(before.as_deref(), seen.as_deref(), after.as_deref(), &is_prose) {
+                seen = carried.map(Arc::new);
+            }
+        }
+        Ok(seen)
     }
 
     /// Removes something from the whole log. Every other write, on every node, waits for it.

@@ -1,0 +1,58 @@
+// The admin app in a browser.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { TestContext } from "node:test";
+
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+
+import { launchBrowser } from "./browser.ts";
+import { type Daybook, EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
+import { connectAgent } from "./mcp.ts";
+
+/** A folder from `npm run build`, to test in place of the app that the binary holds. */
+const DIST = process.env.DAYBOOK_ADMIN_DIST;
+
+/** A page in a profile of its own. An uncaught error or a breach of the CSP, in any of its tabs, fails the test. */
+export async function newVisitor(test: TestContext, browser: Browser, { url }: Daybook, options?: BrowserContextOptions) {
+  const context = await browser.newContext({ baseURL: url, reducedMotion: "reduce", ...options });
+  context.setDefaultTimeout(20_000);
+  const faults: string[] = [];
+  context.on("weberror", (error) => faults.push(String(error.error().stack)));
+  context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  test.after(() => assert.deepEqual(faults, []));
+  if (DIST) {
+    await context.route(/^http:\/\/[^/]+\/admin/, (route) => {
+      const asset = /\/admin\/(assets\/.*)/.exec(route.request().url())?.[1];
+      return route.fulfill({ path: join(DIST, asset ?? "index.html") });
+    });
+  }
+  return context.newPage();
+}
+
+export async function signIn(page: Page, email = EMAIL, password = PASSWORD) {
+  await page.goto("/admin");
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByRole("main").getByRole("heading", { level: 1 }).filter({ hasNotText: "Sign in" }).waitFor();
+}
+
+/** An empty site, its owner signed in, and an agent on MCP. It is `undefined` when the test is skipped. */
+export async function openAdmin(test: TestContext, options?: BrowserContextOptions) {
+  const browser = await launchBrowser(test);
+  if (!browser) return undefined;
+  const daybook = await startDaybook(test);
+  const page = await newVisitor(test, browser, daybook, options);
+  await signIn(page);
+  return { browser, daybook, page, agent: await connectAgent(test, daybook) };
+}
+
+/** Fails on any serious or critical finding. Frames hold the user's own markup, so they are left out. */
+export async function assertAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ iframes: false }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const findings = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+  assert.deepEqual(findings, [], `${page.url()} has accessibility faults:\n${findings.join("\n")}`);
+}
