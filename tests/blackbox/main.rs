@@ -4,6 +4,7 @@
 #[macro_use]
 mod harness;
 
+mod admin;
 mod audit;
 mod cli;
 mod durability;

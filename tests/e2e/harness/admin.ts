@@ -8,14 +8,14 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 
 import { launchBrowser } from "./browser.ts";
-import { type Daybook, EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
+import { EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
 import { connectAgent } from "./mcp.ts";
 
 /** A folder from `npm run build`, to test in place of the app that the binary holds. */
 const DIST = process.env.DAYBOOK_ADMIN_DIST;
 
 /** A page in a profile of its own. An uncaught error or a breach of the CSP, in any of its tabs, fails the test. */
-export async function newVisitor(test: TestContext, browser: Browser, { url }: Daybook, options?: BrowserContextOptions) {
+export async function newVisitor(test: TestContext, browser: Browser, { url }: { url: string }, options?: BrowserContextOptions) {
   const context = await browser.newContext({ baseURL: url, reducedMotion: "reduce", ...options });
   context.setDefaultTimeout(20_000);
   const faults: string[] = [];

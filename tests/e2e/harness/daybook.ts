@@ -1,6 +1,6 @@
 // The real `daybook` binary on a site in a temporary folder.
 
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -20,27 +20,57 @@ export interface Daybook {
   token: string;
   /** The standard output of a command, which must succeed. */
   run(...args: string[]): string;
+  /** Kills the server, as a crash would. */
+  stop(): Promise<void>;
+  /** Serves the same site again, at the same address. */
+  start(): Promise<void>;
+}
+
+/** A new folder that can be served until the test ends. */
+function newSite(test: TestContext, flags: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), "daybook-"));
+  const options = { cwd: folder, env: { DAYBOOK_PASSWORD: PASSWORD } };
+  const run = (...args: string[]) => execFileSync(BINARY, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim();
+  let server: ChildProcess | undefined;
+
+  async function stop() {
+    if (server?.kill("SIGKILL")) await once(server, "exit");
+  }
+
+  /** Gives the address in the first line of output that holds `marker`. */
+  function serve(address: string, marker = "listening") {
+    const started = spawn(BINARY, ["--listen", address, ...flags], options);
+    server = started;
+    return new Promise<string>((resolve, reject) => {
+      for (const output of [started.stdout, started.stderr]) {
+        createInterface(output).on("line", (line) => {
+          if (line.includes(marker)) resolve(line.slice(line.indexOf("http")).trim());
+          else if (output === started.stderr) console.error(line);
+        });
+      }
+      started.on("exit", () => reject(new Error("The server did not start.")));
+    });
+  }
+
+  test.after(async () => {
+    await stop();
+    rmSync(folder, { recursive: true });
+  });
+  return { run, serve, stop };
 }
 
 /** Serves an empty site with an owner until the test ends. */
 export async function startDaybook(test: TestContext, ...flags: string[]): Promise<Daybook> {
-  const folder = mkdtempSync(join(tmpdir(), "daybook-"));
-  const options = { cwd: folder, env: { DAYBOOK_PASSWORD: PASSWORD } };
-  const run = (...args: string[]) => execFileSync(BINARY, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim();
+  const { run, serve, stop } = newSite(test, flags);
   run("init", "--email", EMAIL, "--empty");
+  const url = await serve("127.0.0.1:0");
+  const token = run("token", "create", "--label", "Agent", "--preset", "full", "--rate", "0");
+  return { url, token, run, stop, start: async () => void (await serve(new URL(url).host)) };
+}
 
-  const server = spawn(BINARY, ["--listen", "127.0.0.1:0", ...flags], { ...options, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(server, "exit");
-  test.after(async () => {
-    server.kill();
-    await ended;
-    rmSync(folder, { recursive: true });
-  });
-  for await (const line of createInterface(server.stdout)) {
-    const token = run("token", "create", "--label", "Agent", "--preset", "full", "--rate", "0");
-    return { url: line.slice(line.indexOf("http")), token, run };
-  }
-  throw new Error("The server did not start.");
+/** Serves a site that has no owner yet, and gives the set-up link that it prints. */
+export function startWithoutOwner(test: TestContext): Promise<string> {
+  return newSite(test, []).serve("127.0.0.1:0", "/admin/setup#");
 }
 
 export interface Frame {

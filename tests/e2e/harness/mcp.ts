@@ -1,6 +1,7 @@
 // The official MCP clients, behind one shape.
 
 import assert from "node:assert/strict";
+import type { TestContext } from "node:test";
 
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client as SdkClient } from "@modelcontextprotocol/sdk/client/index.js";
@@ -33,6 +34,14 @@ export const CLIENTS: Record<string, (daybook: Daybook) => Promise<McpClient>> =
     return client;
   },
 };
+
+/** An agent with every right, until the test ends. */
+export async function connectAgent(test: TestContext, daybook: Daybook): Promise<McpClient> {
+  const client = new SdkClient(INFO);
+  await client.connect(new SdkTransport(...address(daybook)));
+  test.after(() => client.close());
+  return client;
+}
 
 /** The result of a call that must succeed. */
 export async function call<Result = object>(client: McpClient, name: string, args: Record<string, unknown>) {
