@@ -173,16 +173,17 @@ impl<'de> Deserialize<'de> for Versions {
 
 impl Serialize for Site {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.owners, &self.once_published, self.documents().collect::<Vec<_>>()).serialize(serializer)
+        (&self.owners, &self.deleted_media, &self.once_published, self.documents().collect::<Vec<_>>())
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Site {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (owners, once_published, documents) =
-            <(IdRanges<DocumentId>, _, Vec<(DocumentId, Versions)>)>::deserialize(deserializer)?;
+        let (owners, deleted_media, once_published, documents) =
+            <(IdRanges<DocumentId>, _, _, Vec<(DocumentId, Versions)>)>::deserialize(deserializer)?;
         let mut site = Site::default();
-        (site.owners, site.once_published) = (owners, once_published);
+        (site.owners, site.deleted_media, site.once_published) = (owners, deleted_media, once_published);
         documents.into_iter().for_each(|(id, versions)| site.store(id, versions));
         Ok(site)
     }

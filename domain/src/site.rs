@@ -194,6 +194,8 @@ pub struct Site {
     pub(crate) owners: IdRanges<DocumentId>,
     /// The first publication of each document that has been deleted since, for when it is brought back.
     pub(crate) once_published: OrdMap<DocumentId, Timestamp>,
+    /// So that an address which names one is still known to be this site's.
+    pub(crate) deleted_media: OrdSet<DocumentId>,
     names: [OrdSet<(Name, DocumentId)>; 3],
     unpublished: OrdSet<(DocumentKind, DocumentId)>,
     unpublished_counts: [usize; DocumentKind::ALL.len()],
@@ -356,6 +358,11 @@ impl Site {
     pub(crate) fn store(&mut self, id: DocumentId, versions: Versions) {
         let new = Arc::new(versions);
         let old = if new.any().is_some() { self.documents.insert(id, new.clone()) } else { self.documents.remove(&id) };
+        match (old.as_deref().and_then(Versions::any).map(Document::kind), new.any().map(Document::kind)) {
+            (Some(DocumentKind::Media), None) => _ = self.deleted_media.insert(id),
+            (None, Some(DocumentKind::Media)) => _ = self.deleted_media.remove(&id),
+            _ => {}
+        }
         for version in Version::ALL {
             let (before, after) = (old.as_ref().and_then(|old| old.get(version)), new.get(version));
             if before.zip(after).is_some_and(|(before, after)| std::ptr::eq(before.root(), after.root())) {

@@ -12,6 +12,7 @@ use daybook_commands::{
 };
 use daybook_domain::{
     Refusal,
+    access::Rights,
     limits::UPLOAD_BYTES,
     media::{File, Group},
 };
@@ -22,7 +23,7 @@ use http::Method;
 use tempfile::TempDir;
 use tokio::{io::AsyncWriteExt, sync::Semaphore};
 
-use crate::{Catalog, Channel, JsonObject, tool::to_object};
+use crate::{Catalog, Channel, JsonObject, Tool, tool::to_object};
 
 const UPLOAD_TOOL: &str = "media_upload";
 const DOWNLOAD_TIME: Duration = Duration::from_secs(120);
@@ -128,8 +129,8 @@ impl Catalog {
         let now = event_time(&self.log().state());
         let ticket = ticket.filter(|ticket| ticket.admits(token, now)).ok_or_else(Ticket::spent)?;
         let caller = self.caller(ticket.actor, Channel::Program).await?;
-        self.open_call(&caller, UPLOAD_TOOL, serde_json::Value::Null)?;
-        caller.state.site.draft(ticket.media).map(|_| ticket).ok_or_else(Ticket::spent)
+        may_upload(self.tool(UPLOAD_TOOL), &caller.rights)?;
+        caller.state.site_for(ticket.actor).draft(ticket.media).map(|_| ticket).ok_or_else(Ticket::spent)
     }
 
     /// Takes the file for an upload URL, as a call by whoever asked for it. A refused file does not use the URL up.
@@ -143,11 +144,15 @@ impl Catalog {
         let call = Call { tool: Some(UPLOAD_TOOL.into()), arguments: Some(arguments), ..Call::by(ticket.actor) };
         let tool = self.tool(UPLOAD_TOOL);
         let command = Command::new(call, move |decision| {
-            tool.map_or(Ok(()), |tool| tool.permits(&decision.rights()))?;
+            may_upload(tool, &decision.rights())?;
             to_object(media::complete(decision, &ticket, stored.clone()?)?)
         });
         self.writer().execute(command).await
     }
+}
+
+fn may_upload(tool: Option<&Tool>, rights: &Rights) -> Result<(), Refusal> {
+    tool.ok_or_else(Ticket::spent)?.permits(rights)
 }
 
 pub fn check_upload_size(bytes: u64) -> Result<(), Refusal> {

@@ -56,7 +56,7 @@ pub fn used_by(site: &Site, document: &Document) -> impl Iterator<Item = Documen
     let own_id = document.id();
     let is_media = move |mention: &&Mention| match site.versions(mention.id).and_then(|versions| versions.any()) {
         Some(named) => named.kind() == DocumentKind::Media && mention.id != own_id,
-        None => !mention.is_doubtful,
+        None => !mention.is_doubtful || site.deleted_media.contains(&mention.id),
     };
     mentions(document).iter().filter(is_media).map(|mention| mention.id)
 }

@@ -96,6 +96,9 @@ async fn media_that_a_live_page_or_a_stylesheet_uses_cannot_be_deleted_or_unpubl
     assert_eq!(author.refused("media_delete", json!({ "id": id })).await.code, Code::Forbidden);
     agent.ok("media_delete", json!({ "id": id })).await;
     assert_eq!(fetch(&site, &url).await, None);
+
+    agent.ok("site_add_page", json!({ "title": "Again", "html": format!(r#"<img src="{url}">"#) })).await;
+    assert!(agent.refused("site_publish", json!({})).await.message.contains(&id));
     site.finish().await;
 }
 
