@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { House, type LucideIcon } from "lucide-react";
+import { House, Image, type LucideIcon } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -22,6 +22,7 @@ export interface AppRoute {
 /** The first that matches is shown. For example, `{ path: "/media", pattern: "/media/:id?", needs: ["media.read"], … }`. */
 export const ROUTES: AppRoute[] = [
   { path: "/", screen: lazy(() => import("../home/Home")), nav: { label: "Home", icon: House } },
+  { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
 ];
 
 export function useNavigation() {
