@@ -20,6 +20,7 @@ const TOPICS: &[Topic] = &[
     topic!("media", "Uploading, using and replacing images, fonts and other files"),
     topic!("scripts", "JavaScript, its sandbox, and patching code by line"),
     topic!("publishing", "Drafts, the live site and addresses"),
+    topic!("history", "Conflicts, undo, revert, snapshots and proposals"),
     topic!("tools", "Results, errors, batches, retries and limits"),
 ];
 
