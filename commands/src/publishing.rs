@@ -109,7 +109,7 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
 
     match due {
         Some(at) => scheduling::pin(decision, &plan.chosen[..named], &plan.chosen[named..], at)?,
-        None => plan.chosen.iter().try_for_each(|id| go_live(decision, *id, Version::Draft))?,
+        None => go_live(decision, &plan.chosen, Version::Draft)?,
     }
     let documents: Vec<&Document> = plan.chosen.iter().filter_map(|id| site.versions(*id)?.any()).collect();
     if documents.is_empty() && !plan.left.is_empty() {
@@ -135,9 +135,15 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
     })
 }
 
-/// Makes a document's draft or scheduled version live. Either ends its schedule, which would otherwise bring an older
-/// version back later.
-pub(crate) fn go_live(decision: &mut Decision<'_>, id: DocumentId, from: Version) -> Result<(), Refusal> {
+/// Makes the draft or scheduled versions of documents live, and redirects the addresses that they leave.
+pub(crate) fn go_live(decision: &mut Decision<'_>, ids: &[DocumentId], from: Version) -> Result<(), Refusal> {
+    let before = decision.site().clone();
+    ids.iter().try_for_each(|id| replace_live(decision, *id, from))?;
+    crate::redirects::follow_moves(decision, &before, ids)
+}
+
+/// This ends the document's schedule, which would otherwise bring an older version back later.
+fn replace_live(decision: &mut Decision<'_>, id: DocumentId, from: Version) -> Result<(), Refusal> {
     let site = decision.site().clone();
     let change = match site.get(id, from) {
         Some(_) => Change::Copy { from, to: Version::Live },

@@ -99,11 +99,13 @@ fn publication(decision: &Decision<'_>, rights: Rights, ids: &[DocumentId]) -> R
     let (site, memo) = (decision.site(), Memo::default());
     let mut trial = Decision::new(decision.state(), site.clone(), rights, decision.now(), decision.url(), &memo);
     let (mut pending, mut seen) = (ids.to_vec(), FxHashSet::from_iter(ids.iter().copied()));
+    let mut all = Vec::new();
     while let Some(id) = pending.pop() {
-        publishing::go_live(&mut trial, id, Version::Scheduled)?;
+        all.push(id);
         let is_waiting = |id: &DocumentId| site.get(*id, Version::Live).is_none() && due(site, *id).is_some();
         pending.extend(needs(site, id).into_iter().filter(|needed| is_waiting(needed) && seen.insert(*needed)));
     }
+    publishing::go_live(&mut trial, &all, Version::Scheduled)?;
     Ok(trial.into_parts().0.finish()?.1)
 }
 

@@ -27,6 +27,7 @@ mod packed;
 pub mod page;
 pub mod proposals;
 mod prose;
+pub mod redirect;
 mod reducer;
 mod refusal;
 mod schedule;

@@ -5,6 +5,7 @@
 
 mod assets;
 mod cache;
+mod redirects;
 mod served;
 
 use std::sync::{
@@ -59,7 +60,8 @@ impl LiveSite {
             self.cache.clear();
             self.assets.forget();
         }
-        self.cached(state, path).or_else(|| self.find(state, url, path)).unwrap_or_else(|| self.not_found(state, url))
+        let found = self.cached(state, path).or_else(|| self.find(state, url, path));
+        found.or_else(|| redirects::find(&state.site, url, path)).unwrap_or_else(|| self.not_found(state, url))
     }
 
     /// The answer, if it needs no rendering.

@@ -71,7 +71,10 @@ pub fn respond(served: &Served, request: &Request) -> Response {
     };
 
     let (name, value) = match (&served.location, request.uri().query()) {
-        (Some(to), Some(query)) if !to.contains(['?', '#']) => (header::LOCATION, format!("{to}?{query}")),
+        (Some(to), Some(query)) if !query.is_empty() => {
+            let (to, fragment) = to.split_at(to.find('#').unwrap_or(to.len()));
+            (header::LOCATION, format!("{to}{}{query}{fragment}", if to.contains('?') { '&' } else { '?' }))
+        }
         (Some(to), _) => (header::LOCATION, to.clone()),
         (None, _) => (header::ETAG, served.etag.clone()),
     };

@@ -141,7 +141,7 @@ fn define(decision: &mut Decision<'_>, input: SetCollection) -> Result<Collectio
     let live = Collection::get(decision.site(), Version::Live, id);
     let waits = live.is_some_and(|live| draft(decision, id).is_ok_and(|draft| !draft.only_extends(&live)));
     if input.publish == Some(true) && status(decision, id) != Status::Published {
-        publishing::go_live(decision, id, Version::Draft)?;
+        publishing::go_live(decision, &[id], Version::Draft)?;
     } else if waits {
         decision.warn(format!(
             "The public still gets `{slug}` as it was, with its old fields, route and privacy. Pass `publish: true`, or \

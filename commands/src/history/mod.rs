@@ -31,7 +31,9 @@ pub struct Past<'a> {
 impl Past<'_> {
     /// Whether going back in time must leave this document as it is.
     fn is_off_limits(&self, document: &Document) -> bool {
-        is_record(self.site, document) || !may_read(self.rights.capabilities, document)
+        is_record(self.site, document)
+            || document.is_automatic_redirect()
+            || !may_read(self.rights.capabilities, document)
     }
 }
 

@@ -99,7 +99,9 @@ pub async fn prepare(past: Past<'_>, input: Restore) -> Result<Plan, Refusal> {
             [then.as_deref(), past.site.draft(id)].into_iter().flatten().any(|draft| past.is_off_limits(draft));
         match (only, &then) {
             (Some(_), _) if is_off_limits => {
-                return Err(Refusal::forbidden("That document is a record, or one that you may not read."));
+                return Err(Refusal::forbidden(
+                    "That document is a record, an automatic redirect, or one that you may not read.",
+                ));
             }
             (Some(_), None) => return Err(Refusal::not_found(format!("The document {id} did not exist at {point}."))),
             _ if is_off_limits => {}

@@ -192,7 +192,9 @@ pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refus
                     plan.leave(seq, "It only published or unpublished, and a revert never changes what is live.");
                 }
                 Err(Obstacle::Nothing) => plan.leave(seq, "It has already been taken back."),
-                Err(Obstacle::Kept) => plan.leave(seq, "It changed records, or documents that you may not read."),
+                Err(Obstacle::Kept) => {
+                    plan.leave(seq, "It changed records, automatic redirects, or documents that you may not read.")
+                }
             }
         }
         plan.left.sort_by_key(|left| !left.conflict);

@@ -6,9 +6,11 @@ mod content;
 mod content_rights;
 mod media;
 mod pages;
+mod redirects;
 mod references;
 mod rights;
 mod scripts;
+mod settings;
 mod styles;
 
 use rustc_hash::FxHashSet;
@@ -70,6 +72,7 @@ impl Checked {
     pub fn finish(mut self) -> Result<(Site, Vec<TreeOperation>), Refusal> {
         self.settle_drafts()?;
         content::check_outcome(&self.before, &self.site, &self.operations)?;
+        redirects::check_outcome(&self.before, &self.site, &self.operations, self.rights.capabilities)?;
         references::check(&self.before, &self.site, &self.operations)?;
         Ok((self.site, self.operations))
     }
@@ -155,7 +158,8 @@ fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
         DocumentKind::Script => scripts::check(edited),
         DocumentKind::Collection => collections::check(site, edited),
         DocumentKind::Entry => content::check_entry(site, edited),
-        DocumentKind::Redirect | DocumentKind::Settings => Ok(()),
+        DocumentKind::Redirect => redirects::check(edited.draft),
+        DocumentKind::Settings => settings::check(site, edited.before, edited.draft),
     }
 }
 

@@ -42,7 +42,10 @@ pub(super) fn check(before: &Site, after: &Site, operations: &[TreeOperation]) -
 
 fn check_name(site: &Site, version: Version, document: &Document) -> Result<(), Refusal> {
     let name = Name::of(document);
-    page::check_slug(document.slug())?;
+    // An old address may hold characters that no new one would.
+    if document.kind() != DocumentKind::Redirect {
+        page::check_slug(document.slug())?;
+    }
     if document.kind() == DocumentKind::Page && page::is_reserved(&name.path) {
         return Err(Refusal::invalid(format!("The slug `{}` is reserved: Daybook serves that address itself.", name.path))
             .hint("Choose a slug whose first segment is not admin, api, mcp, oauth, media, healthz, readyz, metrics, .well-known, sitemap.xml or robots.txt, and does not start with `_`."));

@@ -41,6 +41,7 @@ pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, right
         (_, Some(document)) if matches!(document.kind(), DocumentKind::Collection | DocumentKind::Entry) => {
             document.kind()
         }
+        (change, document) if super::redirects::is_on_automatic(document, change) => return Ok(()),
         // New media goes live with whatever uses it, an entry as well as a page.
         (
             Change::Copy { to: Version::Live | Version::Scheduled, .. }

@@ -13,6 +13,7 @@ mod nodes;
 mod pages;
 mod people;
 mod publishing;
+mod site;
 mod styles;
 
 use crate::Tool;
@@ -28,6 +29,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("media", media::tools()),
         ("content", content::tools()),
         ("publishing", publishing::tools()),
+        ("site", site::tools()),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),

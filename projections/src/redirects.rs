@@ -1,0 +1,77 @@
+//! The list of redirects, a budget's worth at a time.
+
+use daybook_domain::{
+    DocumentId, DocumentKind, Name, Site, Status, Version,
+    redirect::{self, Redirect},
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::source::json_bytes;
+
+/// Room for the result's other keys, of which `next` is an address.
+const FRAME_BYTES: usize = 100 + daybook_domain::limits::SLUG_BYTES;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ListRedirects {
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RedirectList {
+    /// Those made by hand, then the automatic ones, each in the order of `from`.
+    pub redirects: Vec<RedirectRow>,
+    /// Pass it as `cursor` to read on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RedirectRow {
+    pub id: DocumentId,
+    pub from: String,
+    /// Absent while the page or entry that an automatic one follows is offline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    pub status: u16,
+    /// Made by publishing a new address.
+    pub automatic: bool,
+    /// How its draft stands against the live site.
+    pub state: Status,
+}
+
+pub fn list(site: &Site, input: &ListRedirects, budget: usize) -> RedirectList {
+    let first = Name::new(DocumentKind::Redirect, input.cursor.as_deref().unwrap_or_default());
+    let names = |version| site.names_from(version, first.clone()).take_while(|(name, _)| name.kind == first.kind);
+    // One whose draft was deleted is listed while it is live.
+    let deleted = site.unpublished(DocumentKind::Redirect).filter(|id| site.draft(*id).is_none());
+    let deleted = deleted.filter_map(|id| Some((Name::of(site.get(id, Version::Live)?), id)));
+    let mut names: Vec<_> = names(Version::Draft).take(budget / 50).cloned().chain(deleted).collect();
+    names.retain(|(name, _)| *name >= first);
+    names.sort();
+
+    let (mut redirects, mut spent) = (Vec::new(), FRAME_BYTES);
+    for (name, id) in names {
+        let Some(row) = row(site, id) else { continue };
+        spent += json_bytes(&row) + 1;
+        if spent > budget && !redirects.is_empty() {
+            return RedirectList { redirects, next: Some(name.path.into()) };
+        }
+        redirects.push(row);
+    }
+    RedirectList { redirects, next: None }
+}
+
+fn row(site: &Site, id: DocumentId) -> Option<RedirectRow> {
+    let versions = site.versions(id)?;
+    let redirect = Redirect(versions.any()?);
+    let moved = || redirect::address_of(site, Version::Live, site.get(redirect.moved()?, Version::Live)?);
+    Some(RedirectRow {
+        id,
+        from: redirect.from().to_owned(),
+        to: redirect.to().map(str::to_owned).or_else(moved),
+        status: redirect.status()?,
+        automatic: redirect.is_automatic(),
+        state: versions.status(),
+    })
+}
