@@ -2,11 +2,14 @@
 #![allow(dead_code, unused_imports)]
 
 mod client;
+mod database;
+mod person;
 mod server;
 mod site;
 mod subscriber;
 
 pub use client::{Client, Reply};
+pub use person::Browser;
 use serde_json::Value;
 pub use server::Server;
 pub use site::{EMAIL, Finished, PASSWORD, Site, Token};

@@ -15,7 +15,7 @@ use super::{Client, PATIENCE, Reply, Token};
 pub struct Server {
     /// Where it listens, as in `http://127.0.0.1:40123`.
     pub url: String,
-    http: reqwest::Client,
+    pub(super) http: reqwest::Client,
     process: Child,
     traces: NamedTempFile,
 }
