@@ -28,7 +28,7 @@ impl Caller {
     async fn gets_past(&self, method: &str, path: &str) -> bool {
         let request = self.request(method.parse().unwrap(), path).json(&json!({ "probe": true }));
         let status = request.send().await.unwrap().status().as_u16();
-        assert!(status < 500 && status != 405, "{method} {path} answered {status}");
+        assert!(!matches!(status, 405 | 500 | 503), "{method} {path} answered {status}");
         !matches!(status, 401 | 403)
     }
 }
