@@ -113,8 +113,7 @@ impl Appender {
     /// Whoever holds the connection holds the lock: dropping it rolls back.
     async fn lock(&mut self) -> Result<(Connection, Seq), StoreError> {
         async fn lock_with(mut connection: Connection) -> Result<(Connection, Seq), StoreError> {
-            connection.begin_locked().await?;
-            let last = connection.last_seq().await?;
+            let last = connection.lock_at_end().await?;
             Ok((connection, last))
         }
         // A kept connection may have died while it was idle.
@@ -218,10 +217,8 @@ impl Append<'_> {
     /// On success the events are durable and visible. On an error none are, unless it is `OutcomeUnknown`.
     pub async fn commit(self) -> Result<(), StoreError> {
         let Append { appender, mut connection, state, tip, rows, commits, bytes } = self;
-        if !rows.events.is_empty() || !rows.receipts.is_empty() {
-            connection.write(&rows).await?;
-        }
-        match connection.commit(!commits.is_empty()).await {
+        connection.write(&rows).await?;
+        match connection.commit(&rows, !commits.is_empty()).await {
             Ok(()) => appender.connection = Some(connection),
             Err(error) => {
                 drop(connection);

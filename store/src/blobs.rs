@@ -89,6 +89,17 @@ impl Blobs {
         Ok(())
     }
 
+    /// Removes a file with its variants, for good.
+    pub async fn erase(&self, hash: &str) -> Result<(), BlobError> {
+        let neighbours: Vec<_> =
+            self.0.list(Some(&Path::from(hash.get(..2).unwrap_or_default()))).try_collect().await?;
+        for file in neighbours.iter().filter(|file| file.location.filename().is_some_and(|name| name.starts_with(hash)))
+        {
+            self.0.delete(&file.location).await?;
+        }
+        Ok(())
+    }
+
     /// A file or a variant of it, or a part of either: its length and its bytes.
     pub async fn get(
         &self,

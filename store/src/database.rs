@@ -37,6 +37,7 @@ pub(crate) enum Database {
     Postgres(PgPool),
 }
 
+#[expect(clippy::large_enum_variant, reason = "a process has two or three")]
 pub(crate) enum Connection {
     Sqlite(SqliteConnection),
     Postgres(PgConnection),
@@ -52,6 +53,18 @@ macro_rules! either {
     };
 }
 pub(crate) use either;
+
+/// The statements that start a transaction holding the append lock.
+macro_rules! begin {
+    (sqlite) => {
+        "BEGIN IMMEDIATE"
+    };
+    // Each later statement must see what the previous holder committed. The number spells "daybook".
+    (postgres) => {
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(28254671808851819)"
+    };
+}
+pub(crate) use begin;
 
 impl Database {
     pub async fn open(location: &Location) -> Result<Database, StoreError> {
@@ -117,14 +130,7 @@ impl Connection {
 
     /// Starts a transaction that holds the append lock, which every process of a site shares.
     pub async fn begin_locked(&mut self) -> Result<(), StoreError> {
-        self.run(match self {
-            Connection::Sqlite(_) => "BEGIN IMMEDIATE",
-            // Each later statement must see what the previous holder committed. The number spells "daybook".
-            Connection::Postgres(_) => {
-                "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(28254671808851819)"
-            }
-        })
-        .await
+        self.run(if matches!(self, Connection::Sqlite(_)) { begin!(sqlite) } else { begin!(postgres) }).await
     }
 
     pub async fn close(self) -> Result<(), StoreError> {

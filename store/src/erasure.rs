@@ -27,6 +27,8 @@ struct Rewrite {
 #[derive(Debug)]
 pub struct Erasure {
     pub documents: Vec<DocumentId>,
+    /// The hashes of the media files that are to go too.
+    pub files: Vec<String>,
     rewrites: Vec<Rewrite>,
     receipts: Vec<String>,
     pub(crate) log_bytes: usize,
@@ -74,7 +76,14 @@ pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target)
         }
     }
     let receipts = connection.receipts_where(|result| eraser.is_echoed_in(result)).await?;
-    Ok(Erasure { documents: eraser.documents().to_vec(), rewrites, receipts, log_bytes, state })
+    Ok(Erasure {
+        documents: eraser.documents().to_vec(),
+        files: eraser.forgotten_files(),
+        rewrites,
+        receipts,
+        log_bytes,
+        state,
+    })
 }
 
 impl Connection {

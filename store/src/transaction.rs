@@ -1,18 +1,24 @@
 //! The statements that extend the log.
 
 use daybook_domain::Seq;
-use sqlx::QueryBuilder;
+use sqlx::{Executor, QueryBuilder, Row};
 
 use crate::{
     Receipt, Secret, StoreError, StoredEvent,
     chain::to_json,
-    database::{Connection, either},
+    database::{Connection, begin, either},
     erasure::Erasure,
 };
 
 /// Each size of statement is prepared once and cached, so there must not be many sizes.
 const EVENTS_PER_STATEMENT: usize = 32;
 pub(crate) const POSTGRES_CHANNEL: &str = "daybook_log";
+
+macro_rules! last_seq {
+    () => {
+        "SELECT coalesce(max(seq), 0) FROM events"
+    };
+}
 
 /// Everything that one transaction writes.
 #[derive(Debug, Default)]
@@ -27,10 +33,24 @@ pub(crate) struct Rows {
 
 impl Connection {
     pub async fn last_seq(&mut self) -> Result<Seq, StoreError> {
-        const SQL: &str = "SELECT coalesce(max(seq), 0) FROM events";
-        Ok(Seq(either!(Connection: self, c => sqlx::query_scalar::<_, i64>(SQL).fetch_one(c).await?) as u64))
+        Ok(Seq(either!(Connection: self, c => sqlx::query_scalar::<_, i64>(last_seq!()).fetch_one(c).await?) as u64))
     }
 
+    /// Takes the append lock and reads the end of the log, in one round trip.
+    pub async fn lock_at_end(&mut self) -> Result<Seq, StoreError> {
+        let last: Option<i64> = match self {
+            Connection::Sqlite(c) => {
+                sqlx::query_scalar(concat!(begin!(sqlite), ";", last_seq!())).fetch_all(c).await?.pop()
+            }
+            Connection::Postgres(c) => {
+                let rows = c.fetch_all(sqlx::raw_sql(concat!(begin!(postgres), ";", last_seq!()))).await?;
+                rows.last().map(|row| row.try_get(0)).transpose()?
+            }
+        };
+        Ok(Seq(last.ok_or(sqlx::Error::RowNotFound)? as u64))
+    }
+
+    /// Writes all but the index, which goes with the commit.
     pub async fn write(&mut self, rows: &Rows) -> Result<(), StoreError> {
         for events in rows.events.chunks(EVENTS_PER_STATEMENT) {
             either!(Connection: &mut *self, c => {
@@ -41,16 +61,6 @@ impl Connection {
                 insert.build().execute(c).await?;
             });
         }
-        let insert_keys = match self {
-            Connection::Sqlite(_) => {
-                "INSERT OR IGNORE INTO event_keys (key, seq) SELECT value ->> 0, value ->> 1 FROM json_each($1)"
-            }
-            Connection::Postgres(_) => {
-                "INSERT INTO event_keys (key, seq) SELECT (value ->> 0)::bigint, (value ->> 1)::bigint \
-                 FROM json_array_elements($1::json) ON CONFLICT DO NOTHING"
-            }
-        };
-        either!(Connection: &mut *self, c => _ = sqlx::query(insert_keys).bind(to_json(&rows.keys)).execute(c).await?);
         if let Some(erasure) = &rows.erasure {
             self.write_erasure(erasure).await?;
         }
@@ -63,9 +73,22 @@ impl Connection {
         Ok(())
     }
 
-    /// Commits, and with `wake_others` tells the other nodes that the site changed.
-    pub async fn commit(&mut self, wake_others: bool) -> Result<(), StoreError> {
-        let notifies = wake_others && matches!(self, Connection::Postgres(_));
-        self.run(if notifies { "NOTIFY daybook_log; COMMIT" } else { "COMMIT" }).await
+    /// Writes the index and commits. With `wake_others`, it tells the other nodes that the site changed.
+    pub async fn commit(&mut self, rows: &Rows, wake_others: bool) -> Result<(), StoreError> {
+        let keys = to_json(&rows.keys);
+        match self {
+            Connection::Sqlite(c) => {
+                const SQL: &str = "INSERT OR IGNORE INTO event_keys (key, seq) \
+                    SELECT value ->> 0, value ->> 1 FROM json_each($1); COMMIT";
+                sqlx::query(SQL).bind(keys).execute(c).await?;
+                Ok(())
+            }
+            Connection::Postgres(c) => {
+                const SQL: &str = "INSERT INTO event_keys (key, seq) SELECT (value ->> 0)::bigint, (value ->> 1)::bigint \
+                    FROM json_array_elements($1::json) ON CONFLICT DO NOTHING";
+                sqlx::query(SQL).bind(keys).execute(c).await?;
+                self.run(if wake_others { "NOTIFY daybook_log; COMMIT" } else { "COMMIT" }).await
+            }
+        }
     }
 }

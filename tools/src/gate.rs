@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use daybook_commands::{
     Decision, Memo,
     connectors::token_digest,
-    writer::{Call, Command, Idempotency, admit, event_time, off_the_fast_path},
+    writer::{Call, Command, Erase, Idempotency, admit, event_time, off_the_fast_path},
 };
 use daybook_domain::{
     Actor, Code, Refusal, Seq, SignInId, State, Text,
@@ -156,7 +156,8 @@ impl Catalog {
         let ending = match self.open_call(caller, name, arguments) {
             Ok((Tool { handler: Handler::Erase(target), .. }, arguments)) => match target(&caller.state, &arguments) {
                 Ok(target) => {
-                    return self.writer().erase(call, target, arguments.get("dryRun") == Some(&true.into())).await;
+                    let (dry_run, blobs) = (arguments.get("dryRun") == Some(&true.into()), self.services.blobs.clone());
+                    return self.writer().erase(Erase { call, target, dry_run, blobs }).await;
                 }
                 Err(refusal) => Err(refusal),
             },

@@ -7,7 +7,7 @@ use daybook_domain::{
     erasure::Target,
     event::EventType,
 };
-use daybook_store::Appender;
+use daybook_store::{Appender, Blobs};
 use serde_json::json;
 
 use super::{
@@ -16,11 +16,17 @@ use super::{
 };
 use crate::people::removed_secrets;
 
+pub struct Erase {
+    pub call: Call,
+    pub target: Target,
+    pub dry_run: bool,
+    /// Where the files of erased media are.
+    pub blobs: Blobs,
+}
+
 pub(super) async fn run(
     appender: &mut Appender,
-    call: Call,
-    target: Target,
-    dry_run: bool,
+    Erase { call, target, dry_run, blobs }: Erase,
 ) -> Result<JsonObject, Refusal> {
     let mut append = appender.begin().await?;
     let rights = admit(append.state(), call.actor, event_time(append.state()))?;
@@ -50,6 +56,10 @@ pub(super) async fn run(
             Ok((if dry_run { "Made a dry run" } else { "Changed nothing" }, Vec::new())),
         );
     } else {
+        // First, because once the log is rewritten nothing says which files these were.
+        for hash in &erasure.files {
+            blobs.erase(hash).await?;
+        }
         let (what, user) = match target {
             Target::Document(_) => ("a document's history", None),
             Target::Field { .. } => ("a field's history", None),

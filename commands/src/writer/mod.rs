@@ -10,8 +10,8 @@ mod task;
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, Version, activity::Shown, erasure::Target,
-    event::EventType, is_prose, merge,
+    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, Version, activity::Shown, event::EventType,
+    is_prose, merge,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
 use jiff::Timestamp;
@@ -21,6 +21,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use crate::{Decision, Memo};
 
 pub use decide::admit;
+pub use erase::Erase;
 
 /// Callers past this many wait before they are queued.
 const QUEUE: usize = 4_096;
@@ -122,8 +123,7 @@ type Reply = oneshot::Sender<Result<Answer, Refusal>>;
 enum Message {
     Work(Box<Work>, Reply),
     CatchUp(Seq, Reply),
-    /// The flag makes it a dry run.
-    Erase(Box<(Call, Target, bool)>, Reply),
+    Erase(Box<Erase>, Reply),
     Close(oneshot::Sender<()>),
 }
 
@@ -201,8 +201,8 @@ impl Writer {
     }
 
     /// Removes something from the whole log. Every other write, on every node, waits for it.
-    pub async fn erase(&self, call: Call, target: Target, dry_run: bool) -> Result<JsonObject, Refusal> {
-        match self.ask(|reply| Message::Erase(Box::new((call, target, dry_run)), reply)).await? {
+    pub async fn erase(&self, erase: Erase) -> Result<JsonObject, Refusal> {
+        match self.ask(|reply| Message::Erase(Box::new(erase), reply)).await? {
             Answer::Done(result) => Ok(result),
             Answer::NeedsBase(_) => Ok(JsonObject::new()),
         }

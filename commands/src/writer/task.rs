@@ -41,8 +41,7 @@ pub(super) async fn run(
                         answer_all(outcome, vec![(reply, Ok(Answer::Done(JsonObject::new())))])
                     }
                     Message::Erase(erase, reply) => {
-                        let (call, target, dry_run) = *erase;
-                        _ = reply.send(erase::run(&mut appender, call, target, dry_run).await.map(Answer::Done));
+                        _ = reply.send(erase::run(&mut appender, *erase).await.map(Answer::Done));
                         Ok(())
                     }
                     Message::Close(done) => return Some(done),

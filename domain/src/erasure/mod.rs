@@ -14,7 +14,7 @@ use crate::{
     access::AccessChange,
     content,
     event::{Event, Payload},
-    markup, page,
+    markup, media, page,
     proposals::ProposalChange,
 };
 use needles::{BLANK, Needles};
@@ -122,7 +122,15 @@ impl Search {
         let mut documents: Vec<DocumentId> = self.documents.into_iter().collect();
         documents.sort();
         let echoes = Needles::new(self.echoes)?;
-        Ok(Eraser { target: self.target, text: self.text, echoes, survivors, documents, original: State::default() })
+        Ok(Eraser {
+            target: self.target,
+            text: self.text,
+            echoes,
+            survivors,
+            documents,
+            files: FxHashMap::default(),
+            original: State::default(),
+        })
     }
 }
 
@@ -136,6 +144,8 @@ pub struct Eraser {
     /// For each tainted property, the values of it that some version still has.
     survivors: FxHashMap<Place, Vec<Value>>,
     documents: Vec<DocumentId>,
+    /// For the hash of each media file, whether some event still names it.
+    files: FxHashMap<String, bool>,
     /// The log as it was, replayed to learn what each splice led to.
     original: State,
 }
@@ -144,6 +154,11 @@ impl Eraser {
     /// The documents whose history changes.
     pub fn documents(&self) -> &[DocumentId] {
         &self.documents
+    }
+
+    /// The hashes of the media files that the rewritten log no longer names.
+    pub fn forgotten_files(&self) -> Vec<String> {
+        self.files.iter().filter(|(_, is_named)| !**is_named).map(|(hash, _)| hash.clone()).collect()
     }
 
     /// Whether text that is kept outside the log, such as a stored result, repeats what is erased.
@@ -162,7 +177,11 @@ impl Eraser {
             _ => Default::default(),
         });
         for (operation, spliced) in payload.operations.iter_mut().chain(proposed).zip(spliced) {
+            let file = file_named(&operation.change).map(str::to_owned);
             self.rewrite_change(&mut operation.change, spliced);
+            if let Some(hash) = file {
+                *self.files.entry(hash).or_default() |= file_named(&operation.change).is_some();
+            }
         }
         payload.access.iter_mut().for_each(|change| self.rewrite_access(change));
         let had_values = payload != event.payload;
@@ -271,6 +290,15 @@ fn written<'a>(operation: &'a TreeOperation, draft: &'a Document) -> Vec<(NodeId
         change => {
             Vec::from_iter(change.property().and_then(|(node, key)| Some((node, key, draft.node(node)?.get(key)?))))
         }
+    }
+}
+
+/// Only media has a property with this key.
+fn file_named(change: &Change) -> Option<&str> {
+    match change {
+        Change::Create { properties, .. } => properties.get(media::key::HASH)?.as_str(),
+        Change::Set { key, value, .. } if key == media::key::HASH => value.as_str(),
+        _ => None,
     }
 }
 

@@ -154,3 +154,21 @@ async fn text_that_is_too_short_or_part_of_the_format_is_refused() {
     assert_eq!(page.html(), "<section>A section</section>");
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn erasing_media_removes_its_file_once_no_other_media_has_it() {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    let page = Page::with("").await;
+    let data = BASE64_STANDARD.encode(r#"<svg xmlns="http://www.w3.org/2000/svg"><text>Passport number</text></svg>"#);
+    let upload =
+        async |name: &str| page.agent.ok("media_upload", json!({ "filename": name, "data": data })).await["id"].take();
+    let (first, second) = (upload("scan.svg").await, upload("copy.svg").await);
+    assert_ne!(first, second);
+
+    page.editor.ok("audit_erase", json!({ "documentId": first })).await;
+    assert_eq!(files_holding(&page, "Passport number").len(), 1);
+    page.editor.ok("audit_erase", json!({ "documentId": second })).await;
+
+    ["Passport number", "scan.svg"].iter().for_each(|text| assert_gone(&page, text));
+    page.site.finish().await;
+}
