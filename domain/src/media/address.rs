@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use super::{File, Media};
-use crate::{DocumentId, Site, SiteUrl, Version};
+use crate::{DocumentId, Site, SiteUrl, State, Version, proposals::Proposed};
 
 pub const PATH_PREFIX: &str = "/media/";
 const ID_CHARS: usize = 26;
@@ -38,7 +38,14 @@ impl<'a> Address<'a> {
         Some(Address { id, draft_key, name })
     }
 
-    pub fn resolve(self, site: &Site) -> Option<Served> {
+    /// A proposal's files count as drafts, so that its reviewer can see them.
+    pub fn resolve(self, state: &State) -> Option<Served> {
+        let mut proposed = state.proposals.pending().filter_map(|proposal| proposal.documents.get(&self.id));
+        let with = |proposed: &Proposed| state.site.fork_with_drafts([(self.id, proposed.draft.clone())]);
+        self.resolve_in(&state.site).or_else(|| proposed.find_map(|proposed| self.resolve_in(&with(proposed))))
+    }
+
+    fn resolve_in(self, site: &Site) -> Option<Served> {
         let draft = Media::get(site, self.id, Version::Draft);
         let (media, is_live) = match (self.draft_key, Media::get(site, self.id, Version::Live)) {
             (Some(key), _) => (draft.filter(|draft| draft.draft_key() == Some(key))?, false),

@@ -213,3 +213,13 @@ async fn the_library_is_read_in_pages_within_the_budget() {
         assert_eq!(agent.ok("list_media", filter).await["media"].as_array().unwrap().len(), 1);
     }
 }
+
+#[tokio::test]
+async fn a_proposed_image_can_be_seen_before_it_is_accepted() {
+    let site = TestSite::new().await;
+    let agent = site.connector(json!({ "label": "Careful", "preset": "designer", "propose": true })).await;
+    let (_, url, _) = page_with_image(&agent).await;
+    assert_eq!(site.owner().ok("list_media", json!({})).await["media"], json!([]));
+    assert_eq!(fetch(&site, &url).await, Some(png(400)));
+    site.finish().await;
+}

@@ -28,7 +28,7 @@ fn upload(filename: &str, bytes: impl AsRef<[u8]>) -> Value {
 
 /// What someone who knows this address gets.
 async fn fetch(site: &TestSite, url: &str) -> Option<Vec<u8>> {
-    let served = Address::in_url(url)?.resolve(&site.catalog.log().state().site)?;
+    let served = Address::in_url(url)?.resolve(&site.catalog.log().state())?;
     let (_, parts) = site.catalog.services().blobs.get(&served.file.hash, served.variant, None).await.unwrap();
     Some(parts.try_collect::<Vec<_>>().await.unwrap().concat())
 }
