@@ -1,6 +1,6 @@
 //! The list of connectors.
 
-use daybook_domain::{Actor, Capabilities, ConnectorId, State};
+use daybook_domain::{Actor, Capabilities, ConnectorId, Preset, State};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,6 +8,14 @@ use serde::Serialize;
 #[derive(Serialize, JsonSchema)]
 pub struct Connectors {
     pub connectors: Vec<ListedConnector>,
+    pub presets: Vec<ListedPreset>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ListedPreset {
+    pub name: &'static str,
+    #[schemars(with = "Vec<String>")]
+    pub capabilities: Capabilities,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -55,5 +63,6 @@ pub fn list(state: &State, now: Timestamp) -> Connectors {
         expires_at: connector.expires_at,
         last_used_at: state.activity.last_active(Actor::Connector(connector.id)),
     });
-    Connectors { connectors: listed.collect() }
+    let presets = Preset::ALL.map(|preset| ListedPreset { name: preset.name(), capabilities: preset.capabilities() });
+    Connectors { connectors: listed.collect(), presets: presets.into() }
 }

@@ -11,6 +11,7 @@ pub mod html;
 pub mod live_site;
 pub mod markdown;
 pub mod media;
+pub mod overview;
 pub mod people;
 pub mod presence;
 pub mod redirects;

@@ -10,6 +10,7 @@ mod guide;
 mod history;
 mod media;
 mod nodes;
+mod overview;
 mod pages;
 mod people;
 mod publishing;
@@ -22,6 +23,7 @@ use crate::Tool;
 pub(crate) fn all() -> Vec<Tool> {
     let sets = [
         ("context", context::tools()),
+        ("context", overview::tools()),
         ("pages", pages::tools()),
         ("nodes", nodes::tools()),
         ("styles", styles::tools()),

@@ -1,0 +1,111 @@
+//! Documents as the admin lists them: with their status and address, and who changed them last.
+
+use std::cmp::Reverse;
+
+use daybook_domain::{
+    Actor, Capabilities, DocumentId, DocumentKind, Site, Status, Version, Versions, access::Access, check::may_read,
+    content::address, excerpt,
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const LISTED: usize = 8;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    id: DocumentId,
+    kind: DocumentKind,
+    title: String,
+    slug: String,
+    status: Status,
+    /// Where the draft will be.
+    path: Option<String>,
+    live_path: Option<String>,
+    changed_at: String,
+    changed_by: String,
+    changed_by_agent: bool,
+    scheduled_at: Option<String>,
+    /// It could not go live when it was due.
+    missed_schedule: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Rows {
+    total: usize,
+    documents: Vec<Row>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Overview {
+    /// The most recently changed.
+    unpublished: Rows,
+    /// The soonest.
+    scheduled: Rows,
+}
+
+/// A site as one reader may see it.
+pub struct Lister<'a> {
+    pub site: &'a Site,
+    pub access: &'a Access,
+    pub capabilities: Capabilities,
+}
+
+type Found<'a> = Vec<(DocumentId, &'a Versions)>;
+
+impl<'a> Lister<'a> {
+    pub fn overview(&self) -> Overview {
+        let mut unpublished = self.readable(DocumentKind::ALL.into_iter().flat_map(|kind| self.site.unpublished(kind)));
+        unpublished.retain(|(_, versions)| !is_waiting(versions));
+        unpublished.sort_unstable_by_key(|(id, versions)| (Reverse(versions.changed().seq), *id));
+        let mut scheduled = self.readable(self.site.scheduled().map(|(id, _)| id));
+        scheduled.sort_unstable_by_key(|(id, versions)| (versions.schedule().map(|schedule| schedule.at), *id));
+        Overview { unpublished: self.rows(unpublished, LISTED), scheduled: self.rows(scheduled, LISTED) }
+    }
+
+    /// Every page, template and component, with those that are deleted but still live.
+    pub fn pages(&self) -> Rows {
+        let ids = DocumentKind::MARKUP.into_iter().flat_map(|kind| {
+            let deleted = self.site.unpublished(kind).filter(|id| self.site.draft(*id).is_none());
+            self.site.of_kind(Version::Draft, kind).map(|document| document.id()).chain(deleted)
+        });
+        self.rows(self.readable(ids), usize::MAX)
+    }
+
+    fn readable(&self, ids: impl Iterator<Item = DocumentId>) -> Found<'a> {
+        ids.filter_map(|id| Some((id, self.site.versions(id)?)))
+            .filter(|(_, versions)| versions.any().is_some_and(|document| may_read(self.capabilities, document)))
+            .collect()
+    }
+
+    fn rows(&self, found: Found<'_>, most: usize) -> Rows {
+        let documents = found.iter().take(most).filter_map(|(_, versions)| self.row(versions)).collect();
+        Rows { total: found.len(), documents }
+    }
+
+    fn row(&self, versions: &Versions) -> Option<Row> {
+        let document = versions.any()?;
+        let path_in = |version| address::path_of(self.site, version, versions.get(version)?);
+        let changed = versions.written(Version::Draft).unwrap_or(versions.changed());
+        Some(Row {
+            id: document.id(),
+            kind: document.kind(),
+            title: excerpt(document.title(), 200).into_owned(),
+            slug: document.slug().to_owned(),
+            status: versions.status(),
+            path: path_in(Version::Draft),
+            live_path: path_in(Version::Live),
+            changed_at: changed.at.to_string(),
+            changed_by: self.access.name_of(changed.actor).to_owned(),
+            changed_by_agent: matches!(changed.actor, Actor::Connector(_)),
+            scheduled_at: versions.schedule().map(|schedule| schedule.at.to_string()),
+            missed_schedule: versions.schedule().is_some_and(|schedule| schedule.missed.is_some()),
+        })
+    }
+}
+
+/// Whether the draft, as it is now, will go live by itself.
+fn is_waiting(versions: &Versions) -> bool {
+    versions.schedule().is_some_and(|schedule| schedule.missed.is_none())
+        && versions.draft() == versions.get(Version::Scheduled)
+}

@@ -1,0 +1,27 @@
+//! What the admin's Home and Pages screens show.
+
+use daybook_domain::{Capability::SiteRead, Refusal};
+use daybook_projections::overview::Lister;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Reading, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+struct Everything {}
+
+pub(super) fn tools() -> Vec<Tool> {
+    let overview = Tool::query(
+        ("admin_overview", &[], "Counts what is unpublished and what is scheduled, and lists the first few of each."),
+        |reading, _: Everything| Ok::<_, Refusal>(lister(reading).overview()),
+    );
+    let pages = Tool::query(
+        ("admin_list_pages", &[SiteRead], "Lists every page, template and component, with who changed it last."),
+        |reading, _: Everything| Ok::<_, Refusal>(lister(reading).pages()),
+    );
+    [overview, pages].map(Tool::for_people).into()
+}
+
+fn lister(reading: &Reading) -> Lister<'_> {
+    Lister { site: &reading.site, access: &reading.state.access, capabilities: reading.rights.capabilities }
+}
