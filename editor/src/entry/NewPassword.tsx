@@ -2,7 +2,7 @@ import { Field, Input } from "../kit";
 
 export function NewPassword({ label }: { label: string }) {
   return (
-    <Field label={label} hint="A few unrelated words make a good one.">
+    <Field label={label} hint="8 characters or more. A few unrelated words work well.">
       <Input name="password" type="password" autoComplete="new-password" required />
     </Field>
   );

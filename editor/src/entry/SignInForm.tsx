@@ -24,8 +24,8 @@ export function SignInForm({ email }: { email?: string }) {
         <Input name="password" type="password" autoComplete="current-password" required autoFocus={!!email} />
       </Field>
       {needsCode && (
-        <Field label="Code" hint="The six digits from your authenticator app.">
-          <Input name="code" inputMode="numeric" autoComplete="one-time-code" required autoFocus />
+        <Field label="Code" hint="From your authenticator app, or a recovery code.">
+          <Input name="code" autoComplete="one-time-code" required autoFocus />
         </Field>
       )}
       <ErrorNotice error={error} />

@@ -27,12 +27,19 @@ export function Tabs({ label, tabs, value, onChange, className = "stack" }: Tabs
   );
 }
 
-export function LinkTabs({ label, tabs }: { label: string; tabs: readonly { href: string; label: ReactNode }[] }) {
+interface LinkTabsProps {
+  label: string;
+  tabs: readonly { href: string; label: ReactNode }[];
+  /** The current tab's `href`, where that is not the whole address. */
+  current?: string;
+}
+
+export function LinkTabs({ label, tabs, current }: LinkTabsProps) {
   const [location] = useLocation();
   return (
     <nav className="tab-list" aria-label={label}>
       {tabs.map(({ href, label }) => (
-        <Link key={href} href={href} aria-current={href === location ? "page" : undefined}>{label}</Link>
+        <Link key={href} href={href} aria-current={href === (current ?? location) ? "page" : undefined}>{label}</Link>
       ))}
     </nav>
   );

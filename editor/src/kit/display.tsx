@@ -60,6 +60,19 @@ export function Card({ title, description, actions, footer, padded, children }: 
   );
 }
 
+/** One line of a card of settings: what it is on the left, its controls on the right. */
+export function SettingRow({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
+  return (
+    <div className="setting-row">
+      <div>
+        <strong>{label}</strong>
+        {hint && <p className="faint">{hint}</p>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
 /** Text to copy: a link, a command, a file. `label` completes "Copy …". */
 export function Snippet({ text, label }: { text: string; label: string }) {
   return (

@@ -1,0 +1,38 @@
+// How each kind of document is named and drawn, and which screen opens it.
+
+import { Braces, Component, CornerUpRight, Database, FileText, Image, LayoutTemplate, type LucideIcon, Palette, PenLine, Settings } from "lucide-react";
+
+import type { DocumentKind, ToolOutput } from "../data";
+
+export type DocumentRow = ToolOutput<"admin_list_pages">["documents"][number];
+
+export const KINDS: Record<DocumentKind, { label: string; icon: LucideIcon }> = {
+  page: { label: "Page", icon: FileText },
+  template: { label: "Template", icon: LayoutTemplate },
+  component: { label: "Component", icon: Component },
+  stylesheet: { label: "Stylesheet", icon: Palette },
+  collection: { label: "Collection", icon: Database },
+  entry: { label: "Entry", icon: PenLine },
+  media: { label: "File", icon: Image },
+  script: { label: "Script", icon: Braces },
+  redirect: { label: "Redirect", icon: CornerUpRight },
+  settings: { label: "Settings", icon: Settings },
+};
+
+export function titleOf({ kind, title }: { kind: DocumentKind; title: string }): string {
+  return kind === "settings" ? "Site settings" : title || "Untitled";
+}
+
+export function screenOf({ id, kind, slug, status }: DocumentRow): string | undefined {
+  if (status === "deleted") return undefined;
+  const screens: Partial<Record<DocumentKind, string>> = {
+    page: `/pages/${id}`,
+    template: `/pages/${id}`,
+    component: `/pages/${id}`,
+    collection: `/content/${slug}`,
+    media: `/media/${id}`,
+    redirect: "/settings/redirects",
+    settings: "/settings",
+  };
+  return screens[kind];
+}
