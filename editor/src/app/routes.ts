@@ -1,10 +1,12 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { House, Image, type LucideIcon } from "lucide-react";
+import { FileText, House, Image, type LucideIcon, Plug, Settings, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
+
+const GROUPS = [undefined, "Site", "Changes", "AI", "Manage"] as const;
 
 export interface AppRoute {
   /** The address that the navigation links to. */
@@ -14,18 +16,24 @@ export interface AppRoute {
   screen: ComponentType;
   /** The user needs one of these. */
   needs?: Capability[];
-  nav?: { label: string; icon: LucideIcon; group?: "Site" | "Changes" | "AI" | "Manage" };
+  nav?: { label: string; icon: LucideIcon; group?: (typeof GROUPS)[number] };
   /** It takes the whole window, without the navigation. */
   fullWindow?: boolean;
 }
 
-/** The first that matches is shown. For example, `{ path: "/media", pattern: "/media/:id?", needs: ["media.read"], … }`. */
+/** The first that matches is shown. */
 export const ROUTES: AppRoute[] = [
   { path: "/", screen: lazy(() => import("../home/Home")), nav: { label: "Home", icon: House } },
+  { path: "/pages", needs: ["site.read"], screen: lazy(() => import("../pages/PageList")), nav: { label: "Pages", icon: FileText, group: "Site" } },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
+  { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
+  { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
+  { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
+  { path: "/account", screen: lazy(() => import("../people/Account")) },
 ];
 
 export function useNavigation() {
   const can = useCan();
-  return ROUTES.flatMap(({ path, needs, nav }) => (nav && (!needs || can(...needs)) ? [{ path, ...nav }] : []));
+  const links = ROUTES.flatMap(({ path, needs, nav }) => (nav && (!needs || can(...needs)) ? [{ path, ...nav }] : []));
+  return links.sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group));
 }

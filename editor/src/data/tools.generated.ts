@@ -10,6 +10,10 @@ export interface Tools { account_totp_enable: { input: { secret: string; code: s
 
 export interface Tools { account_update: { input: { name?: string; email?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string } } }
 
+export interface Tools { admin_list_pages: { input: { at?: number; maxBytes?: number }; output: { total: number; documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings"; title: string; slug: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; path: string | null; livePath: string | null; changedAt: string; changedBy: string; changedByAgent: boolean; scheduledAt: string | null; missedSchedule: boolean }> } } }
+
+export interface Tools { admin_overview: { input: { at?: number; maxBytes?: number }; output: { unpublished: { total: number; documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings"; title: string; slug: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; path: string | null; livePath: string | null; changedAt: string; changedBy: string; changedByAgent: boolean; scheduledAt: string | null; missedSchedule: boolean }> }; scheduled: { total: number; documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings"; title: string; slug: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; path: string | null; livePath: string | null; changedAt: string; changedBy: string; changedByAgent: boolean; scheduledAt: string | null; missedSchedule: boolean }> } } } }
+
 export interface Tools { audit_erase: { input: { text?: string; documentId?: string; field?: string; nodeId?: string; userId?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { events: number; documentIds: Array<string> } } }
 
 export interface Tools { audit_export: { input: { format?: "ndjson" | "csv"; stream?: "ai.mcp_connector" | "all"; tool?: string; outcome?: "ok" | "failed" | "denied"; documentId?: string; connectorId?: string; userId?: string; runId?: string; since?: string; until?: string; limit?: number; cursor?: string; maxBytes?: number }; output: { text: string; next?: string | null } } }
@@ -24,7 +28,7 @@ export interface Tools { batch: { input: { calls: Array<{ tool: string; argument
 
 export interface Tools { connector_create: { input: { label: string; preset?: string; capabilities?: Array<string>; days?: number; noExpiry?: boolean; rate?: number; propose?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { connectorId: string; token: string; mcpUrl: string; expiresAt: string | null } } }
 
-export interface Tools { connector_list: { input: { at?: number; maxBytes?: number }; output: { connectors: Array<{ id: string; label: string; owner: string; status: "active" | "expired" | "revoked"; capabilities: Array<string>; rate: number; propose: boolean; createdAt: string; expiresAt: string | null; lastUsedAt: string | null }> } } }
+export interface Tools { connector_list: { input: { at?: number; maxBytes?: number }; output: { connectors: Array<{ id: string; label: string; owner: string; status: "active" | "expired" | "revoked"; capabilities: Array<string>; rate: number; propose: boolean; createdAt: string; expiresAt: string | null; lastUsedAt: string | null }>; presets: Array<{ name: string; capabilities: Array<string> }> } } }
 
 export interface Tools { connector_revoke: { input: { connectorId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { connectorId: string } } }
 
@@ -100,6 +104,10 @@ export interface Tools { proposal_reject: { input: { proposalId: string; note?: 
 
 export interface Tools { proposal_submit: { input: { proposalId?: string; note?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { proposalId: string; status: "open" | "submitted" | "accepted" | "rejected"; documentIds: Array<string> } } }
 
+export interface Tools { redirect_list: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { redirects: Array<{ id: string; from: string; to?: string | null; status: number; automatic: boolean; state: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
+
+export interface Tools { redirect_set: { input: { from: string; to?: string; status?: number; remove?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { documentId: string; from: string; state: "draft" | "scheduled" | "published" | "changed" | "deleted" } } }
+
 export interface Tools { restore_snapshot: { input: { snapshot?: string; seq?: number; documentId?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { documentIds: Array<string>; documentCount: number } } }
 
 export interface Tools { site_add_page: { input: { title: string; slug?: string; html?: string; kind?: "page" | "template" | "component"; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { pageId: string; rootNodeId: string; slug: string } } }
@@ -148,6 +156,8 @@ export interface Tools { site_set_color_tokens: { input: { tokens: Array<{ slug:
 
 export interface Tools { site_set_scale_tokens: { input: { fonts?: Array<{ slug: string; family: string }>; text?: { min?: number; max?: number; ratio?: number }; space?: { min?: number; max?: number; ratio?: number }; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { variables: Array<string>; shades?: Array<number> } } }
 
+export interface Tools { site_settings: { input: { at?: number; maxBytes?: number }; output: { documentId: string | null; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; name: string; description: string | null; language: string | null; locales: Array<string>; favicon: string | null; socialImage: string | null; timeZone: string | null } } }
+
 export interface Tools { site_unpublish: { input: { documentIds: Array<string>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { unpublished: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings"; title: string; url?: string | null; note?: string | null }>; unpublishedCount: number } } }
 
 export interface Tools { site_update_node_props: { input: { nodeId: string; patch?: Record<string, unknown>; unset?: Array<string>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
@@ -155,6 +165,8 @@ export interface Tools { site_update_node_props: { input: { nodeId: string; patc
 export interface Tools { site_update_page: { input: { pageId: string; title?: string; slug?: string; seoTitle?: string; description?: string; canonical?: string; robots?: string; head?: string; stylesheets?: Array<string>; lang?: string; locale?: string; unset?: Array<string>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { pageId: string; rootNodeId: string; slug: string } } }
 
 export interface Tools { site_write_code_asset: { input: { name: string; code?: string; src?: string; pages?: Array<string>; module?: boolean; delete?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { id: string; name: string; revision?: number | null } } }
+
+export interface Tools { update_site_settings: { input: { name?: string; description?: string; language?: string; locales?: Array<string>; favicon?: string; socialImage?: string; timeZone?: string; unset?: Array<string>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { documentId: string } } }
 
 export interface Tools { user_clear_totp: { input: { userId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string } } }
 
