@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions,
+    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions, template::uses::DynamicNodes,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -28,19 +28,20 @@ pub enum DocumentKind {
     Script,
     Redirect,
     Settings,
+    Menu,
 }
 
 impl DocumentKind {
     pub const MARKUP: [DocumentKind; 3] = [DocumentKind::Page, DocumentKind::Template, DocumentKind::Component];
-    pub const ALL: [DocumentKind; 10] = {
+    pub const ALL: [DocumentKind; 11] = {
         use DocumentKind::*;
-        [Page, Template, Component, Stylesheet, Collection, Entry, Media, Script, Redirect, Settings]
+        [Page, Template, Component, Stylesheet, Collection, Entry, Media, Script, Redirect, Settings, Menu]
     };
 
     /// Whether other documents depend on this kind to render. A site has few of these.
     pub fn is_shared(self) -> bool {
         use DocumentKind::*;
-        matches!(self, Template | Component | Stylesheet | Collection | Script | Settings)
+        matches!(self, Template | Component | Stylesheet | Collection | Script | Settings | Menu)
     }
 
     pub fn is_markup(self) -> bool {
@@ -62,6 +63,7 @@ pub struct Document {
     pub(crate) nodes: OrdMap<NodeId, Arc<Node>>,
     pub(crate) changed: Stamp,
     pub(crate) mentions: Mentions,
+    pub(crate) dynamic: DynamicNodes,
 }
 
 /// Equal content. The cost is that of the parts that the two do not share.
@@ -105,6 +107,7 @@ impl Document {
             nodes: OrdMap::unit(root, Arc::new(Node::new(&node, stamp))),
             changed: stamp.clone(),
             mentions: Mentions::default(),
+ dynamic: DynamicNodes::default(),
         }
     }
 

@@ -103,7 +103,7 @@ impl Stamps {
         let (id, kind, root, changed) = (packed.id, packed.kind, packed.root, self.get(packed.changed)?);
         nodes
             .contains_key(&root)
-            .then(|| Arc::new(Document { id, kind, root, nodes, changed, mentions: Default::default() }))
+            .then(|| Arc::new(Document { id, kind, root, nodes, changed, mentions: Default::default(), dynamic: Default::default() }))
     }
 
     fn unpack_node(&self, node: PackedNode) -> Option<Node> {

@@ -35,6 +35,8 @@ pub mod key {
     pub const DESCRIPTION: &str = "description";
     pub const CANONICAL: &str = "canonical";
     pub const ROBOTS: &str = "robots";
+    /// A reference to media.
+    pub const SOCIAL_IMAGE: &str = "socialImage";
     /// In cascade order: references to stylesheets, and URLs of outside ones. Absent, it is the site's stylesheet.
     pub const STYLESHEETS: &str = "stylesheets";
     /// Further `<meta>` and `<link>` elements, each as `[tag, name, value, name, value, …]`.
@@ -46,6 +48,11 @@ pub mod key {
 impl Document {
     pub fn slug(&self) -> &str {
         self.root().text(key::SLUG).unwrap_or_default()
+    }
+
+    /// The page or entry of which this is a translation.
+    pub fn translation_of(&self) -> Option<DocumentId> {
+        self.root().get(crate::content::key::TRANSLATION_OF)?.as_reference()
     }
 
     /// What people call the document: its title, or failing that its slug.
@@ -86,7 +93,16 @@ pub struct Page<'a>(pub &'a Document);
 
 impl<'a> Page<'a> {
     pub fn seo_title(self) -> &'a str {
-        self.0.root().text(key::SEO_TITLE).unwrap_or_else(|| self.0.title())
+        self.own_seo_title().unwrap_or_else(|| self.0.title())
+    }
+
+    pub fn own_seo_title(self) -> Option<&'a str> {
+        self.0.root().text(key::SEO_TITLE)
+    }
+
+    /// The picture of a shared link.
+    pub fn social_image(self) -> Option<DocumentId> {
+        self.0.root().get(key::SOCIAL_IMAGE)?.as_reference()
     }
 
     pub fn description(self) -> Option<&'a str> {
@@ -144,6 +160,9 @@ impl<'a> Page<'a> {
 /// The documents that this one needs in order to render, as `version` of the site resolves them.
 pub fn dependencies(site: &Site, version: Version, document: &Document) -> Vec<DocumentId> {
     let mut needed = structural_dependencies(site, version, document);
+    if document.kind().is_markup() {
+        needed.extend(crate::template::uses::used_by(site, version, document));
+    }
     needed.extend(crate::media::used_by(site, document));
     needed
 }

@@ -197,6 +197,8 @@ pub struct Site {
     /// So that an address which names one is still known to be this site's.
     pub(crate) deleted_media: OrdSet<DocumentId>,
     names: [OrdSet<(Name, DocumentId)>; 3],
+    /// Each source with its translations.
+    translations: [OrdSet<(DocumentId, DocumentId)>; 3],
     unpublished: OrdSet<(DocumentKind, DocumentId)>,
     unpublished_counts: [usize; DocumentKind::ALL.len()],
 }
@@ -242,6 +244,12 @@ impl Site {
     pub fn of_kind(&self, version: Version, kind: DocumentKind) -> impl Iterator<Item = &Document> {
         let names = self.names_from(version, Name::new(kind, "")).take_while(move |(name, _)| name.kind == kind);
         names.filter_map(move |(_, id)| self.get(*id, version))
+    }
+
+    /// The documents that name `source` as what they translate.
+    pub fn translations(&self, version: Version, source: DocumentId) -> impl Iterator<Item = DocumentId> {
+        let from_source = self.translations[version as usize].range((source, DocumentId::default())..);
+        from_source.take_while(move |(other, _)| *other == source).map(|(_, id)| *id)
     }
 
     /// The documents of one kind whose draft differs from what is live. Records are not waiting to be published.
@@ -367,6 +375,12 @@ impl Site {
             let (before, after) = (old.as_ref().and_then(|old| old.get(version)), new.get(version));
             if before.zip(after).is_some_and(|(before, after)| std::ptr::eq(before.root(), after.root())) {
                 continue;
+            }
+            let [old_source, new_source] = [before, after].map(|document| document?.translation_of());
+            if old_source != new_source {
+                let translations = &mut self.translations[version as usize];
+                old_source.map(|source| translations.remove(&(source, id)));
+                new_source.map(|source| translations.insert((source, id)));
             }
             let (before, after) = (before.map(Name::of), after.map(Name::of));
             if before != after {

@@ -17,6 +17,10 @@ pub fn subject(site: &Site, document: &Document, node: &Node) -> String {
         }
         (_, Some(Css::Comment { .. })) => "a comment".to_owned(),
         (_, Some(rule)) => format!("the rule `{}`", short(rule)),
+        _ if document.kind() == DocumentKind::Menu => match node.text(crate::menu::key::LABEL) {
+            Some(label) => format!("the item “{}”", excerpt(label, 40)),
+            None => "a menu item".to_owned(),
+        },
         (NodeKind::Row, _) => {
             format!(
                 "a row of `{}`",

@@ -5,6 +5,7 @@ mod collections;
 mod content;
 mod content_rights;
 mod media;
+mod menus;
 mod pages;
 mod redirects;
 mod references;
@@ -12,6 +13,8 @@ mod rights;
 mod scripts;
 mod settings;
 mod styles;
+mod templates;
+mod translations;
 
 use rustc_hash::FxHashSet;
 
@@ -73,6 +76,7 @@ impl Checked {
         self.settle_drafts()?;
         content::check_outcome(&self.before, &self.site, &self.operations)?;
         redirects::check_outcome(&self.before, &self.site, &self.operations, self.rights.capabilities)?;
+        templates::check_outcome(&self.before, &self.site, &self.operations)?;
         references::check(&self.before, &self.site, &self.operations)?;
         Ok((self.site, self.operations))
     }
@@ -151,9 +155,11 @@ fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
     if edited.draft.len() > limits::DOCUMENT_NODES {
         return Err(too_many_nodes());
     }
+    translations::check(site, edited.before, edited.draft)?;
     match edited.draft.kind() {
         DocumentKind::Page | DocumentKind::Template | DocumentKind::Component => pages::check(edited),
         DocumentKind::Stylesheet => styles::check(edited),
+        DocumentKind::Menu => menus::check(edited),
         DocumentKind::Media => media::check(edited),
         DocumentKind::Script => scripts::check(edited),
         DocumentKind::Collection => collections::check(site, edited),

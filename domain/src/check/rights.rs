@@ -74,7 +74,7 @@ pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, right
         }
         DocumentKind::Media if matches!(operation.change, Change::Drop { .. }) => Capability::MediaDelete,
         DocumentKind::Media => Capability::MediaWrite,
-        DocumentKind::Redirect => Capability::PagesEdit,
+        DocumentKind::Redirect | DocumentKind::Menu => Capability::PagesEdit,
         DocumentKind::Settings => Capability::SettingsWrite,
     };
     held.require(capability, format_args!("Changing a {kind}"))

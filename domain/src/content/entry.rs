@@ -167,7 +167,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn translation_of(self) -> Option<DocumentId> {
-        self.document.root().get(key::TRANSLATION_OF)?.as_reference()
+        self.document.translation_of()
     }
 
     pub fn status(self) -> Status {

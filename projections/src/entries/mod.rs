@@ -116,9 +116,10 @@ pub struct Tag {
 type Tables = FxHashMap<(DocumentId, Version), Arc<RwLock<Table>>>;
 
 /// The columns built so far. Share one for the current site; give a site of the past a new one of its own.
-#[derive(Default)]
+/// Clones share them.
+#[derive(Clone, Default)]
 pub struct Entries {
-    tables: RwLock<Tables>,
+    tables: Arc<RwLock<Tables>>,
 }
 
 impl Entries {
