@@ -10,6 +10,7 @@ pub mod history;
 pub mod html;
 pub mod media;
 mod memo;
+pub mod menus;
 pub mod nodes;
 pub mod pages;
 pub mod people;

@@ -134,3 +134,52 @@ pub fn write_children_with(
         }
     }
 }
+
+/// An open tag in HTML that this module or the safety rule wrote.
+#[derive(Clone, Copy, Debug)]
+pub struct OpenTag<'a> {
+    pub start: usize,
+    /// From `<` to `>`.
+    pub source: &'a str,
+}
+
+impl<'a> OpenTag<'a> {
+    pub fn name(self) -> &'a str {
+        self.source[1..].split([' ', '>']).next().unwrap_or_default()
+    }
+
+    /// The values are still escaped.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let mut parts = self.source[1 + self.name().len()..].split('"');
+        std::iter::from_fn(move || Some((parts.next()?.trim_start().strip_suffix('=')?, parts.next()?)))
+    }
+}
+
+/// In such HTML every `<` and `>` outside a comment belongs to a tag, so it takes no parser to find them.
+pub fn open_tags(html: &str) -> impl Iterator<Item = OpenTag<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + html[at..].find('<')?;
+            let end = if html[start..].starts_with("<!--") { "-->" } else { ">" };
+            at = start + html[start..].find(end)? + end.len();
+            if html[start + 1..].starts_with(|first: char| first.is_ascii_alphabetic()) {
+                return Some(OpenTag { start, source: &html[start..at] });
+            }
+        }
+    })
+}
+
+/// The text of HTML that has passed the safety rule.
+pub fn words(clean: &str) -> String {
+    let mut text = String::with_capacity(clean.len());
+    for part in clean.split('<') {
+        let (tag, words) = part.split_once('>').unwrap_or(("span", part));
+        let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
+        if !matches!(name, "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "code" | "mark" | "small" | "sub" | "sup") {
+            text.push(' ');
+        }
+        text.push_str(&words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"));
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -16,6 +16,7 @@ pub mod people;
 pub mod presence;
 pub mod redirects;
 pub mod render;
+pub mod routes;
 pub mod settings;
 pub mod source;
 pub mod spreadsheet;

@@ -14,8 +14,7 @@ use std::sync::{
 };
 
 use daybook_domain::{
-    Document, DocumentKind, SiteUrl, State, Version,
-    page::{HOME_SLUG, NOT_FOUND_SLUG, Page, normalize_slug},
+Document, SiteUrl, State, Version
 };
 use percent_encoding::percent_decode_str;
 
@@ -23,23 +22,23 @@ pub use assets::ASSETS_PATH;
 pub use served::Served;
 
 use crate::{
+    entries::Entries,
     html::Mode,
+    routes::{self, Route},
     render::{Renderer, Sources},
 };
 use assets::Assets;
 use cache::Cache;
 
-/// The one cache key for every unknown address. No path is empty, so no request asks for it.
-const NOT_FOUND_KEY: &str = "";
-const BUILT_IN_NOT_FOUND: &str = "<!doctype html><html lang=\"en\"><head><meta charset=\"utf-8\">\
-    <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>Page not found</title></head>\
-    <body><h1>Page not found</h1><p>Nothing is published at this address.</p></body></html>";
+/// With a locale, the one cache key for all its unknown addresses. No path has a space, so no request asks for it.
+const NOT_FOUND_KEY: &str = "not found ";
 
 /// Serves one site at one public address.
 #[derive(Default)]
 pub struct LiveSite {
     cache: Cache,
     assets: Assets,
+    entries: Entries,
     admin_is_elsewhere: bool,
     last_erasure: AtomicU64,
 }
@@ -54,6 +53,11 @@ impl LiveSite {
         LiveSite { admin_is_elsewhere: true, ..LiveSite::default() }
     }
 
+    /// Lets loops use the columns that other queries have built.
+    pub fn sharing(self, entries: &Entries) -> LiveSite {
+        LiveSite { entries: entries.clone(), ..self }
+    }
+
     /// The answer for a request's path, which is percent-encoded and has no query.
     pub fn get(&self, state: &State, url: &SiteUrl, path: &str) -> Arc<Served> {
         if self.last_erasure.fetch_max(state.last_erasure.0, Ordering::Relaxed) < state.last_erasure.0 {
@@ -61,7 +65,7 @@ impl LiveSite {
             self.assets.forget();
         }
         let found = self.cached(state, path).or_else(|| self.find(state, url, path));
-        found.or_else(|| redirects::find(&state.site, url, path)).unwrap_or_else(|| self.not_found(state, url))
+        found.or_else(|| redirects::find(&state.site, url, path)).unwrap_or_else(|| self.not_found(state, url, path))
     }
 
     /// The answer, if it needs no rendering.
@@ -74,51 +78,61 @@ impl LiveSite {
         self.cache.bytes()
     }
 
+    fn sources<'a>(&self, state: &'a State) -> Sources<'a> {
+        Sources::sharing(&state.site, Version::Live, &self.entries)
+    }
+
     fn find(&self, state: &State, url: &SiteUrl, path: &str) -> Option<Arc<Served>> {
         let path = percent_decode_str(path).decode_utf8().ok()?;
-        let mut sources = Sources::new(&state.site, Version::Live);
-        let served = if let Some(file) = path.strip_prefix(ASSETS_PATH) {
-            self.assets.find(&mut sources, url, file)?
-        } else {
-            let page = find_page(&mut sources, &normalize_slug(&path))?;
-            let canonical = Page(page).path()?;
-            if canonical != path {
-                Arc::new(Served::redirect(301, url.join(&canonical)))
-            } else if let Some(served) = self.cache.get(state, &SiteUrl::encode(&path).to_string()) {
-                return Some(served);
-            } else {
-                self.render(&mut sources, url, page, 200)
-            }
-        };
         // Each thing is cached under one spelling, so requests cannot grow the cache past the site.
+        let key = SiteUrl::encode(&path).to_string();
+        if let Some(served) = self.cache.get(state, &key) {
+            return Some(served);
+        }
+        let sources = self.sources(state);
+        let served = self.answer(&sources, url, &path)?;
         if served.location.is_none() {
-            self.cache.insert(state, &SiteUrl::encode(&path).to_string(), served.clone(), sources.into_inputs());
+            self.cache.insert(state, &key, served.clone(), sources.into_inputs());
         }
         Some(served)
     }
 
-    fn not_found(&self, state: &State, url: &SiteUrl) -> Arc<Served> {
-        self.cache.get(state, NOT_FOUND_KEY).unwrap_or_else(|| {
-            let mut sources = Sources::new(&state.site, Version::Live);
-            let served = match sources.named(DocumentKind::Page, NOT_FOUND_SLUG) {
-                Some(page) => self.render(&mut sources, url, page, 404),
-                None => Arc::new(Served::page(404, BUILT_IN_NOT_FOUND.to_owned())),
-            };
-            self.cache.insert(state, NOT_FOUND_KEY, served.clone(), sources.into_inputs());
+    fn not_found(&self, state: &State, url: &SiteUrl, path: &str) -> Arc<Served> {
+        let locale = routes::locale_of(&state.site, Version::Live, path);
+        let key = [NOT_FOUND_KEY, locale.unwrap_or_default()].concat();
+        self.cache.get(state, &key).unwrap_or_else(|| {
+            let sources = self.sources(state);
+            let served = self.missing(&sources, url, locale);
+            self.cache.insert(state, &key, served.clone(), sources.into_inputs());
             served
         })
     }
 
-    fn render<'a>(&self, sources: &mut Sources<'a>, url: &SiteUrl, page: &'a Document, status: u16) -> Arc<Served> {
-        let asset_href = &|asset: &Arc<Document>| self.assets.href(asset);
-        let page = Renderer { sources, url, mode: Mode::Public, asset_href }.page(page);
-        let served = Served::page(status, page.html);
-        Arc::new(if page.has_scripts { served.allowing_scripts(self.admin_is_elsewhere) } else { served })
+    /// The page or asset at a decoded path in any version of a site. It does not use the cache of pages.
+    pub fn answer(&self, sources: &Sources<'_>, url: &SiteUrl, path: &str) -> Option<Arc<Served>> {
+        if let Some(file) = path.strip_prefix(ASSETS_PATH) {
+            return self.assets.find(sources, url, file);
+        }
+        let route = Route::find(sources, path)?;
+        match route.own_path()? {
+            own if own == path => self.render(sources, url, &route, 200),
+            own => Some(Arc::new(Served::redirect(301, url.join(&own)))),
+        }
     }
-}
 
-/// A locale's home page is named `fr/index` and lives at `/fr`.
-fn find_page<'a>(sources: &mut Sources<'a>, name: &str) -> Option<&'a Arc<Document>> {
-    let page = sources.named(DocumentKind::Page, name);
-    page.or_else(|| sources.named(DocumentKind::Page, &format!("{name}/{HOME_SLUG}")))
+    /// The page for addresses that have nothing, in any version of a site.
+    pub fn missing(&self, sources: &Sources<'_>, url: &SiteUrl, locale: Option<&str>) -> Arc<Served> {
+        let page = self.render(sources, url, &Route::not_found(sources, locale), 404);
+        page.unwrap_or_else(|| Arc::new(Served::page(404, String::new())))
+    }
+
+    fn render<'a>(&self, sources: &Sources<'a>, url: &SiteUrl, route: &Route<'a>, status: u16) -> Option<Arc<Served>> {
+        let asset_href = &|asset: &Arc<Document>| self.assets.href(asset);
+        let page = Renderer { sources, url, mode: Mode::Public, asset_href }.route(route)?;
+        if let Some(fault) = page.faults.first() {
+            tracing::warn!(path = route.own_path(), fault, "a page was not rendered in full");
+        }
+        let served = Served::page(if page.is_too_large { 500 } else { status }, page.html);
+        Some(Arc::new(if page.has_scripts { served.allowing_scripts(self.admin_is_elsewhere) } else { served }))
+    }
 }

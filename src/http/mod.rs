@@ -50,7 +50,7 @@ impl App {
                 LiveSite::with_admin_elsewhere()
             } else {
                 LiveSite::new()
-            },
+            }.sharing(&catalog.services().entries),
             mcp: Endpoint::new(catalog.clone()),
             stopping: CancellationToken::new(),
             catalog,

@@ -27,7 +27,7 @@ pub struct Mutation {
     pub tag: Option<String>,
     /// wrap: the last sibling to take in.
     pub last_node_id: Option<String>,
-    /// setAttribute, unsetAttribute; replaceText within an attribute.
+    /// setAttribute, unsetAttribute; replaceText within an attribute; makeComponent: its title.
     pub name: Option<String>,
     /// setAttribute
     pub value: Option<String>,
@@ -54,6 +54,7 @@ pub enum Verb {
     SetTag,
     SetAttribute,
     UnsetAttribute,
+    MakeComponent,
 }
 
 impl Verb {
@@ -74,6 +75,7 @@ impl Verb {
             Verb::SetTag => ("Changed", &["tag"]),
             Verb::SetAttribute => ("Changed", &["name", "value"]),
             Verb::UnsetAttribute => ("Changed", &["name"]),
+            Verb::MakeComponent => ("Made a component of", &["name"]),
         }
     }
 }
@@ -115,6 +117,9 @@ impl Mutation {
                 let slot = slot_at(located, self.index, None)?;
                 return text::insert_text(decision, located, slot, required(&self.text, "text")?).map(Some);
             }
+            Verb::MakeComponent => {
+ return crate::pages::make_component(decision, located, required(&self.name, "name")?).map(Some);
+}
             Verb::Unwrap => arrange::unwrap(decision, located),
             Verb::Move => {
                 let parent = site.find_markup_node(required(&self.parent_id, "parentId")?)?;

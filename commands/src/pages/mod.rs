@@ -1,6 +1,7 @@
 //! The life of a page, template or component: adding, copying and deleting it.
 
 mod settings;
+mod templating;
 
 use daybook_domain::{
     Change, Document, DocumentId, DocumentKind, Name, NodeId, Properties, Refusal, Site, Slot, Value, Version,
@@ -11,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use settings::apply_shell;
 pub use settings::{UpdatePage, update_page};
+pub use templating::Templating;
+pub(crate) use templating::make_component;
 
 use crate::{Decision, html::Context, nodes};
 
@@ -44,18 +47,22 @@ pub struct AddPage {
     /// The body's content, or a whole document.
     pub html: Option<String>,
     pub kind: Option<PageKind>,
+    #[serde(flatten)]
+    pub templating: Templating,
 }
 
 pub fn add_page(decision: &mut Decision, input: AddPage) -> Result<PageHandle, Refusal> {
     let kind = match input.kind {
+        None if input.templating.target.is_some() => DocumentKind::Template,
         Some(PageKind::Page) | None => DocumentKind::Page,
         Some(PageKind::Template) => DocumentKind::Template,
         Some(PageKind::Component) => DocumentKind::Component,
     };
     let title = checked_title(&input.title)?;
-    let slug = choose_slug(decision.site(), kind, None, title, input.slug.as_deref());
+    let slug = choose_slug(decision.site(), kind, input.templating.locale.as_deref(), title, input.slug.as_deref());
     let fragment = input.html.as_deref().map(|html| decision.parse_html(html, Context::BODY)).transpose()?;
-    let properties = Properties::from_iter([(key::TITLE, Value::text(title)), (key::SLUG, Value::text(&*slug))]);
+    let mut properties = Properties::from_iter([(key::TITLE, Value::text(title)), (key::SLUG, Value::text(&*slug))]);
+    input.templating.properties(decision.site(), kind)?.into_iter().for_each(|(key, value)| properties.set(&key, value));
     let (page_id, root_node_id) = decision.create(kind, properties)?;
     if let Some(fragment) = fragment {
         nodes::insert_fragment(decision, page_id, Slot { parent: root_node_id, after: None }, &fragment)?;
@@ -85,6 +92,9 @@ pub fn duplicate_page(decision: &mut Decision, input: DuplicatePage) -> Result<P
     // These would tell search engines that the copy is the original.
     properties.remove(key::CANONICAL);
     properties.remove(key::SEO_TITLE);
+    // Only one document can hold each of these places.
+    properties.remove(daybook_domain::template::key::TARGET);
+    properties.remove(daybook_domain::content::key::TRANSLATION_OF);
     let (page_id, root_node_id) = decision.create(original.kind(), properties)?;
     let nodes = nodes::copy_subtrees(decision, original, original.root().children(), root_node_id);
     if !nodes.is_empty() {

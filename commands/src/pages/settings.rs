@@ -4,12 +4,12 @@ use daybook_domain::{
     DocumentId, DocumentKind, NodeId, Refusal, Text, Value,
     markup::bindings::Braces,
     page::{self, key},
-    stylesheet,
+    stylesheet, template, content::key::TRANSLATION_OF, media,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{PageHandle, checked_title};
+use super::{PageHandle, Templating, checked_title};
 use crate::{
     Decision,
     html::{Context, Head, Shell, is_stylesheet_url},
@@ -17,9 +17,10 @@ use crate::{
 };
 
 const LANG: &str = "lang";
-/// Each is its own key, but for `lang`.
-const OPTIONAL: [&str; 8] =
-    [key::SEO_TITLE, key::DESCRIPTION, key::CANONICAL, key::ROBOTS, key::HEAD, key::STYLESHEETS, key::LOCALE, LANG];
+const PROPS: &str = "props";
+/// Each is its own key, but for `lang` and `props`.
+const OPTIONAL: [&str; 13] =
+    [key::SEO_TITLE, key::DESCRIPTION, key::CANONICAL, key::ROBOTS, key::HEAD, key::STYLESHEETS, key::LOCALE, LANG, key::SOCIAL_IMAGE, template::key::TARGET, template::key::TEMPLATE, PROPS, TRANSLATION_OF];
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -37,8 +38,10 @@ pub struct UpdatePage {
     /// Slugs or URLs in cascade order. Default: `site`.
     pub stylesheets: Option<Vec<String>>,
     pub lang: Option<String>,
-    /// For a translation; it prefixes the address.
-    pub locale: Option<String>,
+    /// Media for shared links.
+    pub social_image: Option<String>,
+    #[serde(flatten)]
+    pub templating: Templating,
     /// Settings to clear.
     #[serde(default)]
     pub unset: Vec<String>,
@@ -56,7 +59,6 @@ pub fn update_page(decision: &mut Decision, input: UpdatePage) -> Result<PageHan
         (key::DESCRIPTION, input.description.as_deref()),
         (key::CANONICAL, input.canonical.as_deref()),
         (key::ROBOTS, input.robots.as_deref()),
-        (key::LOCALE, input.locale.as_deref()),
         (LANG, input.lang.as_deref()),
     ];
     let mut given: Vec<(&str, Value)> =
@@ -65,7 +67,18 @@ pub fn update_page(decision: &mut Decision, input: UpdatePage) -> Result<PageHan
         let links: Result<Vec<Value>, Refusal> = names.iter().map(|name| stylesheet_link(decision, name)).collect();
         given.push((key::STYLESHEETS, Value::list(links?)));
     }
-    if given.is_empty() && input.unset.is_empty() && input.head.is_none() {
+    if let Some(name) = &input.social_image {
+        given.push((key::SOCIAL_IMAGE, Value::Reference(media::find(&site, name)?.0)));
+    }
+    let templating = input.templating.properties(&site, document.kind())?;
+    given.extend(templating.iter().map(|(key, value)| (key.as_str(), value.clone())));
+    let replaces_props = input.templating.props.is_some() || input.unset.iter().any(|name| name == PROPS);
+    if replaces_props {
+        decision.edit_properties(root, |own| {
+            own.0.retain(|(key, _)| !key.starts_with(template::key::PROP_PREFIX) || given.iter().any(|(set, _)| key == set));
+        })?;
+    }
+    if given.is_empty() && !replaces_props && input.unset.is_empty() && input.head.is_none() {
         return Err(Refusal::invalid("Give at least one setting: there is nothing to change."));
     }
     for name in &input.unset {

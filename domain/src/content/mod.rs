@@ -16,7 +16,7 @@ pub use collection::Collection;
 pub use decimal::Decimal;
 pub use entry::{BuiltIn, Entry, Row};
 pub use field::{Field, FieldType};
-pub use values::{parse_date, parse_instant};
+pub use values::{minor_digits, parse_date, parse_instant};
 
 use crate::{Document, DocumentId, DocumentKind, Node, Site, Version, page};
 

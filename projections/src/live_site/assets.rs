@@ -31,7 +31,7 @@ impl Assets {
     }
 
     /// The answer for `<slug>.<hash>.css` or `.js`.
-    pub fn find(&self, sources: &mut Sources<'_>, url: &SiteUrl, file: &str) -> Option<Arc<Served>> {
+    pub fn find(&self, sources: &Sources<'_>, url: &SiteUrl, file: &str) -> Option<Arc<Served>> {
         let (stem, kind) = match file.rsplit_once('.')? {
             (stem, "css") => (stem, DocumentKind::Stylesheet),
             (stem, "js") => (stem, DocumentKind::Script),

@@ -25,6 +25,12 @@ struct Entry {
     was_used: AtomicBool,
 }
 
+impl Entry {
+    fn weight(&self) -> usize {
+        self.served.weight() + self.inputs.weight()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Cache {
     entries: ArcSwap<imbl::HashMap<Arc<str>, Arc<Entry>>>,
@@ -59,10 +65,10 @@ impl Cache {
         let mut ledger = self.ledger.lock();
         let mut entries = imbl::HashMap::clone(&self.entries.load());
         let path: Arc<str> = path.into();
-        ledger.bytes += served.weight();
         let entry = Entry { served, inputs, valid_at: state.last_publication.0.into(), was_used: true.into() };
+        ledger.bytes += entry.weight();
         match entries.insert(path.clone(), Arc::new(entry)) {
-            Some(replaced) => ledger.bytes -= replaced.served.weight(),
+            Some(replaced) => ledger.bytes -= replaced.weight(),
             None => ledger.queue.push_back(path),
         }
         // An entry that was used since its last turn gets another, so a crawler does not push out the home page.
@@ -74,7 +80,7 @@ impl Cache {
                 reprieves -= 1;
                 ledger.queue.push_back(oldest);
             } else if let Some(evicted) = entries.remove(&oldest) {
-                ledger.bytes -= evicted.served.weight();
+                ledger.bytes -= evicted.weight();
             }
         }
         self.entries.store(Arc::new(entries));

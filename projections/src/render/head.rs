@@ -1,50 +1,93 @@
-//! A page's `<head>`: its title, SEO, the author's own elements, stylesheets in cascade order, and scripts.
+//! The frame of a page: `<html>`, `<head>` and the open tag of `<body>`, to which every layer adds its own.
 
-use std::sync::Arc;
+use std::{fmt::Write, sync::Arc};
 
 use daybook_domain::{
-    Document, DocumentKind,
+    Document, DocumentKind, Value,
+    markup::{Element, bindings::Braces},
     page::{Page, StylesheetLink},
     script::Script,
     stylesheet::SITE_SLUG,
 };
 
-use super::{Needs, Renderer, images};
+use super::{body::Body, images};
 use crate::html;
 
 const VIEWPORT: &str = "width=device-width, initial-scale=1";
 
-impl<'a> Renderer<'_, 'a> {
-    pub(super) fn head(&mut self, page: Page<'a>, needs: &Needs, scripts: &[&Arc<Document>], out: &mut String) {
+/// A `<meta>` or a `<link>`.
+#[derive(PartialEq)]
+pub(super) struct HeadTag {
+    tag: String,
+    attributes: Vec<(String, String)>,
+}
+
+impl HeadTag {
+    pub fn new<'v>(tag: &str, attributes: impl IntoIterator<Item = (&'v str, &'v str)>) -> HeadTag {
+        let attributes = attributes.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        HeadTag { tag: tag.to_owned(), attributes }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// What it speaks of, such as `og:title` or `icon`.
+    pub fn key(&self) -> Option<&str> {
+        ["property", "name", "rel"].into_iter().find_map(|name| self.attribute(name))
+    }
+
+    fn write(&self, out: &mut String) {
+        html::write_open_tag(&self.tag, self.attributes.iter().map(|(name, value)| (&**name, &**value)), out);
+        out.push('\n');
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn write_html_tag(&self, out: &mut String) {
+        let scene = self.scene;
+        let attributes = |document| Page(document).html_attributes().map(|(name, value)| (name, value.as_str().unwrap_or_default()));
+        let own = scene.route.document().into_iter().flat_map(attributes).find(|(name, _)| *name == "lang");
+        let first = own.or(scene.route.locale.as_deref().map(|locale| ("lang", locale)));
+        let last = self.sources.settings().language().map(|language| ("lang", language));
+        let all = scene.layers.all().flat_map(attributes).filter(|(name, _)| *name != "lang" || own.is_some() || first.is_none());
+        let all = first.filter(|_| own.is_none()).into_iter().chain(all).chain(last);
+        write_merged("html", all.map(|(name, value)| (name, value.to_owned())), out);
+        out.push('>');
+    }
+
+    /// Starts the output with the open tag of `<body>`.
+    pub(super) fn open_body(&mut self) {
+        let scene = self.scene;
+        let stored = scene.layers.all().flat_map(|document| Element(document.root()).attributes());
+        let filled = |(name, value)| Some((name, self.attribute("body", name, value, &scene.variables)?.into_owned()));
+        let attributes: Vec<(&str, String)> = stored.filter_map(filled).collect();
+        write_merged("body", attributes.into_iter(), &mut self.out);
+        if let Some(edited) = scene.route.document().filter(|edited| self.canvas.is_some() && edited.kind().is_markup()) {
+            self.out.insert_str("<body".len(), &format!(" uid=\"{}\"", edited.root().id()));
+        }
+        self.finish_tag(0, "body", |_| None, false);
+    }
+
+    pub(super) fn write_head(&mut self, scripts: &[&Arc<Document>], asset_href: &dyn Fn(&Arc<Document>) -> String, out: &mut String) {
         out.push_str("<head>\n<meta charset=\"utf-8\">\n");
-        let is_viewport = |(name, value): (&str, &str)| name == "name" && value.eq_ignore_ascii_case("viewport");
-        if !page.head().any(|element| element.attributes().any(is_viewport)) {
-            write_line("meta", [("name", "viewport"), ("content", VIEWPORT)], out);
+        let (authored, title) = (self.authored_tags(), self.title());
+        if !authored.iter().any(|tag| tag.key().is_some_and(|key| key.eq_ignore_ascii_case("viewport"))) {
+            HeadTag::new("meta", [("name", "viewport"), ("content", VIEWPORT)]).write(out);
         }
         out.push_str("<title>");
-        html::escape(page.seo_title(), out);
+        html::escape(&title, out);
         out.push_str("</title>\n");
-        for (name, content) in [("description", page.description()), ("robots", page.robots())] {
-            if let Some(content) = content {
-                write_line("meta", [("name", name), ("content", content)], out);
-            }
-        }
-        if let Some(canonical) = page.canonical() {
-            let is_path = canonical.starts_with('/') && !canonical.starts_with("//");
-            let href = [if is_path { self.url.as_str() } else { "" }, canonical].concat();
-            write_line("link", [("rel", "canonical"), ("href", &href)], out);
-        }
-        if needs.image_sizing {
+        self.seo_tags(&title, &authored).iter().for_each(|tag| tag.write(out));
+        if self.needs_image_sizing {
             out.push_str(images::SIZING_STYLE);
         }
-        for element in page.head() {
-            write_line(element.tag(), element.attributes(), out);
-        }
-        for href in self.stylesheet_hrefs(page) {
-            write_line("link", [("rel", "stylesheet"), ("href", &href)], out);
+        authored.iter().for_each(|tag| tag.write(out));
+        for href in self.stylesheet_hrefs(asset_href) {
+            HeadTag::new("link", [("rel", "stylesheet"), ("href", &href)]).write(out);
         }
         for script in scripts {
-            let src = Script(script).src().map_or_else(|| (self.asset_href)(script), str::to_owned);
+            let src = Script(script).src().map_or_else(|| asset_href(script), str::to_owned);
             let timing = if Script(script).is_module() { ("type", "module") } else { ("defer", "") };
             html::write_open_tag("script", [("src", src.as_str()), timing], out);
             out.push_str("</script>\n");
@@ -52,19 +95,67 @@ impl<'a> Renderer<'_, 'a> {
         out.push_str("</head>");
     }
 
-    fn stylesheet_hrefs(&mut self, page: Page<'a>) -> Vec<String> {
-        let Some(links) = page.own_stylesheets() else {
-            return Vec::from_iter(self.sources.named(DocumentKind::Stylesheet, SITE_SLUG).map(self.asset_href));
+    /// Outer layers first. An inner layer's `<meta>` replaces an outer one's of the same name.
+    fn authored_tags(&mut self) -> Vec<HeadTag> {
+        let (scene, mut tags) = (self.scene, Vec::<HeadTag>::new());
+        for document in scene.layers.all().rev() {
+            let mut own = Vec::new();
+            for element in Page(document).head() {
+                let filled = |(name, text): (&str, &str)| {
+                    let value = if document.kind() == DocumentKind::Template { Braces::Bind.read(text) } else { Value::text(text) };
+                    Some((name.to_owned(), self.attribute(element.tag(), name, &value, &scene.variables)?.into_owned()))
+                };
+                let attributes: Option<Vec<_>> = element.attributes().map(filled).collect();
+                own.extend(attributes.map(|attributes| HeadTag { tag: element.tag().to_owned(), attributes }));
+            }
+            let replaces = |inner: &HeadTag, outer: &HeadTag| {
+                inner == outer || inner.tag == "meta" && inner.key().is_some() && inner.key() == outer.key()
+            };
+            tags.retain(|outer| !own.iter().any(|inner| replaces(inner, outer)));
+            tags.extend(own);
+        }
+        tags
+    }
+
+    /// Those of the outer layers first, so that a page's own have the last word.
+    fn stylesheet_hrefs(&self, asset_href: &dyn Fn(&Arc<Document>) -> String) -> Vec<String> {
+        let layers = &self.scene.layers;
+        let shared = || Vec::from_iter(self.sources.named(DocumentKind::Stylesheet, SITE_SLUG).map(asset_href));
+        let of_document = |document: &Document| {
+            let href = |link| match link {
+                StylesheetLink::Url(url) => Some(url.to_owned()),
+                StylesheetLink::Document(id) => self.sources.get(id).map(asset_href),
+            };
+            Page(document).own_stylesheets().map_or_else(shared, |links| links.into_iter().filter_map(href).collect())
         };
-        let href = |link| match link {
-            StylesheetLink::Url(url) => Some(url.to_owned()),
-            StylesheetLink::Document(id) => self.sources.get(id).map(self.asset_href),
-        };
-        links.into_iter().filter_map(href).collect()
+        let mut hrefs = if layers.all().next().is_none() { shared() } else { Vec::new() };
+        for own in layers.all().rev().map(of_document) {
+            // A layer that lists a sheet again says where it goes among its own.
+            if own.len() > 1 {
+                hrefs.retain(|href| !own.contains(href));
+            }
+            let new: Vec<String> = own.into_iter().filter(|href| !hrefs.contains(href)).collect();
+            hrefs.extend(new);
+        }
+        for href in self.components.iter().flat_map(|component| of_document(component)) {
+            if !hrefs.contains(&href) {
+                hrefs.push(href);
+            }
+        }
+        hrefs
     }
 }
 
-fn write_line<'a>(tag: &str, attributes: impl IntoIterator<Item = (&'a str, &'a str)>, out: &mut String) {
-    html::write_open_tag(tag, attributes, out);
-    out.push('\n');
+/// An open tag without its `>`. Of the attributes of one name the first counts, but classes add up.
+fn write_merged<'v>(tag: &str, attributes: impl Iterator<Item = (&'v str, String)>, out: &mut String) {
+    let mut merged: Vec<(&str, String)> = Vec::new();
+    for (name, value) in attributes {
+        match merged.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, classes)) if name == "class" => _ = write!(classes, " {value}"),
+            Some(_) => {}
+            None => merged.push((name, value)),
+        }
+    }
+    out.extend(["<", tag]);
+    merged.iter().for_each(|(name, value)| html::write_attribute(name, value, out));
 }

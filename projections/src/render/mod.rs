@@ -1,28 +1,43 @@
 //! The one page renderer, for any version of a site.
 //!
-//! It reads other documents only through [`Sources`], so a cache always knows what a page was made from.
+//! It reads other documents only through [`Sources`], so a cache always knows what a page was made from, and a page
+//! shows only what the public may see.
 
+mod bindings;
+mod body;
+mod canvas;
+mod directives;
+mod filters;
 mod head;
 mod images;
+mod layers;
+mod loops;
+mod plain;
+mod scene;
+mod seo;
+mod site_values;
 mod sources;
+mod values;
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
-use daybook_domain::{
-    Document, DocumentKind, SiteUrl, Version,
-    markup::Element,
-    media::{Address, Media},
-    page::Page,
-    script::Script,
-};
+use daybook_domain::{Document, DocumentKind, Node, SiteUrl, script::Script};
 
+pub use layers::Layers;
 pub use sources::{Inputs, Sources};
 
-use crate::html::{self, Mode};
+use crate::{html::Mode, routes::Route};
+use bindings::Evaluator;
+use body::{Body, Parent};
+use canvas::Canvas;
+use scene::Scene;
+
+const TOO_LARGE: &str = "Its loops and components make too much of a page. Give loops a `limit`, or `paginate`.";
 
 pub struct Renderer<'r, 'a> {
-    pub sources: &'r mut Sources<'a>,
+    pub sources: &'r Sources<'a>,
     pub url: &'r SiteUrl,
+    /// [`Mode::Identified`] draws a page for editing, with the marks that the `canvas` module lists.
     pub mode: Mode,
     /// Where the reader of this page can fetch that version of a stylesheet or a script.
     pub asset_href: &'r dyn Fn(&Arc<Document>) -> String,
@@ -33,55 +48,71 @@ pub struct Rendered {
     pub html: String,
     /// It must be served under a policy for scripts, or they will not run.
     pub has_scripts: bool,
-}
-
-/// What the body needs in the head.
-#[derive(Default)]
-struct Needs {
-    image_sizing: bool,
+    /// It outgrew the limits, and `html` says only that.
+    pub is_too_large: bool,
+    /// Why bindings or loops showed nothing.
+    pub faults: Vec<String>,
 }
 
 impl<'a> Renderer<'_, 'a> {
-    pub fn page(&mut self, document: &'a Document) -> Rendered {
-        let mut out = String::from("<!doctype html>\n");
-        let page = Page(document);
-        let attributes = || page.html_attributes().map(|(name, value)| (name, value.as_str().unwrap_or_default()));
-        let language = page.locale().filter(|_| attributes().all(|(name, _)| name != "lang"));
-        html::write_open_tag("html", language.map(|locale| ("lang", locale)).into_iter().chain(attributes()), &mut out);
-        let (mut body, mut needs) = (String::new(), Needs::default());
-        self.open_tag(document, Element(document.root()), &mut needs, &mut body);
-        let open_tag = |element: Element<'_>, out: &mut String| self.open_tag(document, element, &mut needs, out);
-        html::write_children_with(document, document.root(), &mut body, open_tag);
-        let scripts = self.scripts(document);
-        self.head(page, &needs, &scripts, &mut out);
-        out.extend([&body, "</body></html>"]);
-        Rendered { html: out, has_scripts: !scripts.is_empty() }
+    /// A page or an entry inside its templates; or a template or a component by itself, with a sample entry.
+    pub fn page(&self, document: &'a Document) -> Rendered {
+        let route = Route::of(self.sources, document);
+        let (scene, evaluator) = Scene::new(self.sources, self.url, &route);
+        self.whole(&scene, evaluator)
     }
 
-    fn open_tag(&mut self, document: &Document, element: Element<'_>, needs: &mut Needs, out: &mut String) {
-        let (start, version) = (out.len(), self.sources.version());
-        html::write_element_open_tag(element, out, self.mode);
-        let source = (element.tag() == "img").then(|| Address::in_url(element.attribute("src")?)).flatten();
-        if let Some(media) = source.and_then(|source| self.sources.media(source.id)) {
-            let is_in_picture = document.parent(element.0).is_some_and(|parent| Element(parent).tag() == "picture");
-            let added = images::additions(media, version, |name| element.attribute(name), is_in_picture);
-            needs.image_sizing |= added.is_sized;
-            out.pop();
-            added.attributes.iter().for_each(|(name, value)| html::write_attribute(name, value, out));
-            out.push('>');
+    /// `None` for a numbered page past the end of its listing.
+    pub fn route(&self, route: &Route<'a>) -> Option<Rendered> {
+        let (scene, evaluator) = Scene::new(self.sources, self.url, route);
+        (route.number <= scene.page_count()).then(|| self.whole(&scene, evaluator))
+    }
+
+    /// One element or directive as [`Renderer::page`] draws it for editing: once for each time that it shows.
+    pub fn subtree(&self, document: &'a Document, node: &Node) -> Vec<String> {
+        let route = Route::of(self.sources, document);
+        let (scene, evaluator) = Scene::new(self.sources, self.url, &route);
+        let Body { out, canvas, .. } = self.body(&scene, evaluator, Some(Canvas::new(document, Some(node))));
+        let found = canvas.and_then(|canvas| canvas.focus).map(|focus| focus.found).unwrap_or_default();
+        found.into_iter().filter_map(|range| Some(out.get(range)?.to_owned())).collect()
+    }
+
+    fn whole(&self, scene: &Scene<'_, 'a>, evaluator: Evaluator) -> Rendered {
+        let edited = scene.route.document().filter(|_| self.mode == Mode::Identified);
+        let mut body = self.body(scene, evaluator, edited.map(|edited| Canvas::new(edited, None)));
+        if body.is_too_large() {
+            let html = format!("<!doctype html>\n<title>This page cannot be shown</title><p>{TOO_LARGE}</p>");
+            return Rendered { html, has_scripts: false, is_too_large: true, faults: vec![TOO_LARGE.to_owned()] };
         }
-        if version != Version::Live
-            && let Cow::Owned(tag) = Media::with_draft_addresses(&out[start..], |id| self.sources.media(id))
-        {
-            out.replace_range(start.., &tag);
-        }
+        let (scripts, mut html) = (self.scripts(scene), String::with_capacity(body.out.len() + 1_024));
+        html.push_str("<!doctype html>\n");
+        body.write_html_tag(&mut html);
+        body.write_head(&scripts, self.asset_href, &mut html);
+        html.extend([&body.out, "</body></html>"]);
+        Rendered { html, has_scripts: !scripts.is_empty(), is_too_large: false, faults: body.evaluator.faults }
+    }
+
+    fn body<'s>(&'s self, scene: &'s Scene<'s, 'a>, evaluator: Evaluator, canvas: Option<Canvas>) -> Body<'s, 'a> {
+        let (out, components, needs_image_sizing, depth, newline_dropped_at) = Default::default();
+        let sources = self.sources;
+        let mut body = Body { sources, scene, evaluator, canvas, out, components, needs_image_sizing, depth, newline_dropped_at };
+        body.open_body();
+        body.layer(scene.layers.around.len(), Parent::BODY);
+        body
     }
 
     /// Oldest first, which a root's id tells exactly. A page that is drawn for editing runs none.
-    fn scripts(&mut self, page: &Document) -> Vec<&'a Arc<Document>> {
+    fn scripts(&self, scene: &Scene<'_, 'a>) -> Vec<&'a Arc<Document>> {
+        let own = scene.route.document().map(Document::id).unwrap_or_default();
+        let documents = || scene.layers.all().map(Document::id).chain([own]);
         let mut scripts = self.sources.of_kind(DocumentKind::Script);
-        scripts.retain(|script| self.mode == Mode::Public && Script(script).runs_on(page.id()));
+        scripts.retain(|script| self.mode == Mode::Public && documents().any(|id| Script(script).runs_on(id)));
         scripts.sort_by_key(|script| script.root().id());
         scripts
     }
+}
+
+/// How many numbered pages a route has.
+pub fn page_count<'a>(sources: &Sources<'a>, url: &SiteUrl, route: &Route<'a>) -> usize {
+    Scene::new(sources, url, route).0.page_count()
 }

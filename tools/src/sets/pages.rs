@@ -1,6 +1,6 @@
 //! Pages, templates and components as wholes.
 
-use daybook_commands::pages;
+use daybook_commands::{menus, pages};
 use daybook_domain::Capability::{PagesEdit, SiteRead, SiteStyleEdit};
 use daybook_projections::{documents, source};
 
@@ -37,7 +37,7 @@ pub(super) fn tools() -> Vec<Tool> {
         (
             "site_update_page",
             &[PagesEdit, SiteStyleEdit],
-            "Changes a page's title, slug, SEO or stylesheets. A new title keeps the slug.",
+            "Changes a page's title, slug, SEO, template or stylesheets. A new title keeps the slug.",
         ),
         pages::update_page,
     );
@@ -53,5 +53,9 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         pages::delete_page,
     );
-    vec![list.core(), read.core(), add.core().additive(), update.core(), duplicate.additive().heavy(), delete.core()]
+    let menu = Tool::command(
+        ("site_set_menu", &[PagesEdit], "Sets a menu, for <template each=\"site.menus.SLUG\">. Links follow their pages."),
+        menus::set_menu,
+    );
+    vec![list.core(), read.core(), add.core().additive(), update.core(), duplicate.additive().heavy(), delete.core(), menu]
 }

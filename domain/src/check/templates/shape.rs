@@ -122,8 +122,8 @@ fn public(collection: Collection<'_>) -> Result<Collection<'_>, Refusal> {
         .hint("Nothing was saved. content_set_collection can make it `public`."))
 }
 
-fn unknown_field(name: &str, fields: &[Field<'_>]) -> Refusal {
+fn unknown_field<'a>(name: &str, fields: &[Field<'a>]) -> Refusal {
     let shown = fields.iter().filter(|field| !field.is_private()).map(|field| field.name);
-    let built_in = BuiltIn::ALL.into_iter().filter(|known| known.is_public()).map(BuiltIn::name);
+    let built_in = BuiltIn::ALL.into_iter().filter(|known| known.is_public()).map(|known| -> &'a str { known.name() });
     Refusal::unknown("field", name, shown.chain(["url"]).chain(built_in))
 }

@@ -1,0 +1,108 @@
+//! What an entry, a tag or a missing page looks like until the site has a template for it.
+
+use daybook_domain::{
+    content::{Field, FieldType},
+    template::vocabulary::{ENTRY, PAGINATION},
+};
+use minijinja::{Value, value::ValueKind};
+
+use super::{bindings::printed, body::Body, values::Markup};
+use crate::{html, routes::Subject};
+
+impl Body<'_, '_> {
+    pub(super) fn plain_content(&mut self) {
+        let scene = self.scene;
+        let frame = if scene.layers.around.is_empty() { "main" } else { "article" };
+        self.out.extend(["<", frame, ">"]);
+        self.element("h1", [], &scene.title);
+        match &scene.route.subject {
+            Subject::Document(entry) => {
+                let collection = entry.collection().and_then(|id| self.sources.collection(id));
+                self.plain_entry(&collection.map(|collection| collection.fields).unwrap_or_default());
+            }
+            Subject::Tag(_) => self.plain_listing(),
+            Subject::Missing => self.element("p", [], "Nothing is published at this address."),
+        }
+        self.out.extend(["</", frame, ">"]);
+    }
+
+    fn plain_entry(&mut self, fields: &[Field<'_>]) {
+        let variables = &self.scene.variables;
+        let Some(entry) = variables.get(ENTRY) else { return };
+        let published = self.evaluator.fill("{{ entry.publishedAt }}", variables);
+        if !published.is_empty() {
+            let day = self.evaluator.fill("{{ entry.publishedAt | date }}", variables);
+            self.out.push_str("<p>");
+            self.element("time", [("datetime", published.as_str())], &day);
+            self.out.push_str("</p>");
+        }
+        let is_shown = |field: &&Field<'_>| !field.is_title() && field.name != "excerpt" && field.kind != FieldType::Json;
+        let mut fields: Vec<&Field<'_>> = fields.iter().filter(is_shown).collect();
+        fields.sort_by_key(|field| field.kind != FieldType::Media);
+        for field in fields {
+            let value = entry.get_attr(field.name).unwrap_or_default();
+            match (field.kind, value.downcast_object_ref::<Markup>()) {
+                _ if !value.is_true() && value.kind() != ValueKind::Number => {}
+                (_, Some(markup)) => self.markup(&markup.html()),
+                (FieldType::Media, _) if field.is_many() => {
+                    value.try_iter().into_iter().flatten().for_each(|media| self.plain_media(&media));
+                }
+                (FieldType::Media, _) => self.plain_media(&value),
+                (FieldType::Repeater, _) => {}
+                (FieldType::LongText, _) => self.element("p", [], &printed(&value)),
+                (kind, _) => {
+                    let filter = match kind {
+                        FieldType::Money => " | money",
+                        FieldType::Date | FieldType::DateTime => " | date",
+                        _ => "",
+                    };
+                    let text = self.evaluator.fill(&format!("{{{{ entry.{}{filter} }}}}", field.name), variables);
+                    self.element("p", [], &format!("{}: {text}", field.label().unwrap_or(field.name)));
+                }
+            }
+        }
+    }
+
+    fn plain_media(&mut self, media: &Value) {
+        let [url, alt, kind, filename] = ["url", "alt", "type", "filename"].map(|name| part(media, name));
+        let mut markup = String::from("<p>");
+        if kind.starts_with("image/") {
+            html::write_open_tag("img", [("src", &*url), ("alt", &alt), ("style", "max-width:100%")], &mut markup);
+            self.markup(&markup);
+        } else {
+            self.out.push_str(&markup);
+            self.element("a", [("href", url.as_str())], &filename);
+        }
+        self.out.push_str("</p>");
+    }
+
+    fn plain_listing(&mut self) {
+        let scene = self.scene;
+        self.out.push_str("<ul>");
+        for entry in scene.listing.iter().flat_map(|(_, found)| &found.items) {
+            let url = part(entry, "url");
+            self.out.push_str("<li>");
+            self.element("a", (!url.is_empty()).then_some(("href", url.as_str())), &printed(entry));
+            self.out.push_str("</li>");
+        }
+        self.out.push_str("</ul>");
+        let pagination = scene.variables.get(PAGINATION).unwrap_or_default();
+        for (name, relation, label) in [("previous", "prev", "← Newer"), ("next", "next", "Older →")] {
+            let url = part(&pagination, name);
+            if !url.is_empty() {
+                self.element("a", [("href", url.as_str()), ("rel", relation)], label);
+                self.out.push('\n');
+            }
+        }
+    }
+
+    fn element<'v>(&mut self, tag: &str, attributes: impl IntoIterator<Item = (&'v str, &'v str)>, text: &str) {
+        html::write_open_tag(tag, attributes, &mut self.out);
+        self.text(text);
+        self.out.extend(["</", tag, ">"]);
+    }
+}
+
+pub(super) fn part(value: &Value, name: &str) -> String {
+    printed(&value.get_attr(name).unwrap_or_default())
+}
