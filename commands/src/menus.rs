@@ -111,7 +111,10 @@ impl Built<'_, '_, '_> {
 fn find_page(site: &Site, name: &str) -> Result<DocumentId, Refusal> {
     let path = format!("/{}", page::normalize_slug(name));
     let at_path = || address::documents_at(site, Version::Draft, &path).next();
-    let home = || site.named(Version::Draft, DocumentKind::Page, &format!("{}/{}", &path[1..], page::HOME_SLUG)).map(|home| home.id());
+    let home = || {
+        site.named(Version::Draft, DocumentKind::Page, &format!("{}/{}", &path[1..], page::HOME_SLUG))
+            .map(|home| home.id())
+    };
     let has_address = |id: &DocumentId| match site.versions(*id).and_then(|versions| versions.any()) {
         Some(document) => address::path_of(site, Version::Draft, document).is_some(),
         None => false,

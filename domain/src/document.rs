@@ -12,7 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions, template::uses::DynamicNodes,
+    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions,
+    template::uses::DynamicNodes,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -107,7 +108,7 @@ impl Document {
             nodes: OrdMap::unit(root, Arc::new(Node::new(&node, stamp))),
             changed: stamp.clone(),
             mentions: Mentions::default(),
- dynamic: DynamicNodes::default(),
+            dynamic: DynamicNodes::default(),
         }
     }
 

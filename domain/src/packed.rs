@@ -101,9 +101,17 @@ impl Stamps {
             nodes.insert(node.id, Arc::new(self.unpack_node(node)?));
         }
         let (id, kind, root, changed) = (packed.id, packed.kind, packed.root, self.get(packed.changed)?);
-        nodes
-            .contains_key(&root)
-            .then(|| Arc::new(Document { id, kind, root, nodes, changed, mentions: Default::default(), dynamic: Default::default() }))
+        nodes.contains_key(&root).then(|| {
+            Arc::new(Document {
+                id,
+                kind,
+                root,
+                nodes,
+                changed,
+                mentions: Default::default(),
+                dynamic: Default::default(),
+            })
+        })
     }
 
     fn unpack_node(&self, node: PackedNode) -> Option<Node> {

@@ -176,7 +176,10 @@ pub fn words(clean: &str) -> String {
     for part in clean.split('<') {
         let (tag, words) = part.split_once('>').unwrap_or(("span", part));
         let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
-        if !matches!(name, "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "code" | "mark" | "small" | "sub" | "sup") {
+        if !matches!(
+            name,
+            "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "code" | "mark" | "small" | "sub" | "sup"
+        ) {
             text.push(' ');
         }
         text.push_str(&words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"));

@@ -13,9 +13,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use daybook_domain::{
-Document, SiteUrl, State, Version
-};
+use daybook_domain::{Document, SiteUrl, State, Version};
 use percent_encoding::percent_decode_str;
 
 pub use assets::ASSETS_PATH;
@@ -24,8 +22,8 @@ pub use served::Served;
 use crate::{
     entries::Entries,
     html::Mode,
-    routes::{self, Route},
     render::{Renderer, Sources},
+    routes::{self, Route},
 };
 use assets::Assets;
 use cache::Cache;

@@ -50,7 +50,8 @@ impl App {
                 LiveSite::with_admin_elsewhere()
             } else {
                 LiveSite::new()
-            }.sharing(&catalog.services().entries),
+            }
+            .sharing(&catalog.services().entries),
             mcp: Endpoint::new(catalog.clone()),
             stopping: CancellationToken::new(),
             catalog,

@@ -118,8 +118,8 @@ impl Mutation {
                 return text::insert_text(decision, located, slot, required(&self.text, "text")?).map(Some);
             }
             Verb::MakeComponent => {
- return crate::pages::make_component(decision, located, required(&self.name, "name")?).map(Some);
-}
+                return crate::pages::make_component(decision, located, required(&self.name, "name")?).map(Some);
+            }
             Verb::Unwrap => arrange::unwrap(decision, located),
             Verb::Move => {
                 let parent = site.find_markup_node(required(&self.parent_id, "parentId")?)?;

@@ -62,7 +62,11 @@ pub fn add_page(decision: &mut Decision, input: AddPage) -> Result<PageHandle, R
     let slug = choose_slug(decision.site(), kind, input.templating.locale.as_deref(), title, input.slug.as_deref());
     let fragment = input.html.as_deref().map(|html| decision.parse_html(html, Context::BODY)).transpose()?;
     let mut properties = Properties::from_iter([(key::TITLE, Value::text(title)), (key::SLUG, Value::text(&*slug))]);
-    input.templating.properties(decision.site(), kind)?.into_iter().for_each(|(key, value)| properties.set(&key, value));
+    input
+        .templating
+        .properties(decision.site(), kind)?
+        .into_iter()
+        .for_each(|(key, value)| properties.set(&key, value));
     let (page_id, root_node_id) = decision.create(kind, properties)?;
     if let Some(fragment) = fragment {
         nodes::insert_fragment(decision, page_id, Slot { parent: root_node_id, after: None }, &fragment)?;

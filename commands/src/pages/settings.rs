@@ -2,9 +2,11 @@
 
 use daybook_domain::{
     DocumentId, DocumentKind, NodeId, Refusal, Text, Value,
+    content::key::TRANSLATION_OF,
     markup::bindings::Braces,
+    media,
     page::{self, key},
-    stylesheet, template, content::key::TRANSLATION_OF, media,
+    stylesheet, template,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,8 +21,21 @@ use crate::{
 const LANG: &str = "lang";
 const PROPS: &str = "props";
 /// Each is its own key, but for `lang` and `props`.
-const OPTIONAL: [&str; 13] =
-    [key::SEO_TITLE, key::DESCRIPTION, key::CANONICAL, key::ROBOTS, key::HEAD, key::STYLESHEETS, key::LOCALE, LANG, key::SOCIAL_IMAGE, template::key::TARGET, template::key::TEMPLATE, PROPS, TRANSLATION_OF];
+const OPTIONAL: [&str; 13] = [
+    key::SEO_TITLE,
+    key::DESCRIPTION,
+    key::CANONICAL,
+    key::ROBOTS,
+    key::HEAD,
+    key::STYLESHEETS,
+    key::LOCALE,
+    LANG,
+    key::SOCIAL_IMAGE,
+    template::key::TARGET,
+    template::key::TEMPLATE,
+    PROPS,
+    TRANSLATION_OF,
+];
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -75,7 +90,9 @@ pub fn update_page(decision: &mut Decision, input: UpdatePage) -> Result<PageHan
     let replaces_props = input.templating.props.is_some() || input.unset.iter().any(|name| name == PROPS);
     if replaces_props {
         decision.edit_properties(root, |own| {
-            own.0.retain(|(key, _)| !key.starts_with(template::key::PROP_PREFIX) || given.iter().any(|(set, _)| key == set));
+            own.0.retain(|(key, _)| {
+                !key.starts_with(template::key::PROP_PREFIX) || given.iter().any(|(set, _)| key == set)
+            });
         })?;
     }
     if given.is_empty() && !replaces_props && input.unset.is_empty() && input.head.is_none() {

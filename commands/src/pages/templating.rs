@@ -39,7 +39,9 @@ impl Templating {
             give(key::TARGET, read_target(site, target.trim())?.to_value());
         }
         match self.template.as_deref() {
-            Some(_) if kind == DocumentKind::Component => return Err(Refusal::invalid("A component has no `template`.")),
+            Some(_) if kind == DocumentKind::Component => {
+                return Err(Refusal::invalid("A component has no `template`."));
+            }
             Some(NO_TEMPLATE) => give(key::TEMPLATE, Value::text(NO_TEMPLATE)),
             Some(name) => give(key::TEMPLATE, Value::Reference(site.find_draft(name, &[DocumentKind::Template])?.id())),
             None => {}
@@ -49,7 +51,10 @@ impl Templating {
         }
         if let Some(name) = &self.translation_of {
             let source = site.find_draft(name, &[kind])?;
-            give(daybook_domain::content::key::TRANSLATION_OF, Value::Reference(source.translation_of().unwrap_or(source.id())));
+            give(
+                daybook_domain::content::key::TRANSLATION_OF,
+                Value::Reference(source.translation_of().unwrap_or(source.id())),
+            );
         }
         if self.props.is_some() && kind != DocumentKind::Component {
             return Err(Refusal::invalid("Only a component has `props`."));
@@ -95,7 +100,8 @@ pub(crate) fn make_component(decision: &mut Decision, located: Located<'_>, titl
         return Err(Refusal::invalid("Only an element inside a page can become a component."));
     };
     let slug = choose_slug(decision.site(), DocumentKind::Component, None, title, None);
-    let mut properties = Properties::from_iter([(page::key::TITLE, Value::text(title)), (page::key::SLUG, Value::text(&*slug))]);
+    let mut properties =
+        Properties::from_iter([(page::key::TITLE, Value::text(title)), (page::key::SLUG, Value::text(&*slug))]);
     if let Some(sheets) = document.root().get(page::key::STYLESHEETS) {
         properties.set(page::key::STYLESHEETS, sheets.clone());
     }
@@ -104,9 +110,13 @@ pub(crate) fn make_component(decision: &mut Decision, located: Located<'_>, titl
     decision.apply(component, Change::Insert { slot: Slot { parent: root, after: None }, nodes })?;
 
     let id = decision.new_node_id();
-    let properties = [(markup::key::TAG.into(), Value::text("template")), (attribute_key(COMPONENT), Value::text(slug))];
+    let properties =
+        [(markup::key::TAG.into(), Value::text("template")), (attribute_key(COMPONENT), Value::text(slug))];
     let instance = NewNode { id, parent, kind: NodeKind::Element, properties: Properties(properties.into()) };
-    decision.apply(document.id(), Change::Insert { slot: Slot { parent, after: Some(node.id()) }, nodes: vec![instance] })?;
+    decision.apply(
+        document.id(),
+        Change::Insert { slot: Slot { parent, after: Some(node.id()) }, nodes: vec![instance] },
+    )?;
     decision.apply(document.id(), Change::Remove { nodes: vec![node.id()] })?;
     Ok(id)
 }

@@ -24,8 +24,10 @@ pub(super) fn check(site: &Site, before: Option<&Document>, draft: &Document) ->
     }
     let mut versions = site.translations(Version::Draft, source.id()).filter_map(|id| site.draft(id)).chain([source]);
     match versions.find(|other| other.id() != draft.id() && Page(other).locale() == locale) {
-        Some(other) => Err(Refusal::conflict(format!("“{}” ({}) is in that language already.", other.title(), other.id()))
-            .hint("Nothing was saved. Give a translation a `locale` that no other version of the page has.")),
+        Some(other) => {
+            Err(Refusal::conflict(format!("“{}” ({}) is in that language already.", other.title(), other.id()))
+                .hint("Nothing was saved. Give a translation a `locale` that no other version of the page has."))
+        }
         None => Ok(()),
     }
 }

@@ -77,7 +77,8 @@ impl<'a> Loop<'a> {
         let each = unbraced(self.0.attribute("each").unwrap_or_default());
         let (first, rest) = each.split_once('.').unwrap_or((each, ""));
         let is_word = |text: &str| text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-        let is_alias = || document.ancestors(self.0.0).any(|above| Loop::of(above).and_then(Loop::alias) == Some(first));
+        let is_alias =
+            || document.ancestors(self.0.0).any(|above| Loop::of(above).and_then(Loop::alias) == Some(first));
         match rest {
             _ if each == TAGGED_ENTRIES => Source::Tagged,
             _ if !is_word(first) || !is_word(rest) || VARIABLES.contains(&first) || is_alias() => Source::List(each),

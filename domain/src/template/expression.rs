@@ -85,7 +85,8 @@ pub(super) fn is_name_character(character: char) -> bool {
 
 /// Whether the expression is only names with dots between them, such as `entry.author.name`.
 pub fn is_path(expression: &str) -> bool {
-    let is_name = |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_name_character);
+    let is_name =
+        |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_name_character);
     expression.split('.').all(is_name) && !matches!(expression, "true" | "false" | "none" | "True" | "False" | "None")
 }
 

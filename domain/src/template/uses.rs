@@ -82,7 +82,8 @@ pub(crate) fn used_by(site: &Site, version: Version, document: &Document) -> Vec
     let menus = names_read(document, "site.menus.").into_iter().filter_map(|slug| named(DocumentKind::Menu, &slug));
     let components = components(document).filter_map(|slug| named(DocumentKind::Component, slug));
     let template = Wrapper::of(document).template(site, version, locale);
-    let mut used: Vec<DocumentId> = collections.chain(menus).chain(components).chain(template).map(Document::id).collect();
+    let mut used: Vec<DocumentId> =
+        collections.chain(menus).chain(components).chain(template).map(Document::id).collect();
     used.extend(Target::of(document).and_then(Target::collection));
     used.sort_unstable();
     used.dedup();

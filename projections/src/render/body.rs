@@ -152,7 +152,9 @@ impl<'a> Body<'_, 'a> {
         let value = self.evaluator.evaluate(binding, &place.variables);
         match value.downcast_object_ref::<Markup>().filter(|_| parent.takes_markup()) {
             Some(markup) => self.markup(&markup.html()),
-            None if value.is_undefined() && self.shows_source(place, binding) => self.text(&format!("{{{{ {binding} }}}}")),
+            None if value.is_undefined() && self.shows_source(place, binding) => {
+                self.text(&format!("{{{{ {binding} }}}}"))
+            }
             None => {
                 let text = self.evaluator.print(&value);
                 self.text(&text);
@@ -199,7 +201,13 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Ends the open tag that begins at `start`, with what its media adds.
-    pub fn finish_tag<'v>(&mut self, start: usize, tag: &str, written: impl Fn(&str) -> Option<&'v str>, is_in_picture: bool) {
+    pub fn finish_tag<'v>(
+        &mut self,
+        start: usize,
+        tag: &str,
+        written: impl Fn(&str) -> Option<&'v str>,
+        is_in_picture: bool,
+    ) {
         let version = self.sources.version();
         let source = (tag == "img").then(|| Address::in_url(written("src")?)).flatten();
         if let Some(media) = source.and_then(|source| self.sources.media(source.id)) {
@@ -216,10 +224,19 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// An attribute's value. It is left out if it is one binding that is false or absent, or if it came out unsafe.
-    pub fn attribute<'v>(&mut self, tag: &str, name: &str, value: &'v Stored, variables: &Variables) -> Option<Cow<'v, str>> {
+    pub fn attribute<'v>(
+        &mut self,
+        tag: &str,
+        name: &str,
+        value: &'v Stored,
+        variables: &Variables,
+    ) -> Option<Cow<'v, str>> {
         let Stored::Bound(source) = value else { return Some(value.as_str().unwrap_or_default().into()) };
         let filled = match expression::sole_binding(source).map(|binding| self.evaluator.evaluate(binding, variables)) {
-            Some(value) if !value.is_true() && matches!(value.kind(), ValueKind::Undefined | ValueKind::None | ValueKind::Bool) => {
+            Some(value)
+                if !value.is_true()
+                    && matches!(value.kind(), ValueKind::Undefined | ValueKind::None | ValueKind::Bool) =>
+            {
                 return (name == "alt").then_some("".into());
             }
             Some(value) => self.evaluator.print(&value),

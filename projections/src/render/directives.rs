@@ -114,7 +114,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn defaults(&mut self, component: &Document, variables: &Variables) -> Vec<(String, Value)> {
-        prop_defaults(component).map(|(name, value)| (prop_name(name), self.evaluator.argument(value, variables))).collect()
+        prop_defaults(component)
+            .map(|(name, value)| (prop_name(name), self.evaluator.argument(value, variables)))
+            .collect()
     }
 
     /// Yields how many times it showed its children.
@@ -156,5 +158,6 @@ fn with_props(variables: &Variables, props: Vec<(String, Value)>) -> Variables {
 }
 
 fn is_blank(node: &Node) -> bool {
-    node.kind() == NodeKind::Comment || node.text(daybook_domain::markup::key::TEXT).is_none_or(|text| text.trim().is_empty())
+    node.kind() == NodeKind::Comment
+        || node.text(daybook_domain::markup::key::TEXT).is_none_or(|text| text.trim().is_empty())
 }

@@ -17,8 +17,8 @@ const DEFAULT_EXCERPT_CHARS: usize = 160;
 const MAX_DECIMALS: usize = 18;
 /// Where a language's main country has another code than the language.
 const COUNTRIES: [&str; 20] = [
-    "ar_SA", "bn_BD", "ca_ES", "cs_CZ", "cy_GB", "da_DK", "el_GR", "en_US", "et_EE", "fa_IR", "he_IL", "hi_IN", "ja_JP",
-    "ko_KR", "nb_NO", "sl_SI", "sv_SE", "uk_UA", "vi_VN", "zh_CN",
+    "ar_SA", "bn_BD", "ca_ES", "cs_CZ", "cy_GB", "da_DK", "el_GR", "en_US", "et_EE", "fa_IR", "he_IL", "hi_IN",
+    "ja_JP", "ko_KR", "nb_NO", "sl_SI", "sv_SE", "uk_UA", "vi_VN", "zh_CN",
 ];
 
 pub(super) fn add_to(environment: &mut Environment<'static>) {
@@ -28,7 +28,8 @@ pub(super) fn add_to(environment: &mut Environment<'static>) {
     environment.add_filter("excerpt", |value: Value, chars: Option<usize>| {
         excerpt(&printed(&value), chars.unwrap_or(DEFAULT_EXCERPT_CHARS))
     });
-    environment.add_filter("urlencode", |value: Value| utf8_percent_encode(&printed(&value), NON_ALPHANUMERIC).to_string());
+    environment
+        .add_filter("urlencode", |value: Value| utf8_percent_encode(&printed(&value), NON_ALPHANUMERIC).to_string());
     // The renderer escapes by context, and nothing that a binding says changes that.
     for name in ["safe", "escape", "e"] {
         environment.add_filter(name, |value: Value| value);
@@ -56,14 +57,16 @@ fn date(state: &State<'_, '_>, value: Value, format: Option<String>) -> Result<S
     if text.is_empty() {
         return Ok(text);
     }
-    let zone = world.sources().settings().time_zone().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
+    let zone =
+        world.sources().settings().time_zone().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
     let moment = match parse_date(&text) {
         Some(day) => day.to_zoned_datetime(zone).map_err(fault)?,
         None => text.parse::<Timestamp>().map_err(|_| fault("`date` takes a date or a time"))?.to_zoned_datetime(zone),
     };
     let locale = locale(&world);
     let (month, weekday) = (moment.month() - 1, moment.weekday().to_sunday_zero_offset());
-    let name = |names: &[&'static str], index: i8| names.get(index.unsigned_abs() as usize).copied().unwrap_or_default();
+    let name =
+        |names: &[&'static str], index: i8| names.get(index.unsigned_abs() as usize).copied().unwrap_or_default();
     let names = [
         ("%B", name(locale_match!(locale => LC_TIME::MON), month)),
         ("%b", name(locale_match!(locale => LC_TIME::ABMON), month)),
@@ -122,7 +125,8 @@ fn money(state: &State<'_, '_>, value: Value, currency: Option<String>) -> Resul
         "INR" => "₹",
         code => code,
     };
-    let (sign, digits) = (if amount < 0.0 { "-" } else { "" }, grouped(amount.abs(), Some(minor_digits(&currency)), locale));
+    let (sign, digits) =
+        (if amount < 0.0 { "-" } else { "" }, grouped(amount.abs(), Some(minor_digits(&currency)), locale));
     Ok(match locale_match!(locale => LC_MONETARY::P_CS_PRECEDES) {
         0 => format!("{sign}{digits}\u{a0}{symbol}"),
         _ if symbol.ends_with(char::is_alphabetic) => format!("{sign}{symbol}\u{a0}{digits}"),

@@ -46,11 +46,16 @@ impl HeadTag {
 impl<'a> Body<'_, 'a> {
     pub(super) fn write_html_tag(&self, out: &mut String) {
         let scene = self.scene;
-        let attributes = |document| Page(document).html_attributes().map(|(name, value)| (name, value.as_str().unwrap_or_default()));
+        let attributes =
+            |document| Page(document).html_attributes().map(|(name, value)| (name, value.as_str().unwrap_or_default()));
         let own = scene.route.document().into_iter().flat_map(attributes).find(|(name, _)| *name == "lang");
         let first = own.or(scene.route.locale.as_deref().map(|locale| ("lang", locale)));
         let last = self.sources.settings().language().map(|language| ("lang", language));
-        let all = scene.layers.all().flat_map(attributes).filter(|(name, _)| *name != "lang" || own.is_some() || first.is_none());
+        let all = scene
+            .layers
+            .all()
+            .flat_map(attributes)
+            .filter(|(name, _)| *name != "lang" || own.is_some() || first.is_none());
         let all = first.filter(|_| own.is_none()).into_iter().chain(all).chain(last);
         write_merged("html", all.map(|(name, value)| (name, value.to_owned())), out);
         out.push('>');
@@ -63,13 +68,19 @@ impl<'a> Body<'_, 'a> {
         let filled = |(name, value)| Some((name, self.attribute("body", name, value, &scene.variables)?.into_owned()));
         let attributes: Vec<(&str, String)> = stored.filter_map(filled).collect();
         write_merged("body", attributes.into_iter(), &mut self.out);
-        if let Some(edited) = scene.route.document().filter(|edited| self.canvas.is_some() && edited.kind().is_markup()) {
+        if let Some(edited) = scene.route.document().filter(|edited| self.canvas.is_some() && edited.kind().is_markup())
+        {
             self.out.insert_str("<body".len(), &format!(" uid=\"{}\"", edited.root().id()));
         }
         self.finish_tag(0, "body", |_| None, false);
     }
 
-    pub(super) fn write_head(&mut self, scripts: &[&Arc<Document>], asset_href: &dyn Fn(&Arc<Document>) -> String, out: &mut String) {
+    pub(super) fn write_head(
+        &mut self,
+        scripts: &[&Arc<Document>],
+        asset_href: &dyn Fn(&Arc<Document>) -> String,
+        out: &mut String,
+    ) {
         out.push_str("<head>\n<meta charset=\"utf-8\">\n");
         let (authored, title) = (self.authored_tags(), self.title());
         if !authored.iter().any(|tag| tag.key().is_some_and(|key| key.eq_ignore_ascii_case("viewport"))) {
@@ -102,7 +113,11 @@ impl<'a> Body<'_, 'a> {
             let mut own = Vec::new();
             for element in Page(document).head() {
                 let filled = |(name, text): (&str, &str)| {
-                    let value = if document.kind() == DocumentKind::Template { Braces::Bind.read(text) } else { Value::text(text) };
+                    let value = if document.kind() == DocumentKind::Template {
+                        Braces::Bind.read(text)
+                    } else {
+                        Value::text(text)
+                    };
                     Some((name.to_owned(), self.attribute(element.tag(), name, &value, &scene.variables)?.into_owned()))
                 };
                 let attributes: Option<Vec<_>> = element.attributes().map(filled).collect();

@@ -21,7 +21,9 @@ impl<'a> Layers<'a> {
     pub fn of(sources: &Sources<'a>, route: &Route<'a>) -> Layers<'a> {
         let template = |target| template_for(sources, target, route.locale.as_deref());
         let content = match &route.subject {
-            Subject::Document(document) => document.collection().map_or(Some(*document), |id| template(Target::Entries(id))),
+            Subject::Document(document) => {
+                document.collection().map_or(Some(*document), |id| template(Target::Entries(id)))
+            }
             Subject::Tag(tagged) => template(Target::Tags(tagged.collection)),
             Subject::Missing => None,
         };

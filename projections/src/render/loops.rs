@@ -44,7 +44,8 @@ impl Evaluator {
     pub fn items(&mut self, run: &Run<'_>) -> Found {
         let (world, source) = (self.world.clone(), run.each.source(run.document));
         let sources = world.sources();
-        let named = |slug| sources.named(DocumentKind::Collection, slug).and_then(|found| sources.collection(found.id()));
+        let named =
+            |slug| sources.named(DocumentKind::Collection, slug).and_then(|found| sources.collection(found.id()));
         let mut count = |name| self.setting(run, name)?.trim().parse::<usize>().ok();
         let (offset, limit) = (count("offset").unwrap_or(0), count("limit"));
         let limit = limit.unwrap_or(if run.page.is_some() { DEFAULT_PAGE_SIZE } else { MAX_LIMIT }).min(MAX_LIMIT);
@@ -68,7 +69,8 @@ impl Evaluator {
                 all.map(|tag| world.tag(field, locale, &tag.name, Some(tag.count))).collect()
             }
             Source::List(list) => {
-                let value = self.choices(list, run.variables).map_or_else(|| self.evaluate(list, run.variables), Value::from);
+                let value =
+                    self.choices(list, run.variables).map_or_else(|| self.evaluate(list, run.variables), Value::from);
                 let is_list = matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable);
                 let items = is_list.then(|| value.try_iter().ok()).flatten().into_iter().flatten();
                 items.skip(offset.min(MAX_LIMIT * 100)).take(limit).collect()
@@ -87,7 +89,14 @@ impl Evaluator {
         Some(printed(&self.argument(run.each.setting(name)?, run.variables)))
     }
 
-    fn query(&mut self, run: &Run<'_>, collection: DocumentId, tag: Option<Filter>, offset: usize, limit: usize) -> Found {
+    fn query(
+        &mut self,
+        run: &Run<'_>,
+        collection: DocumentId,
+        tag: Option<Filter>,
+        offset: usize,
+        limit: usize,
+    ) -> Found {
         self.spend(QUERY_FUEL);
         let world = self.world.clone();
         let skipped = offset.saturating_add(run.page.map_or(0, |page| (page - 1).saturating_mul(limit)));
@@ -107,7 +116,8 @@ impl Evaluator {
 
     fn filters(&mut self, run: &Run<'_>) -> Result<Vec<Filter>, Refusal> {
         let clauses = run.each.clauses()?;
-        let mut filters = clauses.iter().map(|clause| self.filter(clause, run.variables)).collect::<Result<Vec<_>, _>>()?;
+        let mut filters =
+            clauses.iter().map(|clause| self.filter(clause, run.variables)).collect::<Result<Vec<_>, _>>()?;
         let world = self.world.clone();
         match self.setting(run, "locale").as_deref() {
             Some(ALL_LOCALES) => {}
@@ -128,7 +138,8 @@ impl Evaluator {
         let field = clause.field.to_owned();
         Ok(match (value.kind(), operator) {
             (ValueKind::Seq | ValueKind::Iterable, _) => {
-                let operands = value.try_iter().into_iter().flatten().take(MAX_LIMIT).map(|item| operand(&item)).collect();
+                let operands =
+                    value.try_iter().into_iter().flatten().take(MAX_LIMIT).map(|item| operand(&item)).collect();
                 Filter { field, operator: if operator == Operator::Ne { operator } else { Operator::In }, operands }
             }
             _ => Filter { field, operator, operands: vec![operand(&value)] },

@@ -95,7 +95,8 @@ impl<'a> Renderer<'_, 'a> {
     fn body<'s>(&'s self, scene: &'s Scene<'s, 'a>, evaluator: Evaluator, canvas: Option<Canvas>) -> Body<'s, 'a> {
         let (out, components, needs_image_sizing, depth, newline_dropped_at) = Default::default();
         let sources = self.sources;
-        let mut body = Body { sources, scene, evaluator, canvas, out, components, needs_image_sizing, depth, newline_dropped_at };
+        let mut body =
+            Body { sources, scene, evaluator, canvas, out, components, needs_image_sizing, depth, newline_dropped_at };
         body.open_body();
         body.layer(scene.layers.around.len(), Parent::BODY);
         body

@@ -36,7 +36,8 @@ impl Body<'_, '_> {
             self.element("time", [("datetime", published.as_str())], &day);
             self.out.push_str("</p>");
         }
-        let is_shown = |field: &&Field<'_>| !field.is_title() && field.name != "excerpt" && field.kind != FieldType::Json;
+        let is_shown =
+            |field: &&Field<'_>| !field.is_title() && field.name != "excerpt" && field.kind != FieldType::Json;
         let mut fields: Vec<&Field<'_>> = fields.iter().filter(is_shown).collect();
         fields.sort_by_key(|field| field.kind != FieldType::Media);
         for field in fields {

@@ -73,7 +73,12 @@ impl<'r, 'a> Scene<'r, 'a> {
         scene.define(vocabulary::PAGE, Some(scene.page(&world)));
         scene.define(vocabulary::ENTRY, entry.and_then(|(collection, id)| world.entry(collection, id)));
         let tag = scene.tagged.as_ref().and_then(|Tagged { collection, field, tag }| {
-            Some(world.tag(sources.collection(*collection)?.field(field)?, route.locale.as_deref(), &tag.name, Some(tag.count)))
+            Some(world.tag(
+                sources.collection(*collection)?.field(field)?,
+                route.locale.as_deref(),
+                &tag.name,
+                Some(tag.count),
+            ))
         });
         scene.define(vocabulary::TAG, tag);
         let mut evaluator = Evaluator::new(world);
@@ -136,7 +141,10 @@ impl<'r, 'a> Scene<'r, 'a> {
         Some(lazy(move |name| {
             let url = |page| route.path_of_page(page).filter(|_| (1..=count).contains(&page)).map(|path| link(&path));
             let page_link = |page: usize| {
-                record(page.to_string(), [("number", page.into()), ("url", optional(url(page))), ("current", (page == number).into())])
+                record(
+                    page.to_string(),
+                    [("number", page.into()), ("url", optional(url(page))), ("current", (page == number).into())],
+                )
             };
             match name {
                 "page" => Some(number.into()),

@@ -2,10 +2,7 @@
 //! the site's. Nothing is added that the author's head already has.
 
 use daybook_domain::{
-    Document, DocumentKind, Value as Stored,
-    content::FieldType,
-    markup::bindings::Braces,
-    page::Page,
+    Document, DocumentKind, Value as Stored, content::FieldType, markup::bindings::Braces, page::Page,
     template::vocabulary::ENTRY,
 };
 use minijinja::Value;
@@ -49,11 +46,13 @@ impl<'a> Body<'_, 'a> {
         let of_entry = || {
             let collection = self.sources.collection(scene.route.document()?.collection()?)?;
             let (entry, fields) = (scene.variables.get(ENTRY)?, collection.fields.iter());
-            let values = fields.filter(|field| field.kind == FieldType::Media).flat_map(|field| entry.get_attr(field.name));
+            let values =
+                fields.filter(|field| field.kind == FieldType::Media).flat_map(|field| entry.get_attr(field.name));
             values.map(|value| value.get_item_by_index(0).ok().filter(Value::is_true).unwrap_or(value)).find(is_picture)
         };
         let own = scene.route.document().and_then(chosen).or_else(of_entry);
-        own.or_else(|| scene.layers.all().find_map(chosen)).or_else(|| world.media(self.sources.settings().social_image()?))
+        own.or_else(|| scene.layers.all().find_map(chosen))
+            .or_else(|| world.media(self.sources.settings().social_image()?))
     }
 
     pub(super) fn seo_tags(&mut self, title: &str, authored: &[HeadTag]) -> Vec<HeadTag> {
@@ -72,7 +71,8 @@ impl<'a> Body<'_, 'a> {
         let image = self.social_image().filter(|_| !has("og:image"));
         let of_image = |name| image.as_ref().map(|image| part(image, name));
         let entry = scene.variables.get(ENTRY);
-        let card = if image.is_some() || has("og:image") || has("twitter:image") { "summary_large_image" } else { "summary" };
+        let card =
+            if image.is_some() || has("og:image") || has("twitter:image") { "summary_large_image" } else { "summary" };
 
         let named = [("description", description.clone()), ("robots", robots.map(str::to_owned))];
         let social = [
@@ -96,13 +96,16 @@ impl<'a> Body<'_, 'a> {
         let mut tags: Vec<HeadTag> = metas.filter_map(meta).collect();
         let link = |relation, href: &str| HeadTag::new("link", [("rel", relation), ("href", href)]);
         tags.extend(canonical.filter(|_| !has("canonical")).map(|href| link("canonical", &href)));
-        let favicon = settings.favicon().filter(|_| !has("icon") && !has("shortcut icon")).and_then(|id| world.media(id));
+        let favicon =
+            settings.favicon().filter(|_| !has("icon") && !has("shortcut icon")).and_then(|id| world.media(id));
         tags.extend(favicon.map(|media| link("icon", &part(&media, "url"))));
         if route.number == 1 && authored.iter().all(|tag| tag.attribute("hreflang").is_none()) {
             for translation in &scene.translations {
                 let href = world.url.join(&translation.path);
-                let languages = translation.language.as_deref().into_iter().chain(translation.is_source.then_some("x-default"));
-                let alternate = |language| HeadTag::new("link", [("rel", "alternate"), ("hreflang", language), ("href", &href)]);
+                let languages =
+                    translation.language.as_deref().into_iter().chain(translation.is_source.then_some("x-default"));
+                let alternate =
+                    |language| HeadTag::new("link", [("rel", "alternate"), ("hreflang", language), ("href", &href)]);
                 tags.extend(languages.map(alternate));
             }
         }

@@ -117,7 +117,12 @@ impl<'a> Sources<'a> {
 
     /// The entries that a query finds, and with `counts` how many match in all. A publication that leaves these as
     /// they are leaves the output valid, whatever else it does to the collection.
-    pub fn query(&self, collection: DocumentId, query: Query, counts: bool) -> Result<(Vec<DocumentId>, usize), Refusal> {
+    pub fn query(
+        &self,
+        collection: DocumentId,
+        query: Query,
+        counts: bool,
+    ) -> Result<(Vec<DocumentId>, usize), Refusal> {
         self.queried(move |scope, entries| {
             let Some(collection) = scope.collection_by_id(collection) else { return Ok(Default::default()) };
             let found = entries.query(scope, &collection, &query)?;

@@ -77,7 +77,15 @@ impl World {
 
     pub fn tag(&self, field: &Field<'_>, locale: Option<&str>, name: &str, count: Option<usize>) -> Value {
         let url = field.tag_path(locale, name).map(|path| link(&path));
-        record(name, [("name", name.into()), ("slug", tag_slug(name).into()), ("url", optional(url)), ("count", optional(count))])
+        record(
+            name,
+            [
+                ("name", name.into()),
+                ("slug", tag_slug(name).into()),
+                ("url", optional(url)),
+                ("count", optional(count)),
+            ],
+        )
     }
 }
 
@@ -177,7 +185,11 @@ impl Object for Markup {
     }
 
     fn render(self: &Arc<Self>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&if self.is_markdown { markdown::plain_text(&self.source) } else { crate::html::words(&self.html()) })
+        f.write_str(&if self.is_markdown {
+            markdown::plain_text(&self.source)
+        } else {
+            crate::html::words(&self.html())
+        })
     }
 }
 

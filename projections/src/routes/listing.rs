@@ -42,7 +42,8 @@ pub fn all(site: &Site, version: Version, entries: &Entries, url: &SiteUrl) -> V
         listing.add_collection(&collection);
     }
     // What is at an address by its own name goes before a numbered page.
-    let firsts: FxHashSet<String> = listing.found.iter().filter(|at| at.number == 1).map(|at| at.path.clone()).collect();
+    let firsts: FxHashSet<String> =
+        listing.found.iter().filter(|at| at.number == 1).map(|at| at.path.clone()).collect();
     listing.found.retain(|address| address.number == 1 || !firsts.contains(&address.path));
     listing.found
 }
@@ -104,14 +105,18 @@ impl<'a> Listing<'a> {
     fn add(&mut self, sources: &Sources<'a>, route: &Route<'a>, last_modified: Timestamp, layers: Option<&Layers<'a>>) {
         let layers = layers.cloned().unwrap_or_else(|| Layers::of(sources, route));
         let document = route.document();
-        let is_not_found = document.is_some_and(|page| page.kind() == DocumentKind::Page && page.slug() == NOT_FOUND_SLUG);
+        let is_not_found =
+            document.is_some_and(|page| page.kind() == DocumentKind::Page && page.slug() == NOT_FOUND_SLUG);
         let pages = if layers.may_paginate(route) { page_count(&self.sources(), self.url, route) } else { 1 };
         for (number, path) in (1..=pages).filter_map(|number| Some((number, route.path_of_page(number)?))) {
             let is_own = |canonical: &str| {
                 let canonical = canonical.strip_prefix(self.url.as_str()).unwrap_or(canonical).trim_end_matches('/');
-                [path.clone(), SiteUrl::encode(&path).to_string()].iter().any(|own| own.trim_end_matches('/') == canonical)
+                [path.clone(), SiteUrl::encode(&path).to_string()]
+                    .iter()
+                    .any(|own| own.trim_end_matches('/') == canonical)
             };
-            let is_canonical = number > 1 || document.and_then(|document| Page(document).canonical()).is_none_or(is_own);
+            let is_canonical =
+                number > 1 || document.and_then(|document| Page(document).canonical()).is_none_or(is_own);
             self.found.push(Address {
                 is_indexable: is_canonical && !is_not_found && !layers.forbids_indexing(document),
                 document: document.map(|document| document.id()),

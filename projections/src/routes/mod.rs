@@ -4,9 +4,10 @@ mod listing;
 pub(crate) mod tags;
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Site, Text, Version, settings::Settings,
+    Document, DocumentId, DocumentKind, Site, Text, Version,
     content::address,
     page::{HOME_SLUG, NOT_FOUND_SLUG, Page, normalize_slug},
+    settings::Settings,
     template::Target,
 };
 
@@ -130,7 +131,8 @@ pub(crate) fn template_for<'a>(sources: &Sources<'a>, target: Target, locale: Op
 /// A page or an entry in every language that it has, the source first.
 pub fn translations<'a>(sources: &Sources<'a>, document: &Document) -> Vec<&'a Document> {
     let source = document.translation_of().unwrap_or(document.id());
-    let all = sources.chosen(move |site, version| std::iter::once(source).chain(site.translations(version, source)).collect());
+    let all = sources
+        .chosen(move |site, version| std::iter::once(source).chain(site.translations(version, source)).collect());
     let is_alike = |other: &&Document| (other.kind(), other.collection()) == (document.kind(), document.collection());
     all.into_iter().map(|other| &**other).filter(is_alike).collect()
 }

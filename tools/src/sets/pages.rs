@@ -54,8 +54,20 @@ pub(super) fn tools() -> Vec<Tool> {
         pages::delete_page,
     );
     let menu = Tool::command(
-        ("site_set_menu", &[PagesEdit], "Sets a menu, for <template each=\"site.menus.SLUG\">. Links follow their pages."),
+        (
+            "site_set_menu",
+            &[PagesEdit],
+            "Sets a menu, for <template each=\"site.menus.SLUG\">. Links follow their pages.",
+        ),
         menus::set_menu,
     );
-    vec![list.core(), read.core(), add.core().additive(), update.core(), duplicate.additive().heavy(), delete.core(), menu]
+    vec![
+        list.core(),
+        read.core(),
+        add.core().additive(),
+        update.core(),
+        duplicate.additive().heavy(),
+        delete.core(),
+        menu,
+    ]
 }

@@ -28,7 +28,8 @@ impl<'a> Schema<'a> {
         }
         uses::expressions(self.document, node).into_iter().try_for_each(|source| {
             let paths = expression::paths(source);
-            let resolved = paths.and_then(|paths| paths.iter().try_for_each(|path| self.resolve(&scope, path).map(drop)));
+            let resolved =
+                paths.and_then(|paths| paths.iter().try_for_each(|path| self.resolve(&scope, path).map(drop)));
             resolved.map_err(|refusal| refusal.within(format_args!("In `{}`", excerpt(source, 80))))
         })
     }
@@ -80,11 +81,15 @@ impl<'a> Schema<'a> {
                 Some(Target::Tags(id)) => self.entries_of(Some(id)),
                 _ => self.resolve(scope, vocabulary::TAG).map(|_| Shape::SomeEntry),
             },
-            Source::Tags { collection, field } => match self.part(&Shape::Entry(self.collection(collection)?), field)? {
-                Shape::Choice => Ok(Shape::Record(Record::Tag)),
-                Shape::List(item) if matches!(*item, Shape::Record(Record::Tag)) => Ok(*item),
-                _ => Err(Refusal::invalid(format!("`{field}` holds no tags: it is not a select or a multiSelect."))),
-            },
+            Source::Tags { collection, field } => {
+                match self.part(&Shape::Entry(self.collection(collection)?), field)? {
+                    Shape::Choice => Ok(Shape::Record(Record::Tag)),
+                    Shape::List(item) if matches!(*item, Shape::Record(Record::Tag)) => Ok(*item),
+                    _ => {
+                        Err(Refusal::invalid(format!("`{field}` holds no tags: it is not a select or a multiSelect.")))
+                    }
+                }
+            }
             Source::List(list) if expression::is_path(list) => match self.resolve(scope, list)? {
                 Shape::List(item) => Ok(*item),
                 Shape::Choice => Ok(Shape::Record(Record::Tag)),
@@ -137,7 +142,8 @@ impl<'a> Schema<'a> {
         let source = each.source(self.document);
         let item = self.item_of(source, scope)?;
         let literal = |name| each.setting(name).filter(|value| matches!(value, Value::Text(_))).and_then(Value::as_str);
-        let is_free = |alias: &str| matches!(alias, "entry" | "item" | "tag") || !vocabulary::VARIABLES.contains(&alias);
+        let is_free =
+            |alias: &str| matches!(alias, "entry" | "item" | "tag") || !vocabulary::VARIABLES.contains(&alias);
         if each.alias().is_some_and(|alias| !expression::is_path(alias) || alias.contains('.') || !is_free(alias)) {
             return Err(Refusal::invalid("`as` must be one word that is not taken, such as `post`."));
         }
@@ -164,7 +170,9 @@ impl<'a> Schema<'a> {
         self.part(&Shape::Entry(collection.clone()), name)?;
         let is_usable = match collection.field(name) {
             Some(field) if field.kind == FieldType::Repeater => false,
-            Some(field) => matches!(operator, "eq" | "ne" | "in" | "contains") || !field.is_many() && !field.kind.is_long(),
+            Some(field) => {
+                matches!(operator, "eq" | "ne" | "in" | "contains") || !field.is_many() && !field.kind.is_long()
+            }
             None => BuiltIn::named(name).is_some(),
         };
         match is_usable {
@@ -176,7 +184,8 @@ impl<'a> Schema<'a> {
     fn check_pagination(self, each: Loop<'a>) -> Result<(), Refusal> {
         let (document, node) = (self.document, each.0.0);
         let paginated = document.dynamic_nodes().filter_map(Loop::of).filter(|other| other.paginates());
-        if document.kind() == DocumentKind::Component || document.ancestors(node).any(|above| Loop::of(above).is_some()) {
+        if document.kind() == DocumentKind::Component || document.ancestors(node).any(|above| Loop::of(above).is_some())
+        {
             Err(Refusal::invalid("`paginate` cannot be in a component or inside another loop."))
         } else if paginated.filter(|other| !other.0.is_hidden()).count() > 1 {
             Err(Refusal::invalid("Only one loop of a page can have `paginate`."))

@@ -7,7 +7,8 @@ use crate::{
     Document, DocumentId, DocumentKind, Refusal, Version,
     page::Page,
     template::{
-        MAX_COMPONENT_DEPTH, MAX_EXPANDED_NODES, MAX_LAYERS, Target, Wrapper, directive::Directive, key, localized, uses,
+        MAX_COMPONENT_DEPTH, MAX_EXPANDED_NODES, MAX_LAYERS, Target, Wrapper, directive::Directive, key, localized,
+        uses,
     },
 };
 
@@ -86,7 +87,9 @@ impl<'a> Schema<'a> {
         }
         let (mut nodes, mut depth) = (document.len(), 0);
         for slug in uses::components(document) {
-            let Some(inner) = localized(self.site, self.version, DocumentKind::Component, locale, slug) else { continue };
+            let Some(inner) = localized(self.site, self.version, DocumentKind::Component, locale, slug) else {
+                continue;
+            };
             if let Some(first) = trail.iter().position(|outer| outer.id() == inner.id()) {
                 let cycle: Vec<&str> = trail[first..].iter().map(|outer| outer.slug()).chain([slug]).collect();
                 return Err(Refusal::invalid(format!("Components cannot form a cycle: {}.", cycle.join(" → "))));

@@ -67,9 +67,7 @@ fn check_edit(schema: Schema<'_>, edited: &Edited<'_>) -> Result<(), Refusal> {
     own.iter().try_for_each(|node| schema.check_node(node))?;
     // What is beneath a moved node or a changed loop has other variables now. Ending a loop is a change to it too.
     let was_there = |node: &&Node| edited.before.is_some_and(|before| before.node(node.id()).is_some());
-    let is_or_was_loop = |node: &&Node| {
-        Loop::of(node).or_else(|| Loop::of(edited.before?.node(node.id())?)).is_some()
-    };
+    let is_or_was_loop = |node: &&Node| Loop::of(node).or_else(|| Loop::of(edited.before?.node(node.id())?)).is_some();
     let tops = edited.placed().into_iter().chain(edited.written().into_iter().filter(is_or_was_loop)).filter(was_there);
     let mut seen = FxHashSet::default();
     let mut beneath = tops.flat_map(|top| draft.subtree(top)).filter(dynamic).filter(|node| seen.insert(node.id()));
@@ -99,7 +97,9 @@ fn withdraws(old: &Document, new: Option<&Document>) -> bool {
         (DocumentKind::Collection, Some(new)) => !Collection::of(new).only_extends(&Collection::of(old)),
         (DocumentKind::Component | DocumentKind::Menu, Some(new)) => Name::of(old) != Name::of(new),
         (DocumentKind::Template, Some(new)) => Target::of(old) != Target::of(new),
-        (DocumentKind::Collection | DocumentKind::Component | DocumentKind::Menu | DocumentKind::Template, None) => true,
+        (DocumentKind::Collection | DocumentKind::Component | DocumentKind::Menu | DocumentKind::Template, None) => {
+            true
+        }
         _ => false,
     }
 }
@@ -123,7 +123,8 @@ fn check_unused_template(before: &Site, after: &Site, gone: &Document) -> Result
     if Target::of(gone) != Some(Target::Everywhere) || is_replaced || before.draft(gone.id()).is_none() {
         return Ok(());
     }
-    let pages = [DocumentKind::Page, DocumentKind::Template].into_iter().flat_map(|kind| after.of_kind(Version::Live, kind));
+    let pages =
+        [DocumentKind::Page, DocumentKind::Template].into_iter().flat_map(|kind| after.of_kind(Version::Live, kind));
     let is_inside = |page: &&Document| {
         Wrapper::of(page).template(before, Version::Live, Page(page).locale()).is_some_and(|own| own.id() == gone.id())
     };
@@ -136,7 +137,8 @@ fn check_unused_template(before: &Site, after: &Site, gone: &Document) -> Result
 }
 
 fn in_use<'a>(used: &Document, version: Version, users: impl Iterator<Item = &'a Document>) -> Refusal {
-    let users: Vec<String> = users.take(LISTED_USES).map(|user| format!("“{}” ({})", user.title(), user.id())).collect();
+    let users: Vec<String> =
+        users.take(LISTED_USES).map(|user| format!("“{}” ({})", user.title(), user.id())).collect();
     let (kind, slug) = (used.kind(), used.slug());
     Refusal::conflict(format!("The {kind} `{slug}` is used by the {version} version of {}.", users.join(", ")))
 }
