@@ -1,4 +1,4 @@
-//! `daybook init`: a site's first event.
+//! `daybook init`: a site's owner, and the starter site.
 
 use std::io::{self, IsTerminal};
 
@@ -26,7 +26,11 @@ impl Init {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
         let setup =
             Setup { email: self.email, name: None, password: PasswordHash::new(&password()?)?, site_name: self.name };
-        site.with_catalog_at(&site.location()?, async |catalog| Ok(catalog.initialize(setup).await?)).await?;
+        site.with_catalog_at(&site.location()?, async |catalog| {
+            catalog.initialize(setup).await?;
+            Ok(if self.empty { Ok(()) } else { catalog.add_starter_site().await }?)
+        })
+        .await?;
         eprintln!("The site is set up. To connect an agent: daybook token create --label Claude --preset full");
         Ok(())
     }

@@ -16,4 +16,5 @@ mod people;
 mod rest;
 mod scripts;
 mod sign_in;
+mod starter;
 mod stream;

@@ -29,6 +29,7 @@ async fn the_set_up_link_makes_the_owner_once() {
     assert_eq!((&session["user"]["name"], &session["user"]["role"]), (&json!("The Owner"), &json!("owner")));
     assert_eq!(session["site"]["name"], "Tea & Co");
     assert!(browser.is_signed_in().await);
+    assert_contains(second.get("/").await.text(), "Welcome to Tea &amp; Co");
     first.browser().submit("/api/v1/setup", form(token, PASSWORD)).await.refusal(409, "conflict");
     assert!(first.browser().session().await.json()["error"]["needsSetup"].is_null());
     assert!(!site.serve().traces().contains("/admin/setup"));

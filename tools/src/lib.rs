@@ -14,6 +14,7 @@ mod scheduler;
 mod schema;
 mod sets;
 pub mod sign_in;
+mod starter;
 mod tool;
 pub mod typescript;
 

@@ -55,7 +55,7 @@ impl Catalog {
         self.writer().execute(command).await.map(drop)
     }
 
-    /// Creates the owner and signs them in.
+    /// Creates the owner and the starter site, and signs them in.
     pub async fn set_up(&self, form: SetupForm, visitor: &Visitor) -> Result<Admitted, Refusal> {
         if self.writer().fresh_state().await?.access.users().next().is_some() {
             return Err(setup::already_done().hint("Sign in instead."));
@@ -68,6 +68,10 @@ impl Catalog {
         let password = self.services.passwords.hash(form.password).await?;
         let SetupForm { email, name, site_name, .. } = form;
         self.initialize(Setup { email, name, password: password.clone(), site_name }).await?;
+        // The link is spent by now, so the owner has to get in either way.
+        if let Err(refusal) = self.add_starter_site().await {
+            tracing::error!(%refusal, "the starter site could not be added");
+        }
 
         let state = self.log().state();
         let user = state.access.owner().ok_or_else(setup::already_done)?.id;
