@@ -4,6 +4,14 @@ import { isRefusal } from "../data";
 import { enter, loadSession } from "../data/session";
 import { Button, ErrorNotice, Field, Input, useSubmit } from "../kit";
 
+export function CodeField() {
+  return (
+    <Field label="Code" hint="From your authenticator app, or a recovery code.">
+      <Input name="code" autoComplete="one-time-code" required autoFocus />
+    </Field>
+  );
+}
+
 export function SignInForm({ email }: { email?: string }) {
   const [needsCode, setNeedsCode] = useState(false);
   const { onSubmit, busy, error } = useSubmit(async (value) => {
@@ -23,11 +31,7 @@ export function SignInForm({ email }: { email?: string }) {
       <Field label="Password">
         <Input name="password" type="password" autoComplete="current-password" required autoFocus={!!email} />
       </Field>
-      {needsCode && (
-        <Field label="Code" hint="From your authenticator app, or a recovery code.">
-          <Input name="code" autoComplete="one-time-code" required autoFocus />
-        </Field>
-      )}
+      {needsCode && <CodeField />}
       <ErrorNotice error={error} />
       <Button type="submit" variant="primary" size="lg" busy={busy}>Sign in</Button>
     </form>

@@ -1,14 +1,15 @@
 // The screens before a sign-in: signing in, setting up a new site, and following an invitation or reset link.
 
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
 
 import { Logo } from "../app/Logo";
+import { isRefusal } from "../data";
 import { enter, loadSession } from "../data/session";
 import { Button, ErrorNotice, Field, Input, Notice, Snippet, useSubmit } from "../kit";
 import { NewPassword } from "./NewPassword";
-import { SignInForm } from "./SignInForm";
+import { CodeField, SignInForm } from "./SignInForm";
 
 /** A link's secret is after the #, which browsers send to no server and put in no Referer. */
 const useLinkToken = () => useLocationProperty(() => location.hash.slice(1));
@@ -66,8 +67,15 @@ export function SetUp() {
 
 export function Welcome() {
   const token = useLinkToken();
+  const [needsCode, setNeedsCode] = useState(false);
   const { onSubmit, busy, error } = useSubmit(async (value) => {
-    await enter("/invitation", { token, name: value("name") || undefined, password: value("password") });
+    const [name, code] = [value("name") || undefined, value("code") || undefined];
+    try {
+      await enter("/invitation", { token, name, password: value("password"), code });
+    } catch (refusal) {
+      if (needsCode || !isRefusal(refusal, "needsCode")) throw refusal;
+      return setNeedsCode(true);
+    }
     location.replace("/admin");
   });
   return (
@@ -78,6 +86,7 @@ export function Welcome() {
             <Input name="name" autoComplete="name" autoFocus />
           </Field>
           <NewPassword label="Password" />
+          {needsCode && <CodeField />}
           <ErrorNotice error={error} />
           <Button type="submit" variant="primary" size="lg" busy={busy}>Continue</Button>
         </form>
