@@ -76,13 +76,13 @@ pub fn client_name(headers: &HeaderMap) -> Option<Text> {
     headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into)
 }
 
-fn token(headers: &HeaderMap) -> Option<&str> {
+pub fn token(headers: &HeaderMap) -> Option<&str> {
     let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
     bearer.or_else(|| headers.get(API_KEY)?.to_str().ok()).map(str::trim)
 }
 
-fn holds_a_key(query: &str) -> bool {
+pub fn holds_a_key(query: &str) -> bool {
     url::form_urlencoded::parse(query.as_bytes()).any(|(name, value)| {
         value.starts_with(TOKEN_PREFIX) || KEY_PARAMETERS.iter().any(|key| name.eq_ignore_ascii_case(key))
     })

@@ -3,7 +3,7 @@
 use axum::{
     body::Body,
     extract::Request,
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header},
     response::{IntoResponse, Redirect, Response},
 };
 use daybook_commands::writer::off_the_fast_path;
@@ -70,13 +70,9 @@ pub fn respond(served: &Served, request: &Request) -> Response {
         (StatusCode::from_u16(served.status).unwrap_or_default(), Body::from(body))
     };
 
-    let (name, value) = match (&served.location, request.uri().query()) {
-        (Some(to), Some(query)) if !query.is_empty() => {
-            let (to, fragment) = to.split_at(to.find('#').unwrap_or(to.len()));
-            (header::LOCATION, format!("{to}{}{query}{fragment}", if to.contains('?') { '&' } else { '?' }))
-        }
-        (Some(to), _) => (header::LOCATION, to.clone()),
-        (None, _) => (header::ETAG, served.etag.clone()),
+    let (name, value) = match &served.location {
+        Some(to) => (header::LOCATION, with_query(to, request.uri())),
+        None => (header::ETAG, served.etag.clone()),
     };
     if let Ok(value) = HeaderValue::try_from(value) {
         headers.insert(name, value);
@@ -84,6 +80,13 @@ pub fn respond(served: &Served, request: &Request) -> Response {
     let mut response = Response::new(body);
     (*response.status_mut(), *response.headers_mut()) = (status, headers);
     response
+}
+
+/// Where a redirect leads, with the request's query kept.
+pub fn with_query(to: &str, request: &Uri) -> String {
+    let Some(query) = request.query().filter(|query| !query.is_empty()) else { return to.to_owned() };
+    let (to, fragment) = to.split_at(to.find('#').unwrap_or(to.len()));
+    format!("{to}{}{query}{fragment}", if to.contains('?') { '&' } else { '?' })
 }
 
 fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {

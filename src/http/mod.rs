@@ -9,6 +9,7 @@ mod connections;
 mod cookies;
 mod error;
 mod events;
+mod headless;
 mod health;
 mod live;
 mod mcp;
@@ -26,9 +27,9 @@ use axum::{
     http::{HeaderMap, header::HOST},
 };
 use daybook_mcp::Endpoint;
-use daybook_projections::live_site::LiveSite;
+use daybook_projections::{headless::Resource, live_site::LiveSite};
 use daybook_tools::Catalog;
-use futures_util::future::Either;
+use futures_util::{FutureExt, future::Either};
 use hyper::{body::Incoming, service::Service};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
@@ -73,6 +74,7 @@ fn routes() -> Routes {
         .merge(admin::routes())
         .merge(events::routes())
         .merge(audit::routes())
+        .merge(headless::routes())
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(media::routes())
@@ -90,9 +92,11 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
         let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
             Either::Left(ready(Ok(live::answer(&app, &request))))
+        } else if let Some(resource) = Resource::at(request.uri().path()) {
+            Either::Right(Either::Left(headless::answer(app.clone(), resource, request.into_parts().0).map(Ok).boxed()))
         } else {
             request.extensions_mut().insert(ConnectInfo(peer));
-            Either::Right(router.call(request))
+            Either::Right(Either::Right(router.call(request)))
         }
     };
     connections::serve(listener, answer, stopping).await;

@@ -14,7 +14,7 @@ use std::{
 use daybook_domain::State;
 use tokio::task::JoinHandle;
 
-use crate::{Checkpoint, Digest, Log, StoreError};
+use crate::{Checkpoint, Digest, Log, SearchFolder, StoreError};
 
 /// Change the number with any type that `State` holds.
 const LAYOUT: &str = concat!("daybook state 5 ", env!("CARGO_PKG_VERSION"));
@@ -26,6 +26,7 @@ const TIME_SHARE: u32 = 40;
 
 pub(crate) struct StateCache {
     path: PathBuf,
+    search: SearchFolder,
     unsaved_bytes: usize,
     /// Yields the earliest time for the next save.
     saving: Option<JoinHandle<Instant>>,
@@ -36,6 +37,7 @@ impl StateCache {
     pub fn new(data_dir: &Path) -> StateCache {
         StateCache {
             path: data_dir.join("cache").join("state"),
+            search: SearchFolder::new(data_dir),
             unsaved_bytes: 0,
             saving: None,
             not_before: Instant::now(),
@@ -74,8 +76,9 @@ impl StateCache {
         }
     }
 
-    /// Removes every copy, after an erasure.
+    /// Removes every copy, and the search indexes, after an erasure.
     pub async fn discard(&mut self) {
+        self.search.remove_where(|_| true);
         self.finish_saving().await;
         for path in [self.path.clone(), self.path.with_extension("partial")] {
             if let Err(error) =

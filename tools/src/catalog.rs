@@ -8,7 +8,7 @@ use std::{
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
-use daybook_projections::{entries::Entries, presence::Presence, stream::Stream};
+use daybook_projections::{entries::Entries, presence::Presence, search::Search, stream::Stream};
 use daybook_store::{Blobs, Digest, Location, Log, StoreError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
@@ -41,6 +41,7 @@ pub struct Services {
     pub outbound: Client,
     pub admin_url: Option<SiteUrl>,
     pub entries: Entries,
+    pub search: Arc<Search>,
     pub stream: Stream,
     pub presence: Arc<Presence>,
     pub passwords: Passwords,
@@ -75,6 +76,7 @@ impl Catalog {
         let blobs = Blobs::open(&location.data_dir, options.media_url.as_ref())?;
         let stream = Stream::new(writer.log().clone());
         let presence = Presence::open(writer.log().clone()).await;
+        let search = Search::open(writer.log().clone(), &location.data_dir);
         let intake = Intake::new(blobs.clone(), location.data_dir.clone());
         let outbound = Client::new(&options.allowed_hosts);
         let services = Arc::new(Services {
@@ -84,6 +86,7 @@ impl Catalog {
             outbound,
             admin_url: options.admin_url.clone(),
             entries: Entries::default(),
+            search,
             stream,
             presence,
             passwords: Passwords::default(),

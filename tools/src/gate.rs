@@ -123,16 +123,29 @@ impl Catalog {
         let actor = caller.rights.actor;
         let subscription =
             self.services.stream.subscribe(actor, after).map(|stream| stream.during(caller.sign_in_id()));
-        if actor.connector().is_some() {
-            let arguments = Some(serde_json::json!({ "after": after }).to_string());
-            let call = Call { actor, tool: Some("events".into()), client: caller.logged_client(), arguments };
-            let ending = subscription.as_ref().map(|_| Vec::new()).map_err(Refusal::clone);
-            self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))?;
-        }
+        self.record_read(caller, "events", serde_json::json!({ "after": after }), subscription.as_ref().err()).await?;
         subscription
     }
 
-    fn count_over_budget(&self, caller: &Caller, refusal: &Refusal) {
+    /// Logs a connector's read that is not a tool's.
+    pub(crate) async fn record_read(
+        &self,
+        caller: &Caller,
+        name: &'static str,
+        arguments: Json,
+        refusal: Option<&Refusal>,
+    ) -> Result<(), Refusal> {
+        let actor = caller.rights.actor;
+        if actor.connector().is_some() {
+            let arguments = Some(arguments.to_string());
+            let call = Call { actor, tool: Some(name.into()), client: caller.logged_client(), arguments };
+            let ending = refusal.cloned().map_or(Ok(Vec::new()), Err);
+            self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn count_over_budget(&self, caller: &Caller, refusal: &Refusal) {
         if refusal.code == Code::RateLimited {
             self.turn_away(Some(caller.rights.actor), "over the rate budget");
         }

@@ -37,6 +37,7 @@ pub(super) fn tools() -> Vec<Tool> {
             collections::set,
         ),
         Tool::command(("content_delete_collection", &[ContentManage], "Deletes a collection."), collections::delete).heavy(),
+        super::search::tool(),
         Tool::query(("content_list_documents", READ, "Lists a collection's entries, filtered and sorted."), list_entries).core(),
         Tool::query(
             (

@@ -14,6 +14,7 @@ mod overview;
 mod pages;
 mod people;
 mod publishing;
+mod search;
 mod site;
 mod styles;
 
