@@ -115,3 +115,9 @@ pub fn declarations(sheet: &Document) -> impl Iterator<Item = (&str, &str)> {
         _ => None,
     })
 }
+
+/// The custom properties that a value uses. A use with a fallback works without a definition, so it does not count.
+pub fn variables_needed(value: &str) -> impl Iterator<Item = &str> {
+    let arguments = value.split("var(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.trim()));
+    arguments.filter(|name| name.starts_with("--") && !name.contains(','))
+}

@@ -20,6 +20,7 @@ pub mod render;
 pub mod routes;
 pub mod search;
 pub mod settings;
+pub mod site_check;
 pub mod source;
 pub mod spreadsheet;
 pub mod stream;

@@ -5,8 +5,10 @@
 
 mod assets;
 mod cache;
+mod feeds;
 mod redirects;
 mod served;
+mod sitemap;
 
 use std::sync::{
     Arc,
@@ -17,7 +19,9 @@ use daybook_domain::{Document, SiteUrl, State, Version};
 use percent_encoding::percent_decode_str;
 
 pub use assets::ASSETS_PATH;
+pub use feeds::Feed;
 pub use served::Served;
+pub use sitemap::Sitemap;
 
 use crate::{
     entries::Entries,
@@ -111,7 +115,9 @@ impl LiveSite {
         if let Some(file) = path.strip_prefix(ASSETS_PATH) {
             return self.assets.find(sources, url, file);
         }
-        let route = Route::find(sources, path)?;
+        let Some(route) = Route::find(sources, path) else {
+            return Feed::at(sources, path).map(|feed| Arc::new(feed.serve(sources, url)));
+        };
         match route.own_path()? {
             own if own == path => self.render(sources, url, &route, 200),
             own => Some(Arc::new(Served::redirect(301, url.join(&own)))),

@@ -15,6 +15,7 @@ mod live;
 mod mcp;
 mod media;
 mod session;
+mod sitemap;
 mod tools;
 mod upload;
 
@@ -27,7 +28,10 @@ use axum::{
     http::{HeaderMap, header::HOST},
 };
 use daybook_mcp::Endpoint;
-use daybook_projections::{headless::Resource, live_site::LiveSite};
+use daybook_projections::{
+    headless::Resource,
+    live_site::{LiveSite, Sitemap},
+};
 use daybook_tools::Catalog;
 use futures_util::{FutureExt, future::Either};
 use hyper::{body::Incoming, service::Service};
@@ -41,6 +45,7 @@ pub struct App {
     /// Cancelled when the server is to stop. Long-lived responses end on it.
     pub stopping: CancellationToken,
     live_site: LiveSite,
+    sitemap: Sitemap,
     mcp: Endpoint,
 }
 
@@ -53,6 +58,7 @@ impl App {
                 LiveSite::new()
             }
             .sharing(&catalog.services().entries),
+            sitemap: Sitemap::default(),
             mcp: Endpoint::new(catalog.clone()),
             stopping: CancellationToken::new(),
             catalog,
@@ -79,6 +85,7 @@ fn routes() -> Routes {
         .merge(mcp::routes())
         .merge(media::routes())
         .merge(session::routes())
+        .merge(sitemap::routes())
         .merge(tools::routes())
         .merge(upload::routes())
         .method_not_allowed_fallback(async |method, uri| error::wrong_method(&method, &uri))

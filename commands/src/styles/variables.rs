@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use daybook_domain::{DocumentKind, Version, excerpt, stylesheet::Css};
+use daybook_domain::{
+    DocumentKind, Version, excerpt,
+    stylesheet::{Css, variables_needed},
+};
 
 use super::parse::Item;
 use crate::Decision;
@@ -32,12 +35,10 @@ pub(super) fn warn_of_undefined(decision: &mut Decision<'_>, items: &[Item]) {
     }
 }
 
-/// A use with a fallback works without a definition, so it does not count.
 fn collect_uses<'a>(items: &'a [Item], names: &mut BTreeSet<&'a str>) {
     for item in items {
         if let Css::Declaration { value, .. } = item.css() {
-            let arguments = value.split("var(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0.trim()));
-            names.extend(arguments.filter(|name| name.starts_with("--") && !name.contains(',')));
+            names.extend(variables_needed(value));
         }
         collect_uses(&item.children, names);
     }

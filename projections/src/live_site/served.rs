@@ -57,6 +57,11 @@ impl Served {
         Served { content_type, cache_control, ..Served::page(200, text) }
     }
 
+    /// What is cached like a page, but is not HTML.
+    pub(super) fn document(content_type: &'static str, text: String) -> Served {
+        Served { content_type, ..Served::page(200, text) }
+    }
+
     pub(super) fn redirect(status: u16, location: String) -> Served {
         Served { location: Some(location), ..Served::page(status, String::new()) }
     }

@@ -8,6 +8,7 @@ use daybook_domain::{
 use minijinja::Value;
 
 use super::{body::Body, filters::excerpt, head::HeadTag, plain::part};
+use crate::live_site::Feed;
 
 const DESCRIPTION_CHARS: usize = 200;
 
@@ -99,6 +100,12 @@ impl<'a> Body<'_, 'a> {
         let favicon =
             settings.favicon().filter(|_| !has("icon") && !has("shortcut icon")).and_then(|id| world.media(id));
         tags.extend(favicon.map(|media| link("icon", &part(&media, "url"))));
+        for feed in Feed::announced(self.sources, route.locale.as_deref()) {
+            let (title, href) = (feed.title(self.sources), world.url.join(&feed.path));
+            let attributes =
+                [("rel", "alternate"), ("type", "application/atom+xml"), ("title", &title), ("href", &href)];
+            tags.push(HeadTag::new("link", attributes));
+        }
         if route.number == 1 && authored.iter().all(|tag| tag.attribute("hreflang").is_none()) {
             for translation in &scene.translations {
                 let href = world.url.join(&translation.path);

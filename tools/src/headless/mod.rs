@@ -4,11 +4,12 @@ pub mod openapi;
 mod page_tree;
 
 use daybook_commands::writer::{admit, event_time, off_the_fast_path};
-use daybook_domain::{Capability, Refusal, State, Version, excerpt, redirect};
+use daybook_domain::{Capability, Refusal, SiteUrl, State, Version, excerpt, redirect};
 use daybook_projections::{
     entries::{Audience, Entries, Scope},
     headless::{Request, Resource, to_json},
     live_site::LiveSite,
+    render::Sources,
 };
 
 use crate::{Caller, Catalog, audit_trail::shorten_text};
@@ -100,7 +101,13 @@ impl Catalog {
         let document = redirect::occupant(site, version, &local);
         // `/index` and `/about/` name a page too, and a program is better served by it than by a redirect.
         let address = document.and_then(|document| redirect::address_of(site, version, document)).unwrap_or(local);
-        let served = live_site.get(view.state, url, &daybook_domain::SiteUrl::encode(&address).to_string());
+        let served = if view.is_current && version == Version::Live {
+            live_site.get(view.state, url, &SiteUrl::encode(&address).to_string())
+        } else {
+            let entries = if view.is_current { self.services.entries.clone() } else { Entries::default() };
+            let sources = Sources::sharing(site, version, &entries);
+            live_site.answer(&sources, url, &address).unwrap_or_else(|| live_site.missing(&sources, url, None))
+        };
         if let Some(to) = served.location.as_deref() {
             let on_site = to.strip_prefix(url.as_str()).filter(|path| path.starts_with('/'));
             let to = on_site.map_or_else(|| to.to_owned(), |path| format!("{}/api/v1/pages{path}", url.as_str()));

@@ -1,12 +1,17 @@
 //! The site as a whole: its settings, its redirects and its health.
 
-use daybook_commands::{redirects, settings};
+use daybook_commands::{redirects, settings, writer::off_the_fast_path};
 use daybook_domain::{
-    Capability::{PagesEdit, SettingsRead, SettingsWrite, SiteRead},
-    DocumentId,
+    Capability::{ContentRead, PagesEdit, SettingsRead, SettingsWrite, SiteRead},
+    DocumentId, Refusal, Version,
     activity::Shown,
 };
-use daybook_projections::{self as projections, settings::ReadSettings};
+use daybook_projections::{
+    self as projections,
+    entries::Entries,
+    settings::ReadSettings,
+    site_check::{self, Check, Inspected, Report},
+};
 
 use crate::{Reading, Tool};
 
@@ -40,7 +45,32 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         redirects::set,
     );
-    vec![read_settings, update_settings, list_redirects, set_redirect]
+    let check = Tool::query(
+        (
+            "site_check",
+            &[SiteRead],
+            "Finds broken links, missing alt text, media and descriptions, and undefined CSS variables. Run it before \
+             you publish.",
+        ),
+        check,
+    );
+    vec![read_settings, update_settings, list_redirects, set_redirect, check]
+}
+
+fn check(reading: &Reading, input: Check) -> Result<Report, Refusal> {
+    let version = if input.live == Some(true) { Version::Live } else { Version::Draft };
+    if version == Version::Draft || reading.seq != reading.state.seq {
+        reading.rights.capabilities.require(ContentRead, "Checking drafts, which shows entries too,")?;
+    }
+    // Columns of another site would push out those of the present.
+    let entries = if reading.site.is_clone_of(&reading.state.site) {
+        reading.services.entries.clone()
+    } else {
+        Entries::default()
+    };
+    let is_sandboxed = reading.services.admin_url.is_none();
+    let inspected = Inspected { site: &reading.site, version, entries: &entries, url: reading.url(), is_sandboxed };
+    off_the_fast_path(|| site_check::run(inspected, &input, reading.budget))
 }
 
 fn show_drafts(reading: &Reading, ids: impl IntoIterator<Item = DocumentId>) {

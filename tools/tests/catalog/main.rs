@@ -10,4 +10,7 @@ mod history;
 mod markup;
 mod media;
 mod publishing;
+mod redirects;
+mod search;
+mod site_check;
 mod styles;

@@ -32,6 +32,20 @@ async fn effects_after(site: &TestSite, seq: Seq) -> Vec<Event> {
 }
 
 #[tokio::test]
+async fn a_scheduled_change_of_slug_redirects_from_its_moment() {
+    let site = TestSite::new().await;
+    let agent = lasting_agent(&site).await;
+    let id = agent.create_entry("posts", json!({ "title": "Tea" })).await;
+    agent.set_status(&id, "published").await;
+    agent.set_fields(&id, json!({ "slug": "chai" })).await;
+    schedule(&agent, &id, FAR).await;
+    assert_eq!(agent.ok("redirect_list", json!({})).await["redirects"], json!([]));
+    fire_at(&site, FAR).await;
+    let redirect = &agent.ok("redirect_list", json!({})).await["redirects"][0];
+    assert_eq!([&redirect["from"], &redirect["to"], &redirect["state"]], ["/blog/tea", "/blog/chai", "published"]);
+}
+
+#[tokio::test]
 async fn a_schedule_pins_the_draft_until_its_moment() {
     let site = TestSite::new().await;
     let agent = lasting_agent(&site).await;
