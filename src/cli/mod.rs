@@ -49,6 +49,8 @@ enum Command {
     Verify(verify::Verify),
     /// Print TypeScript types for the arguments and result of every tool
     Types,
+    /// Print the reference of every tool, as Markdown
+    Reference,
     /// Remove personal data or a leaked secret from the whole log, for good
     Erase(erase::Erase),
 }
@@ -64,6 +66,7 @@ pub async fn run() -> ExitCode {
         Command::Log(command) => command.run(&site).await,
         Command::Erase(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,
+        Command::Reference => terminal::print(daybook_tools::reference::markdown().trim_end()).map_err(Into::into),
         Command::Types => terminal::print(daybook_tools::typescript::declarations()).map_err(Into::into),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)

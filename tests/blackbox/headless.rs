@@ -212,3 +212,9 @@ async fn openapi_describes_every_tool_and_every_reference_resolves() {
         assert!(!pointer.is_empty() && document.pointer(pointer).is_some(), "`{pointer}` leads nowhere");
     }
 }
+
+#[test]
+fn the_tool_reference_matches_the_catalog() {
+    let (committed, current) = (include_str!("../../docs/tool-reference.md"), Site::uninitialized().ok(&["reference"]));
+    assert!(committed.trim() == current.trim(), "docs/tool-reference.md is stale. Run scripts/generate-types.");
+}

@@ -11,6 +11,7 @@ mod headless;
 mod intake;
 mod past;
 mod reading;
+pub mod reference;
 mod scheduler;
 mod schema;
 mod sets;

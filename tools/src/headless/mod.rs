@@ -63,6 +63,9 @@ impl Catalog {
         };
         if !request.is_public() {
             held.require(needed, "Reading drafts or the past")?;
+            if matches!(request.resource, Resource::Page { .. }) {
+                held.require(Capability::ContentRead, "Reading a page that is not live, with the entries on it,")?;
+            }
         }
         let site = match request.at {
             Some(seq) => self.log().site_at(state, seq, None).await?,
@@ -106,7 +109,9 @@ impl Catalog {
         } else {
             let entries = if view.is_current { self.services.entries.clone() } else { Entries::default() };
             let sources = Sources::sharing(site, version, &entries);
-            live_site.answer(&sources, url, &address).unwrap_or_else(|| live_site.missing(&sources, url, None))
+            // The public's own would keep these stylesheets, and serve them.
+            let apart = LiveSite::new();
+            apart.answer(&sources, url, &address).unwrap_or_else(|| apart.missing(&sources, url, None))
         };
         if let Some(to) = served.location.as_deref() {
             let on_site = to.strip_prefix(url.as_str()).filter(|path| path.starts_with('/'));
