@@ -1,7 +1,7 @@
 // The way in: sign-in, or for a signed-in user the screens and the prompts that any of them may need.
 
 import { Compass, Lock } from "lucide-react";
-import { lazy, Suspense, useEffect, useState } from "react";
+import { Suspense, useEffect, useState } from "react";
 import { matchRoute, Route, Router, useLocation, useRouter } from "wouter";
 
 import { SetUp, SignIn, Welcome } from "../entry/screens";
@@ -15,10 +15,11 @@ import { useStore } from "../kit/store";
 import { Boundary } from "./Boundary";
 import { paletteIsOpen } from "./commands";
 import { Frame } from "./Frame";
+import { Palette } from "./Palette";
 import { RefusedEdit } from "./RefusedEdit";
 import { ROUTES } from "./routes";
 
-const Palette = lazy(() => import("./Palette"));
+const RETRY_MS = 2_000;
 
 // A page only ever has one user, so these start once.
 const stopWaiting = session.subscribe(() => {
@@ -49,6 +50,11 @@ function Entrance() {
   const [error, setError] = useState<unknown>();
   const load = () => void loadSession().catch(setError);
   useEffect(load, []);
+  useEffect(() => {
+    if (!error || state !== "unknown") return;
+    const retry = setTimeout(load, RETRY_MS);
+    return () => clearTimeout(retry);
+  }, [error, state]);
 
   if (state === "unknown") return error ? <Failed error={error} retry={load} /> : null;
   if (path === "/welcome") return <Welcome />;
@@ -86,7 +92,7 @@ function Prompts() {
   const { entries: [entry], refusal } = useStore(outbox);
   return (
     <>
-      <Suspense>{useStore(paletteIsOpen) && <Palette />}</Suspense>
+      {useStore(paletteIsOpen) && <Palette />}
       {entry && refusal && <RefusedEdit entry={entry} refusal={refusal} />}
       <PasswordPrompt />
       {useStore(signInState) === "out" && <SignInAgain />}

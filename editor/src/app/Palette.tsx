@@ -21,7 +21,7 @@ const GENERAL: PaletteCommand[] = [
   { group: "General", label: "Sign out", icon: LogOut, run: () => void signOut().catch(toastError) },
 ];
 
-export default function Palette() {
+export function Palette() {
   const [, navigate] = useLocation();
   const [search, setSearch] = useState("");
   const [offered] = useState(offeredCommands);

@@ -9,9 +9,9 @@ export type Preset = Listing["presets"][number];
 
 const WORDS: Record<string, { label: string; hint: string }> = {
   "read-only": { label: "Read only", hint: "Reads pages, entries and media" },
-  author: { label: "Author", hint: "Writes text and its own entries; cannot publish" },
+  author: { label: "Author", hint: "Writes text and entries, as drafts" },
   designer: { label: "Designer", hint: "Builds, styles and publishes pages" },
-  full: { label: "Full", hint: "All but people, plugins, integrations and erasure" },
+  full: { label: "Full", hint: "Also scripts, settings and orders" },
 };
 
 export const wordsFor = ({ name }: Preset) => WORDS[name] ?? { label: name, hint: "" };

@@ -18,7 +18,7 @@ export function Glyph({ icon: Icon, tone = "neutral" }: { icon: LucideIcon; tone
 
 /** The OKLCH hue that stands for a person everywhere. */
 export function hueOf(name: string): number {
-  return Array.from(name).reduce((hue, letter) => (hue * 31 + (letter.codePointAt(0) ?? 0)) % 360, 7);
+  return Array.from(name).reduce((hue, letter) => (hue * 137 + (letter.codePointAt(0) ?? 0)) % 359, 7);
 }
 
 /** Decoration: put the name beside it, or in a label around it. */

@@ -32,7 +32,7 @@ export async function newVisitor(test: TestContext, browser: Browser, { url }: {
 }
 
 export async function signIn(page: Page, email = EMAIL, password = PASSWORD) {
-  await page.goto("/admin");
+  await page.goto("/admin/");
   await page.getByLabel("Email").fill(email);
   await page.getByLabel("Password").fill(password);
   await page.getByRole("button", { name: "Sign in" }).click();

@@ -18,7 +18,9 @@ export interface McpClient {
 
 const INFO = { name: "e2e", version: "1" };
 
-function address({ url, token }: Daybook) {
+type Address = Pick<Daybook, "url" | "token">;
+
+function address({ url, token }: Address) {
   return [new URL("/mcp", url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }] as const;
 }
 
@@ -35,8 +37,8 @@ export const CLIENTS: Record<string, (daybook: Daybook) => Promise<McpClient>> =
   },
 };
 
-/** An agent with every right, until the test ends. */
-export async function connectAgent(test: TestContext, daybook: Daybook): Promise<McpClient> {
+/** An agent that uses the token until the test ends. */
+export async function connectAgent(test: TestContext, daybook: Address): Promise<McpClient> {
   const client = new SdkClient(INFO);
   await client.connect(new SdkTransport(...address(daybook)));
   test.after(() => client.close());
