@@ -31,6 +31,8 @@ async fn init_publishes_a_whole_site_in_one_event() {
 
     assert!(["/about", "/blog", "/contact"].iter().all(|page| visited.iter().any(|path| path == page)));
     assert_eq!(visited.iter().filter(|path| path.starts_with("/blog/") && !path.contains('.')).count(), 3);
+    assert_contains(server.get("/").await.text(), "<title>Tea &lt;&amp;&gt; Co</title>");
+    assert_contains(server.get("/blog/work-with-an-agent").await.text(), "<title>Work with an agent · Tea");
     let missing = server.get("/nowhere").await;
     assert_eq!(missing.status, 404);
     assert_contains(missing.text(), "Go to the home page");
