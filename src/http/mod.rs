@@ -5,6 +5,7 @@ mod admin;
 mod audit;
 mod auth;
 pub mod body;
+mod canvas;
 mod connections;
 mod cookies;
 mod error;
@@ -78,6 +79,7 @@ type Routes = Router<Arc<App>>;
 fn routes() -> Routes {
     Router::new()
         .merge(admin::routes())
+        .merge(canvas::routes())
         .merge(events::routes())
         .merge(audit::routes())
         .merge(headless::routes())

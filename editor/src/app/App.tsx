@@ -12,6 +12,7 @@ import { loadSession, session, signInState } from "../data/session";
 import { startStream } from "../data/stream";
 import { Empty, Failed, LinkButton, Loading, Toasts, TooltipProvider } from "../kit";
 import { useStore } from "../kit/store";
+import { startPresence } from "../presence";
 import { Boundary } from "./Boundary";
 import { paletteIsOpen } from "./commands";
 import { Frame } from "./Frame";
@@ -28,6 +29,7 @@ const stopWaiting = session.subscribe(() => {
   stopWaiting();
   startStream(signedIn);
   startOutbox(signedIn.user.id);
+  startPresence();
   const reload = () => void loadSession().catch(() => {});
   onFrame((frame) => (touchesAccess(frame) || touchesKind("settings")(frame)) && reload());
   addEventListener("focus", reload);

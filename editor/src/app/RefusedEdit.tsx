@@ -31,7 +31,8 @@ export function RefusedEdit({ entry: { typed }, refusal }: { entry: OutboxEntry;
     );
   }
 
-  const parts = typed !== undefined && first.current !== undefined ? diffWordsWithSpace(first.current, typed, { maxEditLength: 1_000 }) : undefined;
+  const current = typeof refusal.details.current === "string" ? refusal.details.current : first.current;
+  const parts = typed !== undefined && current !== undefined ? diffWordsWithSpace(current, typed, { maxEditLength: 1_000 }) : undefined;
   const marked = (side: "added" | "removed") =>
     parts?.map((part, index) => (part[side] ? <mark key={index}>{part.value}</mark> : !part.added && !part.removed && part.value));
   const footer = (
@@ -45,7 +46,7 @@ export function RefusedEdit({ entry: { typed }, refusal }: { entry: OutboxEntry;
       <div className="versions">
         <section data-tone="warning">
           <h3>Theirs <span className="faint">· {first.who}, <Time at={first.when} /></span></h3>
-          <p tabIndex={0}>{marked("removed") ?? first.current ?? first.change}</p>
+          <p tabIndex={0}>{marked("removed") ?? current ?? first.change}</p>
         </section>
         <section data-tone="accent">
           <h3>Yours {typed && <CopyButton text={typed} label="Copy your version" />}</h3>

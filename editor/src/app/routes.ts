@@ -25,6 +25,7 @@ export interface AppRoute {
 export const ROUTES: AppRoute[] = [
   { path: "/", screen: lazy(() => import("../home/Home")), nav: { label: "Home", icon: House } },
   { path: "/pages", needs: ["site.read"], screen: lazy(() => import("../pages/PageList")), nav: { label: "Pages", icon: FileText, group: "Site" } },
+  { path: "/pages/:id", needs: ["site.read"], screen: lazy(() => import("../canvas/EditorScreen")), fullWindow: true },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
   { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },

@@ -74,9 +74,10 @@ function parse(block: string): StreamMessage[] {
 async function poll(after: number, opened: () => void, deliver: (message: StreamMessage) => void) {
   for (let wait = 0, until = Date.now() + POLLING_MS; Date.now() < until; wait = 20) {
     const signal = AbortSignal.timeout(SILENCE_MS);
-    const { seq, frames } = await request<{ seq: number; frames: Frame[] }>("GET", `/events?after=${after}&poll=${wait}`, { signal });
+    const { seq, frames, presence } = await request<{ seq: number; frames: Frame[]; presence?: unknown }>("GET", `/events?after=${after}&poll=${wait}`, { signal });
     opened();
     for (const frame of frames) deliver({ frame });
+    if (presence) deliver({ event: "presence", data: presence });
     after = seq;
   }
 }

@@ -21,6 +21,11 @@ export interface SendOptions {
   baseSeq: number;
   /** Replaces the last command if that has the same key and is still unsent. For whole values: "text of node X". */
   coalesce?: string;
+  /**
+   * The argument in which the command states what it was made from, in place of `baseSeq`. A command that replaces an
+   * unsent one takes that over, and the user's "Keep mine" leaves it out.
+   */
+  ownBase?: string;
   /** What the user typed. If the command is refused, this is shown to them instead of being dropped. */
   typed?: string;
   /** The caller shows a refusal itself, unless it is a conflict. */
@@ -48,6 +53,9 @@ interface OutboxState {
 
 export const outbox = createStore<OutboxState>({ entries: [], stalled: false });
 
+/** Set by a view while it holds typing back, so that the status does not say "saved". */
+export const isTypingHeldBack = createStore(false);
+
 const TAB = randomId();
 const waiting = new Map<string, PromiseWithResolvers<unknown>>();
 const flushListeners = new Set<() => void>();
@@ -69,13 +77,17 @@ export function send<Name extends ToolName>(tool: Name, input: ToolInput<Name>, 
   const last = entries.at(-1);
   const replaced = options.coalesce && last?.coalesce === options.coalesce && last.tab === TAB && !last.attempted ? last : undefined;
   const key = replaced?.key ?? randomId();
-  const entry = { ...options, key, tab: TAB, tool, input, ownSeqs: ownSeqs.filter((seq) => seq > options.baseSeq) };
+  const entry = { ...options, key, tab: TAB, tool, input: { ...input, ...baseOf(replaced) }, ownSeqs: ownSeqs.filter((seq) => seq > options.baseSeq) };
   const answer = waiting.get(key) ?? Promise.withResolvers();
   answer.promise.catch(() => {});
   waiting.set(key, answer);
   update({ entries: [...entries.filter((other) => other !== replaced), entry] });
   void drain();
   return answer.promise as Promise<ToolOutput<Name>>;
+}
+
+function baseOf(entry?: OutboxEntry): object {
+  return entry?.ownBase ? { [entry.ownBase]: (entry.input as Record<string, unknown>)[entry.ownBase] } : {};
 }
 
 /** The arguments of a tool's unanswered commands, oldest first. After a reload, a view shows these over its data. */
@@ -101,7 +113,7 @@ async function drain() {
 /** Whether the server gave a final answer. */
 async function deliver(entry: OutboxEntry): Promise<boolean> {
   if (!entry.attempted) update({ entries: outbox.get().entries.map((other) => (other === entry ? { ...entry, attempted: true } : other)) });
-  const input = { ...entry.input, baseSeq: entry.baseSeq, ownSeqs: entry.ownSeqs, idempotencyKey: entry.key };
+  const input = { ...entry.input, ...(entry.ownBase ? {} : { baseSeq: entry.baseSeq, ownSeqs: entry.ownSeqs }), idempotencyKey: entry.key };
   try {
     const result = await call(entry.tool, input as ToolInput<ToolName>, { signal: AbortSignal.timeout(ANSWER_MS) });
     if (entry.tab === TAB) ownSeqs = [...ownSeqs, result.seq].slice(-REMEMBERED_SEQS);
@@ -140,7 +152,7 @@ function askUser(entry: OutboxEntry, refusal: ApiError) {
     // The next command holds a newer state of the same value, so the user is asked about that one.
     const [answer, newer] = [settle(entry), waiting.get(next.key)];
     if (newer) answer?.resolve(newer.promise);
-    update({ entries: rest, stalled: false });
+    update({ entries: rest.with(0, { ...next, input: { ...next.input, ...baseOf(entry) } }), stalled: false });
   } else {
     update({ entries: [{ ...entry, attempted: true }, ...rest], refusal, stalled: false });
   }
@@ -151,7 +163,8 @@ export function sendAgain(seenSeq = 0) {
   const [entry, ...rest] = outbox.get().entries;
   if (!entry) return;
   const baseSeq = Math.max(entry.baseSeq, seenSeq);
-  update({ entries: [{ ...entry, baseSeq, ownSeqs: entry.ownSeqs.filter((seq) => seq > baseSeq) }, ...rest], refusal: undefined });
+  const overwriting = entry.ownBase && seenSeq > 0 && { ownBase: undefined, input: { ...entry.input, [entry.ownBase]: undefined } };
+  update({ entries: [{ ...entry, ...overwriting, baseSeq, ownSeqs: entry.ownSeqs.filter((seq) => seq > baseSeq) }, ...rest], refusal: undefined });
   void drain();
 }
 
@@ -193,8 +206,10 @@ export function flush(): Promise<void> {
 export function useSaveStatus(): "saved" | "saving" | "offline" {
   const { entries, stalled } = useStore(outbox);
   const isLive = useStore(streamIsLive);
+  const isHeldBack = useStore(isTypingHeldBack);
   if (entries.length > 0) return stalled ? "offline" : "saving";
-  return isLive ? "saved" : "offline";
+  if (!isLive) return "offline";
+  return isHeldBack ? "saving" : "saved";
 }
 
 export function startOutbox(userId: string) {

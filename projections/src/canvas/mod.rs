@@ -1,5 +1,7 @@
 //! What the visual editor shows: a draft's nodes, and its HTML from the one renderer.
 
+mod rendering;
 mod tree;
 
+pub use rendering::{Canvas, RenderCanvas, render};
 pub use tree::{ReadTree, Tree, TreeNode, tree};

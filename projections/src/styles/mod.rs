@@ -6,5 +6,5 @@ mod read;
 mod urls;
 
 pub use breakpoints::{Breakpoint, Breakpoints, breakpoints};
-pub use print::{for_browsers, source};
+pub use print::{for_any_address, for_browsers, source};
 pub use read::{ReadStyles, Styles, read};

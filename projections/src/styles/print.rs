@@ -18,6 +18,11 @@ pub fn for_browsers(sheet: &Document) -> String {
     urls::from_site_root(&source(sheet), !sheet.slug().contains('/'))
 }
 
+/// The same for a `<style>` element, whose page may be at any depth.
+pub fn for_any_address(sheet: &Document) -> String {
+    urls::from_site_root(&source(sheet), false)
+}
+
 pub(super) fn write_subtree(sheet: &Document, top: &Node, mut depth: usize, out: &mut String) {
     for step in sheet.walk(top) {
         match step {

@@ -2,7 +2,7 @@
 
 use daybook_domain::{Capability::SiteRead, DocumentId, DocumentKind, NodeId, Refusal, Site, UserId};
 use daybook_projections::{
-    canvas::{self, ReadTree},
+    canvas::{self, ReadTree, RenderCanvas},
     presence::{Announcement, Answer, Question},
     source::{self, GetNodeHtml},
 };
@@ -62,6 +62,19 @@ pub(super) fn tools() -> Vec<Tool> {
         ("editor_read_tree", &[SiteRead], "Reads a draft's nodes in the shape that the stream's frames have."),
         |reading, input: ReadTree| canvas::tree(&site_of(reading, input.proposal_id.as_deref())?, &input),
     );
+    let render = Tool::query(
+        (
+            "editor_render",
+            &[SiteRead],
+            "Renders a draft for the canvas: whole, or what differs from an earlier rendering.",
+        ),
+        |reading, input: RenderCanvas| {
+            let site = site_of(reading, input.proposal_id.as_deref())?;
+            let since = input.since.filter(|since| input.proposal_id.is_none() && reading.state.last_erasure <= *since);
+            let before = since.and_then(|since| reading.log().recent_site_at(since));
+            canvas::render(&site, before.as_ref(), reading.url(), &input)
+        },
+    );
     let announce = Tool::async_query(
         ("editor_announce", &[], "Says what an open editor shows, and gives who else is there. It is not logged."),
         |reading: Reading, announcement: Announcement| async move {
@@ -76,7 +89,7 @@ pub(super) fn tools() -> Vec<Tool> {
             reading.services.presence.answer(user_of(&reading)?, answer).await.map(|()| Nothing {})
         },
     );
-    vec![selection, open, tree.for_people(), announce.for_people(), answer.for_people()]
+    vec![selection, open, tree.for_people(), render.for_people(), announce.for_people(), answer.for_people()]
 }
 
 /// The drafts, or the drafts as a proposal would leave them.

@@ -1,0 +1,44 @@
+// Blocks that come from the site itself: its components, a loop for each public collection, and its files.
+
+import { Component, Repeat, SquareDashed } from "lucide-react";
+
+import { touchesKind, useCan, useQuery } from "../../data";
+import { addressOf, kindOf, type MediaFile, nameOf } from "../../media/file";
+import { useDraft } from "../model/editor";
+import { attribute, escapeHtml, literal } from "../model/source";
+import type { Block } from "./catalogue";
+import { CARD_CSS, GRID_CSS } from "./markup";
+
+const ON_COMPONENTS = { on: touchesKind("component") };
+const ON_COLLECTIONS = { on: touchesKind("collection") };
+const OUTLET: Block = { group: "Components", name: "Outlet", icon: SquareDashed, html: "<template outlet></template>" };
+
+export function useSiteBlocks(): Block[] {
+  const draft = useDraft();
+  const components = useQuery("site_list_documents", { kind: "component" }, ON_COMPONENTS).data?.documents ?? [];
+  const collections = useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
+  return [
+    ...components
+      .filter(({ id, status, locale }) => id !== draft.id && status !== "deleted" && !locale)
+      .map(({ title, slug }) => ({ group: "Components", name: title, icon: Component, html: `<template${attribute("component", slug)}></template>` })),
+    ...(draft.kind === "page" ? [] : [OUTLET]),
+    ...collections.filter(({ routeBase }) => routeBase).map(({ slug, label, fields }) => loopBlock(slug, label ?? slug, fields)),
+  ];
+}
+
+function loopBlock(slug: string, name: string, fields: { name: string; type: string }[] = []): Block {
+  const named = (type: string) => fields.find((field) => field.type === type)?.name;
+  const [title, more] = [named("text") ?? "slug", named("longText")];
+  const card = `<article class="ui-card"><h3><a href="{{ entry.url }}">{{ entry.${title} }}</a></h3>${more ? `<p>{{ entry.${more} }}</p>` : ""}</article>`;
+  const html = `<div class="ui-grid"><template${attribute("each", slug)} sort="-publishedAt" limit="6">${card}</template></div>`;
+  return { group: "Loops", name, icon: Repeat, html, css: [GRID_CSS, CARD_CSS] };
+}
+
+export function mediaBlock(file: MediaFile): Block {
+  const [name, kind, address] = [nameOf(file), kindOf(file), addressOf(file)];
+  const html =
+    kind === "image" ? `<img${attribute("src", address)}${attribute("alt", literal(file.alt ?? ""))}>`
+    : kind === "video" || kind === "audio" ? `<${kind} controls${attribute("src", address)}></${kind}>`
+    : `<a${attribute("href", address)}>${escapeHtml(literal(name))}</a>`;
+  return { group: "Media", name, html };
+}

@@ -1,0 +1,62 @@
+// Beneath the canvas: the way down to the selection, and the last thing that someone else did.
+
+import { ChevronRight } from "lucide-react";
+import { Fragment, useEffect, useState } from "react";
+
+import { type Frame, onFrame, session } from "../../data";
+import { Avatar } from "../../kit";
+import { useDraft, useEditor, useSelected } from "../model/editor";
+import { nameOf } from "../model/naming";
+import { lineage } from "../model/nodes";
+import { isClientMode } from "./pointer";
+
+const SHOWN_ANCESTORS = 6;
+const NEWS_MS = 8_000;
+
+export function StatusBar() {
+  const editor = useEditor();
+  const [{ nodes }, [node]] = [useDraft(), useSelected()];
+  const isClient = isClientMode(editor);
+  const path = node && !isClient ? lineage(nodes, node).slice(0, SHOWN_ANCESTORS).reverse() : [];
+  const hint = isClient ? "Click a text to change it, or choose a link or an image." : "Click to select. Double-click to edit text.";
+  return (
+    <div className="status-bar">
+      <nav className="row grow" aria-label="Path to the selection">
+        {path.map((above, index) => (
+          <Fragment key={above.id}>
+            {index > 0 && <ChevronRight aria-hidden />}
+            <button
+              type="button"
+              className="truncate"
+              aria-current={above === node || undefined}
+              onClick={() => editor.select([above.id])}
+              onPointerEnter={() => editor.hovered.set({ id: above.id })}
+              onPointerLeave={() => editor.hovered.set(undefined)}
+            >
+              {nameOf(above)}
+            </button>
+          </Fragment>
+        ))}
+        {path.length === 0 && <span className="truncate">{editor.can("site.content.edit") ? hint : "You can look at this page, but not change its text."}</span>}
+      </nav>
+      <span className="visually-hidden" role="status">{node && `${nameOf(node)} selected`}</span>
+      <News />
+    </div>
+  );
+}
+
+function News() {
+  const editor = useEditor();
+  const [news, setNews] = useState<Frame>();
+  useEffect(() => onFrame((frame) => editor.concerns(frame) && frame.actor.id !== session.get()?.user.id && setNews(frame)), [editor]);
+  useEffect(() => {
+    const timer = setTimeout(setNews, NEWS_MS, undefined);
+    return () => clearTimeout(timer);
+  }, [news]);
+  return news && (
+    <button type="button" className="row status-news" onClick={() => editor.panel.set("activity")}>
+      <Avatar name={news.actor.name} agent={news.actor.kind !== "user"} size={16} />
+      <span className="truncate"><strong>{news.actor.name}</strong> · {news.summary}</span>
+    </button>
+  );
+}
