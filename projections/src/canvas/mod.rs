@@ -1,5 +1,6 @@
 //! What the visual editor shows: a draft's nodes, and its HTML from the one renderer.
 
+mod changes;
 mod rendering;
 mod tree;
 

@@ -2,14 +2,17 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use daybook_domain::{Document, DocumentId, DocumentKind, NodeId, Refusal, Seq, Site, SiteUrl, Version, page::Page};
+use daybook_domain::{Document, DocumentId, DocumentKind, Node, NodeId, Refusal, Seq, Site, SiteUrl, Version};
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::changes;
 use crate::{
+    entries::Entries,
     html::Mode,
-    render::{Renderer, Sources},
-    styles,
+    render::{Rendered, Renderer, Sources},
+    routes, styles,
 };
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -30,10 +33,13 @@ pub struct Canvas {
     /// Where the page would be served.
     pub url: String,
     pub patches: Vec<Patch>,
+    /// With `html`, those that it links to. Without, those that changed.
     pub stylesheets: Vec<Sheet>,
+    /// With `html`: why bindings or loops showed nothing.
+    pub faults: Vec<String>,
 }
 
-/// An element anew. A child with `uid:kept` stands for that child as it was.
+/// An element anew, or for the root all between its marks. A child with `uid:kept` stands for that child as it was.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Patch {
     pub id: NodeId,
@@ -49,17 +55,44 @@ pub struct Sheet {
 }
 
 /// `before` is the site at `since`, if that is still in memory.
-pub fn render(site: &Site, _before: Option<&Site>, url: &SiteUrl, input: &RenderCanvas) -> Result<Canvas, Refusal> {
+pub fn render(
+    site: &Site,
+    before: Option<&Site>,
+    entries: &Entries,
+    url: &SiteUrl,
+    input: &RenderCanvas,
+) -> Result<Canvas, Refusal> {
     let document = site.find_draft(&input.document_id, &DocumentKind::MARKUP)?;
-    let stylesheets = RefCell::new(Vec::new());
-    let asset_href = &|asset: &Arc<Document>| {
-        if asset.kind() == DocumentKind::Stylesheet {
-            stylesheets.borrow_mut().push(Sheet { id: asset.id(), css: Some(styles::for_any_address(asset)) });
-        }
-        format!("#stylesheet-{}", asset.id())
+    let linked = RefCell::new(Vec::new());
+    let asset_href = &|sheet: &Arc<Document>| {
+        let is_known =
+            before.and_then(|before| before.draft(sheet.id())).is_some_and(|was| std::ptr::eq(was, &**sheet));
+        linked.borrow_mut().push(Sheet { id: sheet.id(), css: (!is_known).then(|| styles::for_any_address(sheet)) });
+        format!("#stylesheet-{}", sheet.id())
     };
-    let sources = &mut Sources::new(site, Version::Draft);
-    let html = Renderer { sources, url, mode: Mode::Identified, asset_href }.page(document).html;
-    let url = url.join(&Page(document).path().unwrap_or_else(|| "/".into()));
-    Ok(Canvas { html: Some(html), url, patches: Vec::new(), stylesheets: stylesheets.take() })
+    let sources = &Sources::sharing(site, Version::Draft, entries);
+    let renderer = Renderer { sources, url, mode: Mode::Identified, asset_href };
+    let url = url.join(&routes::path_of(sources, document).unwrap_or_else(|| "/".into()));
+
+    if let Some(changes) = before.and_then(|before| changes::between(before, site, document.id()))
+        && let Some(patches) =
+            changes.elements.into_iter().map(|(node, kept)| patch(&renderer, document, node, kept)).collect()
+    {
+        let printed = |sheet: &Document| Sheet { id: sheet.id(), css: Some(styles::for_any_address(sheet)) };
+        let stylesheets = changes.stylesheets.into_iter().map(printed).collect();
+        return Ok(Canvas { html: None, url, patches, stylesheets, faults: Vec::new() });
+    }
+    let Rendered { html, faults, .. } = renderer.page(document);
+    Ok(Canvas { html: Some(html), url, patches: Vec::new(), stylesheets: linked.take(), faults })
+}
+
+/// `None` where a template shows the page twice or not at all.
+fn patch<'a>(
+    renderer: &Renderer<'_, 'a>,
+    document: &'a Document,
+    node: &Node,
+    kept: FxHashSet<NodeId>,
+) -> Option<Patch> {
+    let [html] = renderer.subtree_without(document, node, kept).try_into().ok()?;
+    Some(Patch { id: node.id(), html })
 }

@@ -64,7 +64,7 @@ pub(super) enum Outlet<'p, 'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Parent<'a> {
     tag: &'a str,
-    namespace: Namespace,
+    pub namespace: Namespace,
     is_in_style: bool,
     is_in_text: bool,
 }
@@ -73,7 +73,7 @@ impl<'a> Parent<'a> {
     pub const BODY: Parent<'static> =
         Parent { tag: "body", namespace: Namespace::Html, is_in_style: false, is_in_text: false };
 
-    fn child(self, tag: &'a str) -> Parent<'a> {
+    pub fn child(self, tag: &'a str) -> Parent<'a> {
         let namespace = self.namespace.inside(self.tag).of_tag(tag);
         let is_in_text = self.is_in_text || holds_only_text(tag, namespace);
         Parent { tag, namespace, is_in_style: self.is_in_style || tag == "style", is_in_text }
@@ -119,7 +119,7 @@ impl<'a> Body<'_, 'a> {
                 current.wants_else = self.directive(place, node, directive, current.parent, current.wants_else);
             } else {
                 current.wants_else = false;
-                if self.enter(place, node) {
+                if self.enter(place, node) && !self.stands_in(node, current.parent) {
                     let parent = self.open_tag(place, Element(node), current.parent);
                     open.push(Open { node, rest: node.children().iter(), parent, wants_else: false });
                 }

@@ -8,6 +8,7 @@
 //! | `uid:from="DOCUMENT"` | Each element of a template or component around or inside the edited document |
 //! | `uid:instance="NODE"` | Those of a component, naming the edited document's `<template component>` |
 //! | `uid:outlet="NODE"` | The box that stands for an outlet which nothing fills |
+//! | `uid:kept` | An empty element that stands for one which the editor has already |
 //! | `<!--uid:NODE-->…<!--/uid:NODE-->` | What the edited document's root and each of its directives came to |
 //!
 //! Elements with no mark come from a Markdown or HTML field. Nothing is wrapped, so CSS matches as it will live.
@@ -27,9 +28,11 @@ use crate::html;
 const EMPTY_OUTLET_STYLE: &str = "min-height:6rem;outline:1px dashed #8888;outline-offset:-1px";
 
 pub(super) struct Canvas {
-    edited: DocumentId,
+    pub edited: DocumentId,
     /// How many of the loops around the current node are past their first round.
-    repeats: usize,
+    pub repeats: usize,
+    /// The elements that the editor has already.
+    pub kept: FxHashSet<NodeId>,
     pub focus: Option<Focus>,
 }
 
@@ -48,7 +51,7 @@ impl Canvas {
             let ancestors = edited.ancestors(node).map(Node::id).collect();
             Focus { node: node.id(), ancestors, opened_at: None, found: Vec::new() }
         });
-        Canvas { edited: edited.id(), repeats: 0, focus }
+        Canvas { edited: edited.id(), repeats: 0, kept: FxHashSet::default(), focus }
     }
 }
 
@@ -65,6 +68,17 @@ impl<'a> Body<'_, 'a> {
             focus.opened_at = Some(self.out.len());
         }
         !is_edited || focus.opened_at.is_some() || focus.ancestors.contains(&node.id())
+    }
+
+    /// Yields whether the element is kept, and so was written as a stand-in.
+    pub(super) fn stands_in(&mut self, node: &Node, parent: Parent<'_>) -> bool {
+        let is_kept = self.canvas.as_ref().is_some_and(|canvas| canvas.kept.contains(&node.id()));
+        if is_kept {
+            let tag = Element(node).tag();
+            _ = write!(self.out, "<{tag} uid=\"{}\" uid:kept>", node.id());
+            html::write_close_tag(tag, parent.child(tag).namespace, &mut self.out);
+        }
+        is_kept
     }
 
     pub(super) fn leave(&mut self, node: &Node) {

@@ -90,7 +90,8 @@ impl<'a> Body<'_, 'a> {
         html::escape(&title, out);
         out.push_str("</title>\n");
         self.seo_tags(&title, &authored).iter().for_each(|tag| tag.write(out));
-        if self.needs_image_sizing {
+        // The editor adds images later without asking for the head again.
+        if self.needs_image_sizing || self.canvas.is_some() {
             out.push_str(images::SIZING_STYLE);
         }
         authored.iter().for_each(|tag| tag.write(out));

@@ -21,7 +21,8 @@ mod values;
 
 use std::sync::Arc;
 
-use daybook_domain::{Document, DocumentKind, Node, SiteUrl, script::Script};
+use daybook_domain::{Document, DocumentKind, Node, NodeId, SiteUrl, script::Script};
+use rustc_hash::FxHashSet;
 
 pub use layers::Layers;
 pub use sources::{Inputs, Sources};
@@ -70,9 +71,15 @@ impl<'a> Renderer<'_, 'a> {
 
     /// One element or directive as [`Renderer::page`] draws it for editing: once for each time that it shows.
     pub fn subtree(&self, document: &'a Document, node: &Node) -> Vec<String> {
+        self.subtree_without(document, node, FxHashSet::default())
+    }
+
+    /// The same, with only an empty element marked `uid:kept` for each of these.
+    pub fn subtree_without(&self, document: &'a Document, node: &Node, kept: FxHashSet<NodeId>) -> Vec<String> {
         let route = Route::of(self.sources, document);
         let (scene, evaluator) = Scene::new(self.sources, self.url, &route);
-        let Body { out, canvas, .. } = self.body(&scene, evaluator, Some(Canvas::new(document, Some(node))));
+        let Body { out, canvas, .. } =
+            self.body(&scene, evaluator, Some(Canvas { kept, ..Canvas::new(document, Some(node)) }));
         let found = canvas.and_then(|canvas| canvas.focus).map(|focus| focus.found).unwrap_or_default();
         found.into_iter().filter_map(|range| Some(out.get(range)?.to_owned())).collect()
     }

@@ -72,7 +72,10 @@ pub(super) fn tools() -> Vec<Tool> {
             let site = site_of(reading, input.proposal_id.as_deref())?;
             let since = input.since.filter(|since| input.proposal_id.is_none() && reading.state.last_erasure <= *since);
             let before = since.and_then(|since| reading.log().recent_site_at(since));
-            canvas::render(&site, before.as_ref(), reading.url(), &input)
+            // The shared columns follow the present drafts.
+            let is_present = input.proposal_id.is_none() && reading.seq == reading.state.seq;
+            let entries = if is_present { reading.services.entries.clone() } else { Default::default() };
+            canvas::render(&site, before.as_ref(), &entries, reading.url(), &input)
         },
     );
     let announce = Tool::async_query(

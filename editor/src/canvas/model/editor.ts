@@ -70,7 +70,7 @@ export class Editor {
     const stops = [
       this.draft.start(),
       // The server knows what the page is made from, and answers with nothing if none of that changed.
-      onFrame((frame) => frame.documents.some(({ version }) => version === "draft") && void this.rendering.refresh()),
+      onFrame((frame) => frame.documents.length > 0 && void this.rendering.refresh()),
       streamIsLive.subscribe(() => streamIsLive.get() && void this.rendering.refresh()),
       this.draft.subscribe(() => this.forgetRemoved()),
       this.rendering.state.subscribe(() => this.flashLanded()),

@@ -10,7 +10,6 @@ import { ActionMenu } from "../ActionMenu";
 import { type Breakpoint, useDraft, useEditor } from "../model/editor";
 import { isElement, isWords } from "../model/nodes";
 import { FloatingBar } from "./FloatingBar";
-import { useOpenForeign } from "./foreign";
 import { stageKeys } from "./keys";
 import { Overlay } from "./Overlay";
 import { PageFrame } from "./PageFrame";
@@ -80,17 +79,16 @@ export function Stage({ breakpoints }: { breakpoints: Breakpoint[] }) {
 function Viewport({ breakpoint, scale, isActive, isOneOfMany }: { breakpoint: Breakpoint; scale: number; isActive: boolean; isOneOfMany: boolean }) {
   const editor = useEditor();
   const [surface, setSurface] = useState<Surface>();
-  const openForeign = useOpenForeign();
   useEffect(() => {
     if (!surface) return;
     editor.surfaces.set(new Map(editor.surfaces.get()).set(breakpoint.id, surface));
-    const stop = followPointer(editor, surface, breakpoint, openForeign);
+    const stop = followPointer(editor, surface, breakpoint);
     return () => {
       stop();
       if (editor.typing.get()?.surface === surface) editor.typing.get()?.end();
       editor.surfaces.set(new Map([...editor.surfaces.get()].filter(([, other]) => other !== surface)));
     };
-  }, [editor, surface, breakpoint.id, openForeign]);
+  }, [editor, surface, breakpoint.id]);
 
   return (
     <div className="viewport" style={{ width: breakpoint.width * scale }} data-active={(isActive && isOneOfMany) || undefined}>

@@ -1,23 +1,15 @@
-// What a page shows of its layout and its components belongs to those documents, and is edited there.
+// What a page shows of its templates and components belongs to those documents, and is edited there.
 
-import { useCallback } from "react";
-import { useLocation } from "wouter";
+import { navigate } from "wouter/use-browser-location";
 
-import { call } from "../../data";
-import { toast, toastError } from "../../kit";
-import { pointedAt } from "../../presence";
+import { toast } from "../../kit";
 
-/** Gives the function that offers to open the document that a node is in. */
-export function useOpenForeign(): (uid: string) => void {
-  const [, navigate] = useLocation();
-  return useCallback((uid) => {
-    const offer = ({ documentId }: { documentId: string }) => {
-      const run = () => {
-        navigate(`/pages/${documentId}`);
-        pointedAt.set(uid);
-      };
-      toast("This is shared with other pages", { description: "It is part of a template or a component.", action: { label: "Edit it there", run } });
-    };
-    call("site_get_node_html", { nodeId: uid, maxBytes: 2_000 }).then(offer, toastError);
-  }, [navigate]);
+/** Offers to open the document that an element is from, if that is another. It gives whether it is. */
+export function offerItsDocument(element: Element | null): boolean {
+  const documentId = element?.closest("[uid], [uid\\:from]")?.getAttribute("uid:from");
+  if (!documentId) return false;
+  const what = element?.closest("[uid\\:from]")?.hasAttribute("uid:instance") ? "a component" : "a template";
+  const action = { label: "Edit it there", run: () => navigate(`/admin/pages/${documentId}`) };
+  toast(`This is part of ${what}`, { description: "A change to it shows on every page that uses it.", action });
+  return true;
 }

@@ -1,11 +1,12 @@
 // Which node is at a point of a surface, and where a node is. Loops, conditions and components have no box of their
 // own, and a layout's elements belong to another document.
 
-import { attributeOf, elementsIn, type Nodes, tagOf, type TreeNode } from "../model/nodes";
+import { elementsIn, type Nodes, tagOf, type TreeNode } from "../model/nodes";
 import type { Point, Surface } from "./surface";
 
 /** On what a component shows, the uid of the `<template>` that uses it. */
 const INSTANCE = "uid:instance";
+const OUTLET = "uid:outlet";
 /** More repeats of a node than this are not outlined. */
 const OUTLINED = 30;
 
@@ -17,8 +18,8 @@ export interface Hit {
 /** The innermost of the draft's own nodes that shows this element. */
 export function hitOf(nodes: Nodes, target: Element | null): Hit | undefined {
   for (let element: Element | null = target?.closest("svg") ?? target; element; element = element.parentElement) {
-    const ids = [element.getAttribute("uid") ?? "", ...(element.getAttribute(INSTANCE)?.split(" ") ?? [])];
-    const node = ids.map((id) => nodes.get(id)).find(Boolean);
+    const ids = [element.getAttribute("uid"), element.getAttribute(INSTANCE), element.getAttribute(OUTLET)];
+    const node = ids.map((id) => nodes.get(id ?? "")).find(Boolean);
     if (node) return { node, element };
   }
   return undefined;
@@ -36,10 +37,10 @@ export function covers({ left, top, right, bottom }: DOMRect, { x, y }: Point): 
 }
 
 export function elementsOf(surface: Surface, nodes: Nodes, node: TreeNode): Element[] {
-  const own = tagOf(node) === "template" ? [] : surface.findAll(node.id);
-  if (own.length > 0 || (tagOf(node) !== "template" && node.kind !== "root")) return own;
-  if (attributeOf(node, "component") === undefined) return elementsIn(nodes, node).flatMap((child) => elementsOf(surface, nodes, child));
-  return [...surface.document.querySelectorAll(`[${CSS.escape(INSTANCE)}~="${node.id}"]`)];
+  if (tagOf(node) !== "template") return surface.findAll(node.id);
+  const marked = [...surface.document.querySelectorAll([INSTANCE, OUTLET].map((mark) => `[${CSS.escape(mark)}="${node.id}"]`).join())];
+  if (marked.length === 0) return elementsIn(nodes, node).flatMap((child) => elementsOf(surface, nodes, child));
+  return marked.filter(({ parentElement }) => parentElement?.getAttribute(INSTANCE) !== node.id);
 }
 
 /** One box for each time that the node is shown, the one that `preferred` is first. */

@@ -10,6 +10,7 @@ import { isFrozen } from "../model/places";
 import { showsBinding, textAround } from "../text/content";
 import { startTyping } from "../text/typing";
 import { type Cargo, watchDrag } from "./drag";
+import { offerItsDocument } from "./foreign";
 import { elementAt, type Hit, hitOf } from "./geometry";
 import type { Surface } from "./surface";
 
@@ -41,7 +42,7 @@ export function cargoOf(editor: Editor, node: TreeNode): Cargo | undefined {
 }
 
 /** Listens until the function that it gives is called. */
-export function followPointer(editor: Editor, surface: Surface, breakpoint: Breakpoint, openForeign: (uid: string) => void): () => void {
+export function followPointer(editor: Editor, surface: Surface, breakpoint: Breakpoint): () => void {
   const abort = new AbortController();
   const on = <Type extends keyof DocumentEventMap>(type: Type, listener: (event: DocumentEventMap[Type]) => void) =>
     surface.document.addEventListener(type, listener, { signal: abort.signal, passive: false });
@@ -93,9 +94,9 @@ export function followPointer(editor: Editor, surface: Surface, breakpoint: Brea
   });
   on("dblclick", (event) => {
     if (isTypedIn(event)) return;
-    const uid = elementAt(surface, pointOf(event))?.closest("[uid]")?.getAttribute("uid");
-    if (uid && !editor.nodes.has(uid)) return openForeign(uid);
-    const node = editor.nodes.get(uid ?? "");
+    const element = elementAt(surface, pointOf(event));
+    if (offerItsDocument(element)) return;
+    const node = hitOf(editor.nodes, element)?.node;
     if (!node || !editor.can("site.content.edit")) return;
     const text = textAround(editor.nodes, node);
     if (holderOf(editor, node, "img")) editor.form.set("image");

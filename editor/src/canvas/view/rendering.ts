@@ -4,7 +4,7 @@ import { call, type ToolInput, type ToolOutput } from "../../data";
 import { createStore } from "../../kit/store";
 
 /** Marks a child that a patch leaves as it is. */
-const KEPT = "uid:kept";
+const KEPT = "[uid\\:kept]";
 
 export type Subject = Pick<ToolInput<"editor_render">, "documentId" | "at" | "proposalId">;
 
@@ -29,7 +29,11 @@ export class Rendering {
   url = "";
   /** The CSS of each draft stylesheet, by document id, in cascade order. */
   stylesheets = new Map<string, string>();
+  /** Why bindings or loops show nothing. */
+  faults: string[] = [];
   private readonly surfaces = new Set<(repaint: Repaint) => void>();
+  /** False while `page` holds part of a result that did not fit. */
+  private isSound = true;
   private running?: Promise<void>;
   private queued?: Promise<void>;
 
@@ -50,30 +54,34 @@ export class Rendering {
   };
 
   private async load() {
-    const since = this.state.get().seq;
+    const shown = this.state.get().seq;
     try {
-      let result = await call("editor_render", { ...this.subject, since });
+      let result = await call("editor_render", { ...this.subject, since: this.isSound ? shown : undefined });
       let repaint = this.take(result);
+      this.isSound = !!repaint;
       if (!repaint) repaint = this.take((result = await call("editor_render", this.subject)));
+      this.isSound = true;
       for (const surface of this.surfaces) surface(repaint ?? { kept: new Set() });
       this.state.set({ seq: result.seq });
     } catch (error) {
-      this.state.set({ seq: since, error });
+      this.state.set({ seq: shown, error });
     }
   }
 
-  /** Gives nothing if a patch does not fit, as when a browser has rebuilt nested markup its own way. */
-  private take({ html, url, patches, stylesheets }: ToolOutput<"editor_render">): Repaint | undefined {
+  /** Gives nothing if the result does not fit what is here, as when a browser has rebuilt nested markup its own way. */
+  private take({ html, url, patches, stylesheets, faults }: ToolOutput<"editor_render">): Repaint | undefined {
     this.url = url;
-    this.stylesheets = new Map(stylesheets.map(({ id, css }) => [id, css ?? this.stylesheets.get(id) ?? ""]));
     const kept = new Set<Element>();
     if (typeof html === "string") {
-      this.page = parse(html);
+      if (stylesheets.some(({ id, css }) => typeof css !== "string" && !this.stylesheets.has(id))) return undefined;
+      this.stylesheets = new Map(stylesheets.map(({ id, css }) => [id, css ?? this.stylesheets.get(id) ?? ""]));
+      [this.page, this.faults] = [parse(html), faults];
       return { kept };
     }
+    for (const { id, css } of stylesheets) if (this.stylesheets.has(id)) this.stylesheets.set(id, css ?? "");
     const changed = [];
-    for (const patch of patches) {
-      const element = this.patch(patch.id, patch.html, kept);
+    for (const { id, html } of patches) {
+      const element = id === this.page.body.getAttribute("uid") ? this.patchRoot(id, html, kept) : this.patch(id, html, kept);
       if (!element) return undefined;
       changed.push(element);
     }
@@ -82,21 +90,43 @@ export class Rendering {
 
   private patch(id: string, html: string, kept: Set<Element>): Element | undefined {
     const old = this.page.querySelector(byUid(id));
-    if (!old?.parentElement) return undefined;
-    const holder = old.parentElement.cloneNode() as Element;
-    holder.innerHTML = html;
-    const element = holder.lastElementChild;
-    if (element?.getAttribute("uid") !== id) return undefined;
-    const before = new Map([...old.children].map((child) => [child.getAttribute("uid"), child]));
-    for (const placeholder of [...element.children].filter((child) => child.hasAttribute(KEPT))) {
-      const child = before.get(placeholder.getAttribute("uid"));
-      if (!child) return undefined;
-      placeholder.replaceWith(child);
-      kept.add(child);
-    }
+    const parsed = old?.parentElement && parseInside(old.parentElement, html);
+    const element = parsed?.childNodes.length === 1 ? parsed.firstElementChild : null;
+    if (!old || !element || !fillKept(element, old, kept)) return undefined;
     old.replaceWith(element);
     return element;
   }
+
+  /** The root's children lie between two comments, somewhere in its templates. */
+  private patchRoot(id: string, html: string, kept: Set<Element>): Element | undefined {
+    const isMark = (node: Node, text: string) => node.nodeType === Node.COMMENT_NODE && node.nodeValue === text;
+    const start = this.page.createTreeWalker(this.page.body, NodeFilter.SHOW_COMMENT, (node) => (isMark(node, `uid:${id}`) ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP)).nextNode();
+    const parent = start?.parentElement;
+    const end = parent && [...parent.childNodes].findLast((node) => isMark(node, `/uid:${id}`));
+    const parsed = parent && parseInside(parent, html);
+    if (!start || !end || !parsed || !fillKept(parsed, parent, kept)) return undefined;
+    while (start.nextSibling && start.nextSibling !== end) start.nextSibling.remove();
+    start.parentNode?.removeChild(start);
+    for (const child of [...parsed.childNodes]) end.before(child);
+    end.remove();
+    return parent;
+  }
+}
+
+function parseInside(parent: Element, html: string): Element {
+  const holder = parent.cloneNode() as Element;
+  holder.innerHTML = html;
+  return holder;
+}
+
+/** Moves the kept children of `old` to their places in `element`. It gives whether all were there. */
+function fillKept(element: Element, old: Element, kept: Set<Element>): boolean {
+  const before = new Map([...old.children].map((child) => [child.getAttribute("uid"), child]));
+  return [...element.querySelectorAll(KEPT)].every((placeholder) => {
+    const child = before.get(placeholder.getAttribute("uid"));
+    if (child) placeholder.replaceWith(child);
+    return child && kept.add(child);
+  });
 }
 
 function parse(html: string): Document {

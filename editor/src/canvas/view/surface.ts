@@ -82,7 +82,7 @@ export class Surface {
     const after = [...this.guards].map((guard) => guard());
     this.paintHead();
     const isSettled = (live: Element, model: Element) => this.held.has(live) || kept.has(model) || live.isEqualNode(model);
-    const pairs = changed?.map((model) => [this.find(model.getAttribute("uid") ?? ""), model] as const);
+    const pairs = changed?.map((model) => [this.counterpart(model), model] as const);
     if (pairs?.every(([live, model]) => live?.nodeName === model.nodeName)) {
       const isHeld = (live: Element) => [...this.held].some((held) => held.contains(live));
       for (const [live, model] of pairs) if (live && !isHeld(live)) morph(live, model, isSettled);
@@ -95,18 +95,24 @@ export class Surface {
     this.moved();
   }
 
+  /** A template's elements have no uid, and are found by their place. */
+  private counterpart(model: Element): Element | null | undefined {
+    const [uid, parent] = [model.getAttribute("uid"), model.parentElement];
+    return uid ? this.find(uid) : parent && this.counterpart(parent)?.children[[...parent.children].indexOf(model)];
+  }
+
   /** A stylesheet that did not change is not parsed again. */
   private paintHead() {
     const { page, url, stylesheets } = this.rendering;
     if (this.base.getAttribute("href") !== url) this.base.href = url;
-    const links = new Map([...page.head.querySelectorAll("link[rel~=stylesheet]")].map((link) => [link.getAttribute("href") ?? "", link]));
+    const links = new Map([...page.head.querySelectorAll("link[rel~=stylesheet], style")].map((link) => [link.getAttribute("href") ?? link.textContent, link]));
     for (const [href, { element }] of this.sheets) {
       if (!links.has(href) && this.sheets.delete(href)) element.remove();
     }
     let previous: Element = this.base;
     for (const [href, link] of links) {
       const css = href.startsWith(DRAFT_SHEET) ? stylesheets.get(href.slice(DRAFT_SHEET.length)) : undefined;
-      const sheet = this.sheets.get(href) ?? { element: css === undefined ? this.document.importNode(link) : this.document.createElement("style") };
+      const sheet = this.sheets.get(href) ?? { element: css === undefined ? this.document.importNode(link, true) : this.document.createElement("style") };
       if (css !== undefined && css !== sheet.css) {
         sheet.element.setAttribute("data-document", href.slice(DRAFT_SHEET.length));
         sheet.element.textContent = css;
