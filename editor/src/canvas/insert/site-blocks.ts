@@ -26,8 +26,8 @@ export function useSiteBlocks(): Block[] {
   ];
 }
 
-function loopBlock(slug: string, name: string, fields: { name: string; type: string }[] = []): Block {
-  const named = (type: string) => fields.find((field) => field.type === type)?.name;
+function loopBlock(slug: string, name: string, fields: Record<string, unknown>[]): Block {
+  const named = (type: string) => fields.find((field) => field.type === type && !field.private)?.name as string | undefined;
   const [title, more] = [named("text") ?? "slug", named("longText")];
   const card = `<article class="ui-card"><h3><a href="{{ entry.url }}">{{ entry.${title} }}</a></h3>${more ? `<p>{{ entry.${more} }}</p>` : ""}</article>`;
   const html = `<div class="ui-grid"><template${attribute("each", slug)} sort="-publishedAt" limit="6">${card}</template></div>`;
