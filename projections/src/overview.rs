@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 
 use daybook_domain::{
-    Actor, Capabilities, DocumentId, DocumentKind, Site, Status, Version, Versions, access::Access, check::may_read,
-    content::address, excerpt,
+    Actor, Capabilities, DocumentId, DocumentKind, Site, Status, Version, Versions,
+    access::Access,
+    check::may_read,
+    content::{Collection, Entry, address},
+    excerpt,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,6 +21,8 @@ pub struct Row {
     kind: DocumentKind,
     title: String,
     slug: String,
+    /// The slug of an entry's collection.
+    collection: Option<String>,
     status: Status,
     /// Where the draft will be.
     path: Option<String>,
@@ -87,10 +92,13 @@ impl<'a> Lister<'a> {
         let document = versions.any()?;
         let path_in = |version| address::path_of(self.site, version, versions.get(version)?);
         let changed = versions.written(Version::Draft).unwrap_or(versions.changed());
+        let collection = document.collection().and_then(|id| self.site.versions(id)?.any()).map(Collection::of);
+        let title = collection.as_ref().map_or(document.title(), |of| Entry { document, versions }.title(of));
         Some(Row {
             id: document.id(),
             kind: document.kind(),
-            title: excerpt(document.title(), 200).into_owned(),
+            title: excerpt(title, 200).into_owned(),
+            collection: collection.map(|collection| collection.slug().to_owned()),
             slug: document.slug().to_owned(),
             status: versions.status(),
             path: path_in(Version::Draft),

@@ -17,12 +17,12 @@ use daybook_projections::{
     presence::Snapshot,
     stream::{Frame, Subscription},
 };
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use tokio::{
     sync::watch,
     time::{Instant, MissedTickBehavior, interval_at, sleep, sleep_until},
 };
-use tokio_stream::wrappers::IntervalStream;
+use tokio_stream::wrappers::{IntervalStream, WatchStream};
 
 use super::{App, Routes, auth::Authenticated, error::HttpError};
 
@@ -85,6 +85,19 @@ impl Company {
         })
     }
 
+    /// An event for each change to what the reader may do. Only those who manage people get a frame about it.
+    fn rights_changes(&self) -> impl Stream<Item = Bytes> + use<> {
+        let (log, reader) = (self.app.catalog.log().clone(), self.reader);
+        let effects = WatchStream::new(log.watch_effects());
+        let held = move || Some(log.state().access.rights(reader, jiff::Timestamp::now()).ok()?.capabilities);
+        let mut known = held();
+        effects.filter_map(move |_| {
+            let now = held();
+            let changed = now.filter(|_| std::mem::replace(&mut known, now) != now);
+            ready(changed.map(|held| Bytes::from(format!("event: rights\ndata: {}\n\n", serde_json::json!(held)))))
+        })
+    }
+
     fn json(&mut self) -> String {
         let (snapshot, state) = (self.changes.borrow_and_update().clone(), self.app.catalog.log().state());
         let rights = state.access.rights(self.reader, jiff::Timestamp::now());
@@ -137,12 +150,13 @@ fn server_sent_events(
     let mut beats = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let heartbeats = IntervalStream::new(beats).map(|_| Some(Bytes::from_static(b":\n\n")));
+    let rights = stream::iter(company.as_ref().map(Company::rights_changes)).flatten().map(Some);
     let presence = stream::unfold(company, async |mut company| {
         changed(&mut company).await;
         let event = format!("event: presence\ndata: {}\n\n", company.as_mut()?.json());
         Some((Some(Bytes::from(event)), company))
     });
-    let asides = stream::select(heartbeats, presence);
+    let asides = stream::select(heartbeats, stream::select(presence, rights));
     let messages = tokio_stream::StreamExt::map_while(stream::select(frames, asides), |message| message);
 
     let body =

@@ -6,7 +6,7 @@ import { matchRoute, Route, Router, useLocation, useRouter } from "wouter";
 
 import { SetUp, SignIn, Welcome } from "../entry/screens";
 import { PasswordPrompt, SignInAgain } from "../entry/prompts";
-import { onFrame, outbox, touchesAccess, touchesKind, useCan } from "../data";
+import { onEvent, onFrame, outbox, streamIsLive, touchesAccess, touchesKind, useCan } from "../data";
 import { startOutbox } from "../data/outbox";
 import { loadSession, session, signInState } from "../data/session";
 import { startStream } from "../data/stream";
@@ -32,6 +32,8 @@ const stopWaiting = session.subscribe(() => {
   startPresence();
   const reload = () => void loadSession().catch(() => {});
   onFrame((frame) => (touchesAccess(frame) || touchesKind("settings")(frame)) && reload());
+  onEvent("rights", reload);
+  streamIsLive.subscribe(reload);
   addEventListener("focus", reload);
 });
 

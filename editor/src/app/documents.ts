@@ -23,13 +23,14 @@ export function titleOf({ kind, title }: { kind: DocumentKind; title: string }):
   return kind === "settings" ? "Site settings" : title || "Untitled";
 }
 
-export function screenOf({ id, kind, slug, status }: DocumentRow): string | undefined {
+export function screenOf({ id, kind, slug, collection, status }: DocumentRow): string | undefined {
   if (status === "deleted") return undefined;
   const screens: Partial<Record<DocumentKind, string>> = {
     page: `/pages/${id}`,
     template: `/pages/${id}`,
     component: `/pages/${id}`,
     collection: `/content/${slug}`,
+    entry: `/content/${collection}/${id}`,
     media: `/media/${id}`,
     redirect: "/settings/redirects",
     settings: "/settings",
