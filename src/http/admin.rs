@@ -27,8 +27,8 @@ pub fn routes() -> Routes {
 
 async fn page(State(app): State<Arc<App>>, uri: Uri, request: HeaderMap) -> Response {
     if let Some(admin) = app.catalog.services().admin_url.as_ref().filter(|_| !app.is_for_admin_host(&request)) {
-        return Redirect::temporary(&admin.join(uri.path_and_query().map_or("/admin", |path| path.as_str())))
-            .into_response();
+        let screen = uri.path_and_query().map_or("/admin", |path| path.as_str());
+        return Redirect::temporary(&format!("{}{screen}", admin.as_str())).into_response();
     }
     let Some(page) = daybook_editor::asset("index.html") else {
         return (StatusCode::NOT_IMPLEMENTED, NOT_BUILT).into_response();

@@ -11,6 +11,8 @@ import { streamIsLive } from "./stream";
 
 const LONGEST_PAUSE_MS = 4_000;
 const ANSWER_MS = 60_000;
+/** Failures in a row, which take about two minutes. */
+const STUCK_AFTER = 30;
 const REMEMBERED_SEQS = 500;
 
 export interface SendOptions {
@@ -64,6 +66,7 @@ let store: (entries: OutboxEntry[]) => boolean = () => false;
 let isStored = true;
 let isSending = false;
 let failures = 0;
+let failuresWhileLive = 0;
 let retry: ReturnType<typeof setTimeout> | undefined;
 
 function update(change: Partial<OutboxState>) {
@@ -105,7 +108,7 @@ async function drain() {
       retry = setTimeout(drain, Math.min(LONGEST_PAUSE_MS, 250 * 2 ** failures++));
       break;
     }
-    failures = 0;
+    failures = failuresWhileLive = 0;
   }
   isSending = false;
 }
@@ -122,10 +125,10 @@ async function deliver(entry: OutboxEntry): Promise<boolean> {
     update({ entries: without(entry).map(buildOn), stalled: false });
     settle(entry)?.resolve(result);
   } catch (error) {
-    if (!(error instanceof ApiError) || error.isTemporary) return false;
+    if (!(error instanceof ApiError) || (error.isTemporary && !isStuck())) return false;
     const isHandled = entry.quiet && waiting.has(entry.key);
-    if (error.code === "conflict" && (error.details.conflicts || !isHandled)) askUser(entry, error);
-    else if (entry.typed && !isHandled) askUser(entry, error);
+    const isWorthAsking = error.code === "conflict" || entry.typed;
+    if (error.isTemporary || error.details.conflicts || (isWorthAsking && !isHandled)) askUser(entry, error);
     else {
       update({ entries: without(entry), stalled: false });
       settle(entry)?.reject(error);
@@ -133,6 +136,12 @@ async function deliver(entry: OutboxEntry): Promise<boolean> {
     }
   }
   return true;
+}
+
+/** The server is there, yet this command keeps failing. Without the user's word it would hold up all later ones. */
+function isStuck(): boolean {
+  failuresWhileLive = streamIsLive.get() && signInState.get() === "in" ? failuresWhileLive + 1 : 0;
+  return failuresWhileLive >= STUCK_AFTER;
 }
 
 function without({ key }: OutboxEntry): OutboxEntry[] {

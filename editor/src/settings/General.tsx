@@ -3,7 +3,6 @@
 import { Globe, X } from "lucide-react";
 import { type ChangeEvent, useState } from "react";
 
-import { StatusChip } from "../app";
 import { QuickPublish } from "../app/QuickPublish";
 import { ApiError, command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 import { Button, Card, ErrorNotice, Field, IconButton, Input, Loaded, Select, SettingRow, Textarea, useSubmit } from "../kit";
@@ -51,7 +50,7 @@ function SettingsForm({ saved }: { saved: Saved }) {
         </Card>
         <Card padded title="Language and time">
           <div className="columns">
-            <Field label="Language" hint="A code, such as en or pt-BR."><Input spellCheck={false} {...bind("language")} /></Field>
+            <Field label="Language" hint="A code, such as en or pt-BR."><Input placeholder="en" spellCheck={false} {...bind("language")} /></Field>
             <Field label="Other languages" hint="Codes, with commas between."><Input spellCheck={false} {...bind("locales")} /></Field>
             <Field label="Time zone" hint="For dates on the site.">
               <Select {...bind("timeZone")}>
@@ -66,17 +65,17 @@ function SettingsForm({ saved }: { saved: Saved }) {
           <ImageSetting label="Social image" hint="Shown when a link to the site is shared." id={valueOf("socialImage")} onChange={(id) => set("socialImage", id)} />
         </Card>
       </fieldset>
-      <div className="action-bar stack">
-        <ErrorNotice error={error} />
-        <div className="row wrap">
-          <span className="row grow soft" role="status">
-            {edits ? "You have unsaved changes." : documentId && <><StatusChip status={status} />{status !== "published" && "Saved, but not live yet."}</>}
-          </span>
-          {edits && <Button variant="ghost" onClick={() => setEdits(undefined)}>Discard</Button>}
-          {can("settings.write") && <Button type="submit" variant={edits ? "primary" : "secondary"} busy={busy} disabled={!edits}>Save</Button>}
-          {!edits && documentId && status !== "published" && can("pages.publish") && <Button variant="primary" icon={Globe} onClick={() => setPublishing(true)}>Publish</Button>}
+      {(edits || (documentId && status !== "published")) && (
+        <div className="action-bar stack">
+          <ErrorNotice error={error} />
+          <div className="row wrap">
+            <span className="grow soft" role="status">{edits ? "You have unsaved changes." : "Saved as a draft. Visitors see it once it is published."}</span>
+            {edits && <Button variant="ghost" onClick={() => setEdits(undefined)}>Discard</Button>}
+            {edits && <Button type="submit" variant="primary" busy={busy}>Save</Button>}
+            {!edits && can("pages.publish") && <Button variant="primary" icon={Globe} onClick={() => setPublishing(true)}>Publish</Button>}
+          </div>
         </div>
-      </div>
+      )}
       {isPublishing && documentId && <QuickPublish what={{ documentIds: [documentId] }} onClose={() => setPublishing(false)} />}
     </form>
   );

@@ -19,7 +19,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ("admin_list_pages", &[SiteRead], "Lists every page, template and component, with who changed it last."),
         |reading, _: Everything| Ok::<_, Refusal>(lister(reading).pages()),
     );
-    [overview, pages].map(Tool::for_people).into()
+    [overview, pages].map(|tool| tool.for_people().heavy()).into()
 }
 
 fn lister(reading: &Reading) -> Lister<'_> {
