@@ -1,6 +1,6 @@
 // How each kind of document is named and drawn, and which screen opens it.
 
-import { Braces, Component, CornerUpRight, Database, FileText, Image, LayoutTemplate, type LucideIcon, Palette, PenLine, Settings } from "lucide-react";
+import { Braces, Component, CornerUpRight, Database, FileText, Image, LayoutTemplate, type LucideIcon, Menu, Palette, PenLine, Settings } from "lucide-react";
 
 import type { DocumentKind, ToolOutput } from "../data";
 
@@ -16,6 +16,7 @@ export const KINDS: Record<DocumentKind, { label: string; icon: LucideIcon }> = 
   media: { label: "File", icon: Image },
   script: { label: "Script", icon: Braces },
   redirect: { label: "Redirect", icon: CornerUpRight },
+  menu: { label: "Menu", icon: Menu },
   settings: { label: "Settings", icon: Settings },
 };
 
