@@ -14,6 +14,7 @@ use crate::source::json_bytes;
 
 /// Room for the keys around the list, and its cursor.
 const FRAME_BYTES: usize = 200;
+const THUMBNAIL_WIDTH: u32 = 640;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListMedia {
@@ -58,6 +59,9 @@ pub struct MediaRow {
     /// The draft's file, where `url` does not yield it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft_url: Option<String>,
+    /// The path of a small copy of the draft's image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thumbnail: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,6 +79,8 @@ pub struct Library<'a> {
     pub url: &'a SiteUrl,
     pub reader: Capabilities,
     pub budget: usize,
+    /// They are of no use to an agent, which would pay for each.
+    pub with_thumbnails: bool,
 }
 
 impl Library<'_> {
@@ -128,11 +134,12 @@ impl Library<'_> {
         MediaList { media, uses: Some(uses), next }
     }
 
-    fn row(&self, versions: &Versions) -> Option<MediaRow> {
+    pub fn row(&self, versions: &Versions) -> Option<MediaRow> {
         let media = Media(versions.any()?);
         let (file, title) = (media.file(), media.0.title());
         let (width, height) = file.as_ref().and_then(|file| file.size).unzip();
         let is_hidden = versions.was_live() && versions.live().and_then(|live| Media(live).file()) != file;
+        let variants = if self.with_thumbnails { media.variant_paths(Version::Draft) } else { Vec::new() };
         Some(MediaRow {
             id: media.0.id(),
             url: media.url(self.url),
@@ -145,6 +152,7 @@ impl Library<'_> {
             height,
             status: versions.status(),
             draft_url: is_hidden.then(|| [self.url.as_str(), &media.path_in(Version::Draft)].concat()),
+            thumbnail: variants.into_iter().rfind(|(width, _)| *width <= THUMBNAIL_WIDTH).map(|(_, path)| path),
         })
     }
 }

@@ -153,6 +153,14 @@ impl<'a> Entry<'a> {
         self.document.slug()
     }
 
+    /// Whether the slug was made from the title, or for want of one, and has never been an address.
+    pub fn slug_follows_title(self) -> bool {
+        let (slug, made) = (self.slug(), page::slug_from_title(self.document.title()));
+        let unnumbered = slug.rsplit_once('-').filter(|(_, number)| number.parse::<u8>().is_ok()).map(|(base, _)| base);
+        let is_made = slug == made || unnumbered == Some(&made) || slug == self.document.root().id().to_string();
+        is_made && self.status() == Status::Draft && !self.versions.was_live()
+    }
+
     /// The value of the collection's title field, or else the slug.
     pub fn title(self, collection: &Collection<'_>) -> &'a str {
         if collection.fields.iter().any(Field::is_title) { self.document.title() } else { self.slug() }

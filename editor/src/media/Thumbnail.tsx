@@ -13,7 +13,7 @@ export function Thumbnail({ file }: { file: MediaFile }) {
   const Icon = kind ? ICONS[kind] : Hourglass;
   return (
     <span className="thumbnail" data-type={file.type ?? undefined}>
-      {kind === "image" ? <img src={draftAddressOf(file)} alt="" loading="lazy" decoding="async" draggable={false} /> : <Icon aria-hidden />}
+      {kind === "image" ? <img src={file.thumbnail ?? draftAddressOf(file)} alt="" loading="lazy" decoding="async" draggable={false} /> : <Icon aria-hidden />}
     </span>
   );
 }

@@ -5,6 +5,7 @@
 pub mod audit;
 pub mod blame;
 pub mod changes;
+pub mod deleted;
 pub mod events;
 pub mod landmarks;
 pub mod proposals;

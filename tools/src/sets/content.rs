@@ -137,7 +137,7 @@ struct GetEntry {
     cursor: Option<String>,
 }
 
-fn drafts(reading: &Reading) -> Scope<'_> {
+pub(super) fn drafts(reading: &Reading) -> Scope<'_> {
     Scope { site: &reading.site, version: Version::Draft, audience: Audience::Holder(reading.rights.capabilities) }
 }
 
@@ -208,7 +208,11 @@ fn get_entry(reading: &Reading, input: GetEntry) -> Result<EditableEntry, Refusa
     let (version, held) = (input.version.unwrap_or(Version::Draft), reading.rights.capabilities);
     let (collection, entry) = Entry::find(&reading.site, version, &input.document_id, held)?;
     held.require(reading_capability(entry.document), "Reading this entry")?;
-    let read = EditableEntry::read(&collection, entry, reading.url(), input.cursor.as_deref(), reading.budget)?;
+    let mut read = EditableEntry::read(&collection, entry, reading.url(), input.cursor.as_deref(), reading.budget)?;
+    // The admin saves a title letter by letter, and has the slug made anew each time.
+    if reading.rights.actor.connector().is_none() && entry.slug_follows_title() {
+        read.details.insert("slugFollowsTitle".to_owned(), true.into());
+    }
     // The last piece completes a reading, since every piece is of the same version.
     if version == Version::Draft && read.next.is_none() {
         reading.show(Shown::whole(entry.document));

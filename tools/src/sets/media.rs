@@ -54,8 +54,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "Lists uploaded files, newest first. With `id`, also says where that one is used.",
         ),
         |reading: &Reading, input| {
-            let (site, url, reader) = (&reading.site, reading.url(), reading.rights.capabilities);
-            let (list, shown) = Library { site, url, reader, budget: reading.budget }.list(&input)?;
+            let (list, shown) = library(reading).list(&input)?;
             shown.into_iter().for_each(|shown| reading.show(shown));
             Ok(list)
         },
@@ -95,6 +94,11 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let takes_files = |tool: Tool| tool.open_world().secret(NOT_LOGGED);
     vec![list, takes_files(upload).core().additive(), takes_files(update), delete.heavy()]
+}
+
+pub(super) fn library(reading: &Reading) -> Library<'_> {
+    let (site, url, reader) = (&reading.site, reading.url(), reading.rights.capabilities);
+    Library { site, url, reader, budget: reading.budget, with_thumbnails: reading.rights.actor.connector().is_none() }
 }
 
 async fn take(reading: &Reading, source: Source, otherwise: Content) -> Result<Content, Refusal> {

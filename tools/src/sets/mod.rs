@@ -17,6 +17,7 @@ mod publishing;
 mod search;
 mod site;
 mod styles;
+mod writing;
 
 use crate::Tool;
 
@@ -31,6 +32,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("code", code::tools()),
         ("media", media::tools()),
         ("content", content::tools()),
+        ("content", writing::tools()),
         ("publishing", publishing::tools()),
         ("site", site::tools()),
         ("history", history::tools()),

@@ -5,6 +5,7 @@ mod queries;
 mod rights;
 mod schedules;
 mod schema;
+mod writing;
 
 use daybook_commands::{
     Decision,
