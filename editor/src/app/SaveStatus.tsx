@@ -9,8 +9,10 @@ const LOOKS = {
   offline: { label: "Offline", icon: <CloudOff aria-hidden />, title: "Edits are kept on this device, and saved when Daybook can be reached" },
 };
 
-export function SaveStatus() {
-  const status = useSaveStatus();
+/** `isHolding` says that the view has typing that it has not sent yet. */
+export function SaveStatus({ isHolding }: { isHolding?: boolean }) {
+  const sent = useSaveStatus();
+  const status = isHolding && sent === "saved" ? "saving" : sent;
   const { label, icon, title } = LOOKS[status];
   return (
     // Only going offline is announced; a screen reader would otherwise speak at every word typed.

@@ -1,11 +1,12 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { FileText, House, Image, type LucideIcon, Plug, Settings, Users } from "lucide-react";
+import { FileText, House, Image, type LucideIcon, PenLine, Plug, Settings, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
 
+const READS_CONTENT: Capability[] = ["content.read", "records.read"];
 const GROUPS = [undefined, "Site", "Changes", "AI", "Manage"] as const;
 
 export interface AppRoute {
@@ -26,6 +27,9 @@ export const ROUTES: AppRoute[] = [
   { path: "/", screen: lazy(() => import("../home/Home")), nav: { label: "Home", icon: House } },
   { path: "/pages", needs: ["site.read"], screen: lazy(() => import("../pages/PageList")), nav: { label: "Pages", icon: FileText, group: "Site" } },
   { path: "/pages/:id", needs: ["site.read"], screen: lazy(() => import("../canvas/EditorScreen")), fullWindow: true },
+  { path: "/content", pattern: "/content/:collection?", needs: READS_CONTENT, screen: lazy(() => import("../content/Content")), nav: { label: "Content", icon: PenLine, group: "Site" } },
+  { path: "/content/:collection/fields", needs: ["content.manage"], screen: lazy(() => import("../content/schema/Schema")) },
+  { path: "/content/:collection/:id", needs: READS_CONTENT, screen: lazy(() => import("../content/entry/Writing")), fullWindow: true },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
   { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },

@@ -1,0 +1,174 @@
+// The table. It draws only the rows in view, and reads only the two pages that they can be on.
+
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ArrowDown, ArrowUp, Check } from "lucide-react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { Link } from "wouter";
+
+import { StatusChip } from "../../app";
+import { call } from "../../data";
+import { Chip, ErrorNotice, exactTime, Time, toastError } from "../../kit";
+import { Thumbnail } from "../../media";
+import { type Collection, type FieldDefinition, isLong, itemsOf, labelOf, type Listed, nameOf, titleField, titleOf } from "../collections";
+import type { Selection } from "./BulkActions";
+import { columnsOf, type Listing, type Page, PAGE_ROWS, usePage } from "./view";
+
+const ROW_HEIGHT = 52;
+/** While the scrollbar is dragged, a page is read at most this often. */
+const READ_MS = 90;
+const LONGEST_RANGE = 1_000;
+
+interface TableProps {
+  collection: Collection;
+  listing: Listing;
+  first: Page;
+  sort: string;
+  onSort: (sort: string) => void;
+  selecting?: { selection?: Selection; select: (selection?: Selection) => void };
+}
+
+function useThrottled(value: number): number {
+  const [shown, setShown] = useState({ value, at: 0 });
+  useEffect(() => {
+    if (value === shown.value) return;
+    const timer = setTimeout(() => setShown({ value, at: Date.now() }), Math.max(0, shown.at + READ_MS - Date.now()));
+    return () => clearTimeout(timer);
+  }, [value, shown]);
+  return shown.value;
+}
+
+export function EntryTable({ collection, listing, first, sort, onSort, selecting }: TableProps) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const lastTicked = useRef<number>(undefined);
+  const virtual = useVirtualizer({ count: first.total, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 8 });
+  const items = virtual.getVirtualItems();
+  // The page nearest each half of the window, so that the next is there before its rows are.
+  const middle = items[items.length >> 1]?.index ?? 0;
+  const upper = useThrottled(Math.max(0, Math.round(middle / PAGE_ROWS) - 1));
+  const reads = [usePage(collection, listing, upper), usePage(collection, listing, first.total > (upper + 1) * PAGE_ROWS && middle > PAGE_ROWS / 4 ? upper + 1 : upper)];
+  const pages = [...reads.flatMap(({ data }) => data ?? []), first];
+  const view = JSON.stringify(listing);
+  useEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+    lastTicked.current = undefined;
+  }, [view]);
+
+  const { picture, columns } = columnsOf(collection);
+  const title = titleField(collection);
+  const columnCount = columns.length + 2 + Number(Boolean(selecting)) + Number(!collection.records);
+  const { isAll = false, ids = new Set<string>() } = selecting?.selection ?? {};
+  async function tick({ shiftKey }: MouseEvent, index: number, id: string) {
+    const from = shiftKey ? (lastTicked.current ?? index) : index;
+    lastTicked.current = index;
+    const range = { offset: Math.min(from, index), limit: Math.min(LONGEST_RANGE, Math.abs(from - index) + 1), fields: [] };
+    const ticked = from === index ? [{ id }] : (await call("content_list_documents", { ...listing, ...range })).documents;
+    const next = new Set(ids);
+    for (const row of ticked) next[ids.has(id) ? "delete" : "add"](row.id);
+    selecting?.select({ isAll, ids: next });
+  }
+
+  function header(label: string, key: string | undefined, className: string, descendsFirst = false) {
+    const order = sort === key ? "ascending" : sort === `-${key}` ? "descending" : undefined;
+    const next = order === "ascending" || (!order && descendsFirst) ? `-${key}` : (key ?? "");
+    return (
+      <th key={label} scope="col" className={className} aria-sort={order}>
+        {key ? <button type="button" onClick={() => onSort(next)}>{label}{order && (order === "ascending" ? <ArrowUp aria-hidden /> : <ArrowDown aria-hidden />)}</button> : label}
+      </th>
+    );
+  }
+
+  function row(index: number) {
+    const page = pages.find(({ offset, rows }) => rows[index - offset]);
+    const entry = page?.rows[index - page.offset];
+    if (!page || !entry) return <tr key={index} aria-rowindex={index + 2} aria-busy><td colSpan={columnCount}><i className="row-skeleton" /></td></tr>;
+    const file = picture && page.media.find(({ id }) => id === itemsOf(entry.fields[picture.name])[0]);
+    const isSelected = isAll !== ids.has(entry.id);
+    return (
+      <tr key={index} aria-rowindex={index + 2} data-selected={isSelected || undefined}>
+        {selecting && (
+          <td className="tick">
+            <label><input type="checkbox" aria-label={`Select ${titleOf(entry)}`} checked={isSelected} readOnly onClick={(event) => void tick(event, index, entry.id).catch(toastError)} /></label>
+          </td>
+        )}
+        <td>
+          <div className="row entry-name">
+            {picture && (file ? <Thumbnail file={file} /> : <span className="thumbnail" aria-hidden data-letter={Array.from(titleOf(entry))[0]} />)}
+            <Link className="row-link truncate" href={`/content/${collection.slug}/${entry.id}`}>{titleOf(entry)}</Link>
+            {entry.locale && <Chip>{entry.locale}</Chip>}
+          </div>
+        </td>
+        {columns.map((field) => <td key={field.name} className="wide-only soft">{cell(field, entry, page)}</td>)}
+        {!collection.records && <td><StatusChip status={entry.status} /></td>}
+        <td className="wide-only faint">{entry.updatedAt && <Time at={entry.updatedAt} />}</td>
+      </tr>
+    );
+  }
+
+  return (
+    <div ref={scroller} className="entry-table">
+      <ErrorNotice error={reads.find(({ error }) => error)?.error} />
+      <table className="table" aria-label={nameOf(collection)} aria-rowcount={first.total + 1} onKeyDown={moveFocus}>
+        <thead>
+          <tr aria-rowindex={1}>
+            {selecting && (
+              <th className="tick">
+                <label>
+                  <input
+                    ref={(box) => void (box && (box.indeterminate = ids.size > 0))}
+                    type="checkbox"
+                    aria-label="Select all"
+                    checked={isAll}
+                    onChange={() => selecting.select(selecting.selection ? undefined : { isAll: true, ids: new Set() })}
+                  />
+                </label>
+              </th>
+            )}
+            {header(title ? labelOf(title) : "Entry", title?.name ?? "slug", "")}
+            {columns.map((field) => header(labelOf(field), field.many || field.type === "multiSelect" || field.type === "relation" || isLong(field) ? undefined : field.name, "wide-only field-column"))}
+            {!collection.records && header("Status", "$status", "status-column")}
+            {header("Edited", "updatedAt", "wide-only time-column", true)}
+          </tr>
+        </thead>
+        <tbody>
+          <tr aria-hidden style={{ height: items[0]?.start ?? 0 }} />
+          {items.map(({ index }) => row(index))}
+          <tr aria-hidden style={{ height: virtual.getTotalSize() - (items.at(-1)?.end ?? 0) }} />
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function cell(field: FieldDefinition, { fields }: Listed, { entries }: Page): ReactNode {
+  const items = itemsOf(fields[field.name]);
+  const [value] = items;
+  if (value === undefined) return null;
+  switch (field.type) {
+    case "boolean":
+      return value === "true" && <Check role="img" aria-label="Yes" />;
+    case "money":
+      return new Intl.NumberFormat(undefined, { style: "currency", currency: field.currency, maximumFractionDigits: 18 }).format(value as `${number}`);
+    case "date":
+      return new Date(`${value}T00:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
+    case "dateTime":
+      return exactTime(value);
+    case "select":
+    case "multiSelect":
+    case "relation": {
+      const name = (item: string) => (field.type === "relation" ? titleOf(entries.find(({ id }) => id === item) ?? { title: "Unavailable" }) : item);
+      return <div className="row tags">{items.slice(0, 2).map((item) => <Chip key={item}>{name(item)}</Chip>)}{items.length > 2 && <span className="small">+{items.length - 2}</span>}</div>;
+    }
+    default:
+      return value.replace(/\[\[elided .*/s, "…");
+  }
+}
+
+/** The arrow keys go to the same control in the next row. */
+function moveFocus(event: KeyboardEvent) {
+  const control = event.target as HTMLElement;
+  const row = control.closest("tbody tr");
+  const next = event.key === "ArrowDown" ? row?.nextElementSibling : event.key === "ArrowUp" ? row?.previousElementSibling : undefined;
+  if (!next) return;
+  event.preventDefault();
+  next.querySelector<HTMLElement>(control.localName)?.focus();
+}
