@@ -98,6 +98,15 @@ test("a block that is added, removed or moved leaves the others as they were", (
   assert.equal(moved, "* two\n\n__three__\n\n_one_\n");
 });
 
+test("blocks that show nothing survive an edit elsewhere, also when they have just come in", () => {
+  const markdown = "One\n\n\u00a0\n\n&nbsp;\n\n[](/anchor)\n\n<!-- note -->\n\nTwo";
+  const source = new MarkdownSource(markdown);
+  const transform = new Transform(new MarkdownSource("One\n\nTwo").document);
+  follow(transform, source.document);
+  replace("Two", "Three")(transform);
+  assert.equal(source.write(transform.doc), markdown.replace("Two", "Three"));
+});
+
 test("new neighbours do not run into each other", () => {
   assert.equal(edited("# Title\nText", (transform) => transform.setBlockType(1, 1, schema.nodes.paragraph)), "Title\n\nText");
   assert.equal(edited("```\nnever closed", (transform) => transform.insert(transform.doc.content.size, paragraph("Text"))), "```\nnever closed\n```\n\nText");

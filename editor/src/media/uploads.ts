@@ -61,7 +61,7 @@ async function store(file: File, replaces: string | undefined, signal: AbortSign
     if (!replaces && session.get()?.capabilities.includes("media.delete")) await call("media_delete", { id }).catch(() => {});
     throw error;
   }
-  return (await call("list_media", { id })).media[0];
+  return (await call("content_look_up", { ids: [id] })).media[0];
 }
 
 /** Only XMLHttpRequest reports an upload's progress. */

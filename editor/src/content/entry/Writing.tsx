@@ -8,7 +8,7 @@ import { useLocation, useParams } from "wouter";
 
 import { StatusChip, useCommands, useTitle } from "../../app";
 import { ApiError, type Frame, onFrame, touchesDocument, useCan, useQuery, useSession } from "../../data";
-import { Button, Empty, Failed, IconButton, LinkButton, Loading } from "../../kit";
+import { Avatar, Button, Empty, Failed, IconButton, LinkButton, Loading, Time } from "../../kit";
 import { useStore } from "../../kit/store";
 import { type Collection, type Entry, nameOf, titleOf, useCollections, useRights } from "../collections";
 import "../content.css";
@@ -70,10 +70,15 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
   }
   useCommands(panels.map(({ label, icon }) => ({ label: `${label === opened ? "Hide" : "Show"} ${label.toLowerCase()}`, icon, run: () => toggle(label) })));
 
+  const [theirs, setTheirs] = useState<Frame>();
   useEffect(() => {
     edits.isOnScreen = true;
     // Another's edit shows in a field once the server has merged it with what was being typed there.
-    const stop = onFrame((frame) => touchesDocument(entry.id)(frame) && frame.actor.id !== user.id && edits.save());
+    const stop = onFrame((frame) => {
+      if (!touchesDocument(entry.id)(frame) || frame.actor.id === user.id) return;
+      edits.save();
+      setTheirs(frame);
+    });
     return () => {
       edits.isOnScreen = false;
       for (const path of edits.byPath.get().keys()) edits.leave(path);
@@ -89,6 +94,12 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
           {!collection.records && <StatusChip status={entry.status} />}
           <Saving />
           <span className="grow" />
+          {theirs && (
+            <span className="row latest-editor wide-only" title={theirs.summary}>
+              <Avatar name={theirs.actor.name} agent={theirs.actor.kind !== "user"} size={20} />
+              <span className="truncate">{theirs.actor.name}, <Time at={theirs.at} /></span>
+            </span>
+          )}
           <Publishing />
           <EntryMenu />
           {panels.map(({ label, icon }) => <IconButton key={label} label={label} icon={icon} aria-pressed={label === opened} onClick={() => toggle(label)} />)}

@@ -5,6 +5,7 @@ import type { Node } from "prosemirror-model";
 import type { Transform } from "prosemirror-transform";
 
 import { changesBetween, wordsOf } from "../text-changes";
+import { isSpace } from "./parse";
 import { schema } from "./schema";
 
 /** What a writer has begun, and Markdown cannot hold yet, is left alone: an empty paragraph, a space at a line's end. */
@@ -12,7 +13,7 @@ export function follow(transform: Transform, target: Node) {
   followBlocks(transform, transform.doc, target, 0);
 }
 
-const isBlank = (node: Node) => node.type === schema.nodes.paragraph && node.children.every(({ text }) => text?.trim() === "");
+const isBlank = (node: Node) => node.type === schema.nodes.paragraph && node.children.every(({ text }) => text !== undefined && isSpace(text));
 
 /** It works from the end, so that positions before each step still hold. */
 function followBlocks(transform: Transform, old: Node, next: Node, start: number) {

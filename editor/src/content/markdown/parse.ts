@@ -21,6 +21,9 @@ export interface Parsed {
   references: object;
 }
 
+/** Only what Markdown counts as white space. A no-break space is text. */
+export const isSpace = (text: string) => !/[^ \t\r\n]/.test(text);
+
 const FOOTNOTE = /^\[\^[^\]\s]+\]/;
 
 /** A footnote's text, to the first blank line that nothing indented follows. */
@@ -98,15 +101,20 @@ export function parse(text: string, known: object = {}): Parsed {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
   const blocks: Block[] = [];
   let done = 0;
-  function take(from: number, to: number, node: (source: string) => Node) {
-    const source = text.slice(from, to).trimEnd();
-    blocks.push({ node: node(source), source, gap: text.slice(done, from) });
-    done = from + source.length;
+  function take(from: number, to: number, node?: Node) {
+    let end = to;
+    while (end > from && isSpace(text.charAt(end - 1))) end--;
+    const source = text.slice(from, end);
+    // A paragraph that shows nothing, such as a link without text, would pass for an empty line.
+    const isUnseen = !node || (node.type === schema.nodes.paragraph && isSpace(node.textContent) && node.children.every((child) => child.isText));
+    const raw = () => schema.node("raw", { kind: node ? "Markdown" : "Links" }, schema.text(source.replace(/\r\n?/g, "\n")));
+    blocks.push({ node: isUnseen ? raw() : node, source, gap: text.slice(done, from) });
+    done = end;
   }
   // Definitions of links yield no tokens, and must not vanish.
   function takeSkipped(to: number) {
-    const start = text.slice(done, to).search(/\S/);
-    if (start >= 0) take(done + start, to, (source) => schema.node("raw", { kind: "Links" }, schema.text(source.replace(/\r\n?/g, "\n"))));
+    const start = text.slice(done, to).search(/[^ \t\r\n]/);
+    if (start >= 0) take(done + start, to);
   }
 
   let first = 0;
@@ -116,7 +124,7 @@ export function parse(text: string, known: object = {}): Parsed {
     first = index + 1;
     const [from = 0, to] = pending[0]?.map?.map((line) => lineStarts[line] ?? text.length) ?? [];
     takeSkipped(from);
-    take(from, to ?? text.length, () => builder.parse("").child(0));
+    take(from, to ?? text.length, builder.parse("").child(0));
   }
   takeSkipped(text.length);
   return { blocks, end: text.slice(done), references };

@@ -6,7 +6,7 @@
 import type { Node } from "prosemirror-model";
 
 import { changesBetween, mapPosition, textChanges } from "../text-changes";
-import { type Block, documentOf, parse, type Parsed } from "./parse";
+import { type Block, documentOf, isSpace, parse, type Parsed } from "./parse";
 import { print } from "./print";
 import { schema } from "./schema";
 
@@ -42,7 +42,7 @@ export class MarkdownSource {
       ...blocks.slice(changes[index - 1]?.to ?? 0, from).map(kept),
       ...children.slice(newFrom, newTo).map((node) => this.edited.get(node) ?? moved(node) ?? this.rewrite(node, blocks.slice(from, to))),
     ]);
-    const parts = [...written, ...blocks.slice(changes.at(-1)?.to).map(kept)].filter(({ text }) => text.trim());
+    const parts = [...written, ...blocks.slice(changes.at(-1)?.to).map(kept)].filter(({ text }) => !isSpace(text));
     if (parts.length === 0) return blocks.length === 0 ? this.text : "";
     return (blocks[0]?.gap ?? "") + this.join(parts) + (blocks.length > 0 ? end : "");
   }

@@ -38,6 +38,7 @@ export default function SourceText({ value, onChange, label, readOnly, language 
       EditorState.lineSeparator.of("\n"),
       EditorState.readOnly.of(readOnly),
       EditorView.lineWrapping,
+      EditorView.scrollMargins.of(() => ({ bottom: 80 })),
       EditorView.contentAttributes.of({ "aria-label": label, spellcheck: String(language === "markdown") }),
       EditorView.updateListener.of(({ transactions, state }) => {
         if (transactions.some((tr) => tr.docChanged && !tr.annotation(Transaction.remote))) report(state.doc.toString());

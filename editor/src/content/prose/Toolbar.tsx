@@ -32,6 +32,7 @@ export function Toolbar({ view, isAsking, setAsking }: ToolbarProps) {
   const { state } = view;
   const { selection } = state;
   const image = selection instanceof NodeSelection && selection.node.type === nodes.image ? selection.node : undefined;
+  const code = selection.$from.parent.type === nodes.code_block ? selection.$from.parent : undefined;
   const link = linkAt(state);
   const run = (command: Command) => command(view.state, view.dispatch);
   const tool = (label: string, icon: LucideIcon, command: Command, isOn?: boolean, shortcut?: string) => (
@@ -40,6 +41,7 @@ export function Toolbar({ view, isAsking, setAsking }: ToolbarProps) {
   const ask: Command = () => (setAsking(true), true);
   function answer(text?: string) {
     if (text !== undefined && image) view.dispatch(view.state.tr.setNodeAttribute(selection.from, "alt", text || null));
+    else if (text !== undefined && code) view.dispatch(view.state.tr.setNodeAttribute(selection.$from.before(), "params", text.replaceAll("`", "").trim()));
     else if (text !== undefined) run(setLink(text));
     setAsking(false);
     view.focus();
@@ -49,9 +51,12 @@ export function Toolbar({ view, isAsking, setAsking }: ToolbarProps) {
   let place = { from: selection.from, to: selection.to, side: matchMedia("(pointer: coarse)").matches ? ("bottom" as const) : ("top" as const) };
   let tools;
   if (isAsking) {
-    tools = <Question label={image ? "Alt text" : "Link address"} initial={(image ? image.attrs.alt : link?.href) ?? ""} onAnswer={answer} onLeave={() => setAsking(false)} />;
+    tools = <Question label={image ? "Alt text" : code ? "Language" : "Link address"} initial={(image ? image.attrs.alt : (code?.attrs.params ?? link?.href)) ?? ""} onAnswer={answer} onLeave={() => setAsking(false)} />;
   } else if (image) {
     tools = <Button variant="ghost" icon={Pencil} onClick={() => run(ask)}><span className="truncate">{image.attrs.alt || "Add alt text"}</span></Button>;
+  } else if (code) {
+    place = { from: selection.$from.start(), to: selection.$from.start(), side: "top" };
+    tools = <Button variant="ghost" size="sm" icon={Pencil} onClick={() => run(ask)}><span className="truncate">{code.attrs.params || "Language"}</span></Button>;
   } else if (!selection.empty && selection.$from.parent.inlineContent && !selection.$from.parent.type.spec.code) {
     tools = (
       <>
@@ -66,13 +71,13 @@ export function Toolbar({ view, isAsking, setAsking }: ToolbarProps) {
     );
   } else if (link && link.from < selection.from && selection.to < link.to) {
     place = { ...link, side: "bottom" };
-    tools = <><span className="truncate soft toolbar-address">{link.href}</span>{tool("Edit link", Pencil, ask, undefined, "Mod+K")}{tool("Remove link", Unlink, setLink(""))}</>;
+    tools = <><span className="truncate soft format-bar-address">{link.href}</span>{tool("Edit link", Pencil, ask, undefined, "Mod+K")}{tool("Remove link", Unlink, setLink(""))}</>;
   } else if (selection.$from.parent.type === nodes.table_cell) {
     const first = selection.$from.before(-2) + 3;
     place = { from: first, to: selection.$from.after(-2) - 3, side: "top" };
     tools = <>{tool("Add row", BetweenHorizontalEnd, addRow)}{tool("Add column", BetweenVerticalEnd, addColumn)}<hr />{tool("Remove row", Rows2, removeRow)}{tool("Remove column", Columns2, removeColumn)}</>;
   }
-  return tools && <Floating view={view} from={place.from} to={place.to} side={place.side} label="Format" className="toolbar">{tools}</Floating>;
+  return tools && <Floating view={view} from={place.from} to={place.to} side={place.side} label="Format" className="format-bar">{tools}</Floating>;
 }
 
 interface QuestionProps {

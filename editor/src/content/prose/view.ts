@@ -4,7 +4,7 @@ import { dropCursor } from "prosemirror-dropcursor";
 import { gapCursor } from "prosemirror-gapcursor";
 import { history } from "prosemirror-history";
 import { type Node, Slice } from "prosemirror-model";
-import { EditorState, Selection } from "prosemirror-state";
+import { EditorState, Plugin, Selection } from "prosemirror-state";
 import { Decoration, DecorationSet, type DirectEditorProps, EditorView, type NodeView } from "prosemirror-view";
 
 import { documentOf, parse } from "../markdown/parse";
@@ -26,7 +26,7 @@ export function createView(mount: HTMLElement, doc: Node, { siteUrl, onFiles, ..
   };
   return new EditorView(mount, {
     ...props,
-    state: EditorState.create({ doc, plugins: [...editingPlugins, history(), dropCursor({ color: "var(--accent)", width: 2 }), gapCursor()] }),
+    state: EditorState.create({ doc, plugins: [...editingPlugins, arrivals, history(), dropCursor({ color: "var(--accent)", width: 2 }), gapCursor()] }),
     scrollMargin: 96,
     scrollThreshold: 64,
     nodeViews: { image: (node) => imageView(node, siteUrl) },
@@ -55,6 +55,24 @@ export function createView(mount: HTMLElement, doc: Node, { siteUrl, onFiles, ..
     },
   });
 }
+
+/** Marks what someone else has just written, until the user types on. */
+const arrivals = new Plugin<DecorationSet>({
+  state: {
+    init: () => DecorationSet.empty,
+    apply(tr, marked) {
+      if (!tr.docChanged) return marked;
+      if (tr.getMeta("addToHistory") !== false) return DecorationSet.empty;
+      const ranges: Decoration[] = [];
+      for (const [index, step] of tr.mapping.maps.entries()) {
+        const later = tr.mapping.slice(index + 1);
+        step.forEach((_from, _to, from, to) => ranges.push(Decoration.inline(later.map(from), later.map(to, -1), { class: "arrived" })));
+      }
+      return DecorationSet.create(tr.doc, ranges);
+    },
+  },
+  props: { decorations: (state): DecorationSet | undefined => arrivals.getState(state) },
+});
 
 const plainSlice = (text: string) => Slice.maxOpen(schema.node("doc", null, text.split(/(?:\r?\n)+/).map((line) => schema.node("paragraph", null, line ? schema.text(line) : undefined))).content);
 
