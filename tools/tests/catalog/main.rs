@@ -16,3 +16,4 @@ mod redirects;
 mod search;
 mod site_check;
 mod styles;
+mod templates;
