@@ -6,6 +6,7 @@
 mod assets;
 mod cache;
 mod feeds;
+mod preview;
 mod redirects;
 mod served;
 mod sitemap;
@@ -20,6 +21,7 @@ use percent_encoding::percent_decode_str;
 
 pub use assets::ASSETS_PATH;
 pub use feeds::Feed;
+pub use preview::{PREVIEW_PATH, PreviewSite};
 pub use served::Served;
 pub use sitemap::Sitemap;
 

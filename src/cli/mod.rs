@@ -2,6 +2,7 @@
 
 mod call;
 mod erase;
+mod export;
 mod init;
 mod log;
 mod serve;
@@ -47,6 +48,10 @@ enum Command {
     Log(log::Log),
     /// Check the log's hash chain and replay it
     Verify(verify::Verify),
+    /// Write the live site as static files
+    Export(export::Export),
+    /// Write the site as it was after an event as static files
+    Replay(export::Replay),
     /// Print TypeScript types for the arguments and result of every tool
     Types,
     /// Print the reference of every tool, as Markdown
@@ -67,6 +72,8 @@ pub async fn run() -> ExitCode {
         Command::Erase(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,
         Command::Reference => terminal::print(daybook_tools::reference::markdown().trim_end()).map_err(Into::into),
+        Command::Export(command) => command.run(&site).await,
+        Command::Replay(command) => command.run(&site).await,
         Command::Types => terminal::print(daybook_tools::typescript::declarations()).map_err(Into::into),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)

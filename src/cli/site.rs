@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use daybook_domain::{Refusal, SiteUrl};
 use daybook_outbound::AllowedHost;
-use daybook_store::{Location, StoredLog};
+use daybook_store::{Blobs, Location, StoredLog};
 use daybook_tools::{Catalog, Options};
 use url::Url;
 
@@ -110,7 +110,13 @@ impl SiteOptions {
         fs::write(&file, url.as_str()).with_context(|| format!("cannot write {}", file.display()))
     }
 
-    fn public_url(&self) -> SiteUrl {
+    /// The media store, if there is one here.
+    pub fn blobs(&self) -> Result<Option<Blobs>> {
+        let exists = self.media_url.is_some() || self.data.is_dir();
+        Ok(exists.then(|| Blobs::open(&self.data, self.media_url.as_ref())).transpose()?)
+    }
+
+    pub fn public_url(&self) -> SiteUrl {
         let served = || parse_origin(&fs::read_to_string(self.data.join(SERVED_URL_FILE)).ok()?).ok();
         self.url.clone().or_else(served).unwrap_or_else(|| SiteUrl::new(&format!("http://{DEFAULT_LISTEN}")))
     }

@@ -26,11 +26,15 @@ pub fn routes() -> Routes {
 async fn serve(State(app): State<Arc<App>>, uri: Uri, request: HeaderMap) -> Result<Response, HttpError> {
     let state = app.catalog.log().state();
     let served = Address::in_url(uri.path()).and_then(|address| address.resolve(&state));
+    Ok(send(&app, served, &request).await?)
+}
+
+pub async fn send(app: &App, served: Option<Served>, request: &HeaderMap) -> Result<Response, Refusal> {
     let served = served.ok_or_else(|| Refusal::not_found("There is no such file.").hint("Check the address."))?;
     let text = |name: HeaderName| request.get(name).and_then(|value| value.to_str().ok());
     let etag = format!("\"{}-{}\"", &served.file.hash[..32], served.variant.unwrap_or_default());
     let headers = (shared_headers(&served), [(header::ETAG, etag.clone())]);
-    if is_unchanged(&request, &etag) {
+    if is_unchanged(request, &etag) {
         return Ok((StatusCode::NOT_MODIFIED, headers.0, headers.1).into_response());
     }
 

@@ -15,6 +15,7 @@ mod health;
 mod live;
 mod mcp;
 mod media;
+mod preview;
 mod session;
 mod sitemap;
 mod tools;
@@ -86,6 +87,7 @@ fn routes() -> Routes {
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(media::routes())
+        .merge(preview::routes())
         .merge(session::routes())
         .merge(sitemap::routes())
         .merge(tools::routes())

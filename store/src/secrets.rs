@@ -23,6 +23,8 @@ pub enum SecretKind {
     Link,
     /// Named by a set-up token's SHA-256; the value is when it expires.
     Setup,
+    /// The one key that signs preview links.
+    Preview,
 }
 
 impl SecretKind {
@@ -35,6 +37,7 @@ impl SecretKind {
             SecretKind::Totp => "totp",
             SecretKind::Link => "link",
             SecretKind::Setup => "setup",
+            SecretKind::Preview => "preview",
         }
     }
 }

@@ -18,5 +18,6 @@ mod rest;
 mod scripts;
 mod seo;
 mod sign_in;
+mod small_site;
 mod starter;
 mod stream;

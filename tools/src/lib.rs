@@ -10,6 +10,7 @@ mod gate;
 mod headless;
 mod intake;
 mod past;
+pub mod preview;
 mod reading;
 pub mod reference;
 mod scheduler;

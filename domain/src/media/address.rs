@@ -45,6 +45,11 @@ impl<'a> Address<'a> {
         self.resolve_in(&state.site).or_else(|| proposed.find_map(|proposed| self.resolve_in(&with(proposed))))
     }
 
+    /// What the address yields in one version of a site, for a reader who may see all of that version.
+    pub fn resolve_as(self, site: &Site, version: Version) -> Option<Served> {
+        self.served(Media::get(site, self.id, version)?, false)
+    }
+
     fn resolve_in(self, site: &Site) -> Option<Served> {
         let draft = Media::get(site, self.id, Version::Draft);
         let (media, is_live) = match (self.draft_key, Media::get(site, self.id, Version::Live)) {
@@ -53,6 +58,10 @@ impl<'a> Address<'a> {
             // Once published, the id is no secret.
             (None, None) => (draft.filter(|_| site.versions(self.id).is_some_and(|all| !all.was_live()))?, false),
         };
+        self.served(media, is_live)
+    }
+
+    fn served(self, media: Media<'_>, is_live: bool) -> Option<Served> {
         let file = media.file()?;
         let variant = file.variants.iter().copied().find(|width| variant_name(&file, *width) == self.name);
         Some(Served { file, variant, is_live })
@@ -104,6 +113,21 @@ impl Media<'_> {
         if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(rewritten + &text[copied..]) }
     }
 
+    /// HTML or CSS with each address of the site's media moved under `base`, and without a draft's key, which would
+    /// outlast the reader's right to see the draft.
+    pub fn with_public_addresses(text: &str, site: &Site, origin: &str, base: &str) -> String {
+        let (mut rewritten, mut copied) = (String::new(), 0);
+        for (at, id) in ids_in(text) {
+            let (Some(before), Some(versions)) = (text.get(copied..at), site.versions(id)) else { continue };
+            let name_at = at + PATH_PREFIX.len() + ID_CHARS + 1;
+            rewritten.extend([before.strip_suffix(origin).unwrap_or(before), base, &text[at..name_at]]);
+            let key = versions.draft().and_then(|draft| Media(draft).draft_key());
+            let name = key.and_then(|key| text[name_at..].strip_prefix(key)?.strip_prefix('/'));
+            copied = name.map_or(name_at, |name| text.len() - name.len());
+        }
+        rewritten + &text[copied..]
+    }
+
     fn folder(self, version: Version) -> String {
         match self.draft_key().filter(|_| version != Version::Live) {
             Some(key) => format!("{PATH_PREFIX}{}/{key}/", self.0.id()),
@@ -114,6 +138,12 @@ impl Media<'_> {
 
 fn variant_name(file: &File, width: u32) -> String {
     format!("{}-{width}.webp", file.hash.get(..VARIANT_HASH_CHARS).unwrap_or_default())
+}
+
+/// The path of each media address in HTML, CSS or a script.
+pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let ends = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | ')' | '<' | '&' | '?' | '#' | ',' | '\\');
+    ids_in(text).filter_map(move |(at, _)| text[at..].split(ends).next())
 }
 
 /// Each `/media/ID/` in a text, with the offset of its first slash.

@@ -6,7 +6,7 @@ mod address;
 mod format;
 pub(crate) mod mentions;
 
-pub use address::{Address, PATH_PREFIX, Served};
+pub use address::{Address, PATH_PREFIX, Served, paths_in};
 pub use format::{Format, Group};
 pub use mentions::{is_used_by, used_by};
 

@@ -12,6 +12,8 @@ const NO_SCRIPT: &str = "script-src 'none'; object-src 'none'; base-uri 'none'";
 /// that leaves the sandbox is another origin to them.
 const SANDBOXED_SCRIPTS: &str = "sandbox allow-scripts allow-forms allow-popups allow-popups-to-escape-sandbox \
     allow-modals allow-downloads; object-src 'none'; base-uri 'none'";
+const SANDBOXED: &str = "sandbox allow-forms allow-popups allow-popups-to-escape-sandbox allow-downloads; \
+    script-src 'none'; object-src 'none'; base-uri 'none'";
 const FREE_SCRIPTS: &str = "object-src 'none'; base-uri 'none'";
 /// Higher qualities take many times longer for a few per cent, and the first visitor would wait for them.
 const BROTLI_QUALITY: u32 = 5;
@@ -50,6 +52,14 @@ impl Served {
 
     pub(super) fn allowing_scripts(self, admin_is_elsewhere: bool) -> Served {
         Served { content_security_policy: if admin_is_elsewhere { FREE_SCRIPTS } else { SANDBOXED_SCRIPTS }, ..self }
+    }
+
+    /// The same answer in a preview, which is always sandboxed.
+    pub(super) fn previewed(&self, text: String, location: Option<String>) -> Served {
+        let content_security_policy =
+            if self.content_security_policy == NO_SCRIPT { SANDBOXED } else { SANDBOXED_SCRIPTS };
+        let (content_type, cache_control) = (self.content_type, "no-store");
+        Served { content_type, cache_control, content_security_policy, location, ..Served::page(self.status, text) }
     }
 
     pub(super) fn asset(content_type: &'static str, text: String) -> Served {

@@ -15,6 +15,8 @@ macro_rules! topic {
 /// Each is the page of that name under `docs/`.
 const TOPICS: &[Topic] = &[
     topic!("markup", "Writing, reading and editing a page's HTML"),
+    topic!("templates", "Layouts, components, bindings, loops, menus and SEO"),
+    topic!("languages", "Locales and translations"),
     topic!("styles", "CSS, stylesheets, design tokens and breakpoints"),
     topic!("content", "Collections, field types, entries, lists and scheduling"),
     topic!("media", "Uploading, using and replacing images, fonts and other files"),

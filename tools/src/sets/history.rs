@@ -103,14 +103,15 @@ pub(super) fn proposal_tools() -> Vec<Tool> {
             listing::list(&reading.state, &reading.rights, &input, reading.budget, conflicts)
         },
     );
-    let submit = Tool::command(
+    let submit = Tool::prepared_command(
         (
             "proposal_submit",
             EDITS,
             "For a connector in propose mode, whose edits collect in a proposal that only it sees: marks that proposal \
              ready for review. Another edit opens it again.",
         ),
-        proposals::submit,
+        super::previews::prepare_submit,
+        super::previews::submit,
     );
     let accept = Tool::command(
         (

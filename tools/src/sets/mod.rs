@@ -13,6 +13,7 @@ mod nodes;
 mod overview;
 mod pages;
 mod people;
+mod previews;
 mod publishing;
 mod search;
 mod site;

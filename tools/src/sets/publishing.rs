@@ -19,5 +19,5 @@ pub(super) fn tools() -> Vec<Tool> {
         ("site_unpublish", &[PagesPublish], "Takes documents offline and keeps their drafts."),
         publishing::unpublish,
     );
-    vec![publish.core().heavy(), unpublish]
+    vec![publish.core().heavy(), unpublish, super::previews::tool()]
 }

@@ -61,7 +61,12 @@ async fn a_published_page_is_clean_html_with_only_the_authors_css() {
         format!(
             "<!doctype html>\n<html lang=\"en\"><head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>&lt;/title&gt;</title>\n\
-             <meta name=\"description\" content=\"&quot;Hi&quot;\">\n<link rel=\"stylesheet\" href=\"{href}\">\n\
+             <meta name=\"description\" content=\"&quot;Hi&quot;\">\n\
+             <meta property=\"og:title\" content=\"&lt;/title&gt;\">\n\
+             <meta property=\"og:description\" content=\"&quot;Hi&quot;\">\n\
+             <meta property=\"og:type\" content=\"website\">\n<meta property=\"og:url\" content=\"{URL}/\">\n\
+             <meta property=\"og:site_name\" content=\"My site\">\n<meta name=\"twitter:card\" content=\"summary\">\n\
+             <link rel=\"canonical\" href=\"{URL}/\">\n<link rel=\"stylesheet\" href=\"{href}\">\n\
              </head><body><h2 class=\"a\">Tea &amp; cake</h2></body></html>"
         )
     );

@@ -65,7 +65,8 @@ async fn each_removal_is_reported() {
 #[tokio::test]
 async fn a_fragment_is_read_in_its_parents_context() {
     let desk =
-        Desk::with("<table><tbody></tbody></table><svg></svg><template if='a'></template><textarea></textarea>").await;
+        Desk::with("<table><tbody></tbody></table><svg></svg><template if='true'></template><textarea></textarea>")
+            .await;
     desk.insert(&desk.id("tbody"), "<tr><td>1</td></tr>").await;
     desk.insert(&desk.id("svg"), "<clippath/><path/>").await;
     desk.insert(&desk.id("template"), "<td>2</td>").await;
@@ -73,7 +74,7 @@ async fn a_fragment_is_read_in_its_parents_context() {
     assert_eq!(
         desk.served(),
         "<table><tbody><tr><td>1</td></tr></tbody></table><svg><clipPath></clipPath><path></path></svg>\
-         <template if=\"a\"><td>2</td></template><textarea>&lt;b&gt;3&lt;/b&gt;</textarea>"
+         <template if=\"true\"><td>2</td></template><textarea>&lt;b&gt;3&lt;/b&gt;</textarea>"
     );
     let misplaced = json!({ "parentId": desk.id("tbody"), "html": "<div></div>" });
     assert_says(&desk.agent.refused("site_insert_html", misplaced).await, "<div> cannot go inside <tbody>");

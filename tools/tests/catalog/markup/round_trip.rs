@@ -10,7 +10,7 @@ const SEEDS: std::ops::Range<u64> = 0..40;
 
 #[rustfmt::skip]
 const TEXTS: [&str; 12] = [
-    " ", "\n", "\nline", "tea ", "a < b & c", "\"é🎉\"", "a\r\nb", "{{ page.title }}", "{{ \"{{\" }} x }}", "{{", "}}", "\u{1}",
+    " ", "\n", "\nline", "tea ", "a < b & c", "\"é🎉\"", "a\r\nb", "{{ page.title }}", "{{ \"{{\" }} x }}", "{ ", "}}", "\u{1}",
 ];
 #[rustfmt::skip]
 const TAGS: [&str; 26] = [

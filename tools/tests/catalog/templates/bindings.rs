@@ -41,7 +41,10 @@ async fn markdown_is_markup_in_text_and_words_anywhere_else() {
     let studio = Studio::new().await;
     studio.note(json!({ "title": "A", "body": "Green *tea* is good <script>go()</script>" })).await;
     let html = r#"<div>{{ entry.body }}</div><i>{{ entry.body | excerpt(11) }}</i>"#;
-    assert_eq!(studio.shown(&each_note(html)).await, "<div><p>Green <em>tea</em> is good </p>\n</div><i>Green tea…</i>");
+    assert_eq!(
+        studio.shown(&each_note(html)).await,
+        "<div><p>Green <em>tea</em> is good </p>\n</div><i>Green tea…</i>"
+    );
 }
 
 #[tokio::test]
@@ -69,7 +72,8 @@ async fn what_is_absent_shows_nothing_and_a_false_attribute_is_left_out() {
 async fn a_private_field_cannot_be_reached_by_a_computed_name() {
     let studio = Studio::new().await;
     studio.note(json!({ "title": "A", "secret": "MARKER" })).await;
-    let html = r#"{{ entry["sec" ~ "ret"] }}{{ entry | attr("secret") }}{{ entry | items | list }}{{ entry["authorId"] }}"#;
+    let html =
+        r#"{{ entry["sec" ~ "ret"] }}{{ entry | attr("secret") }}{{ entry | items | list }}{{ entry["authorId"] }}"#;
     assert_eq!(studio.shown(&each_note(html)).await, "");
     assert!(!studio.html("/notes/a").contains("MARKER"));
 }
@@ -79,7 +83,8 @@ async fn runaway_bindings_and_loops_are_cut_short() {
     let studio = Studio::new().await;
     assert_eq!(studio.shown(r#"<p>{{ "x" * 99999999 }}</p>"#).await, "<p></p>");
 
-    let nested = (0..4).fold("{{ 'x' * 9999 }}".to_owned(), |inner, _| format!(r#"<template each="range(999)">{inner}</template>"#));
+    let nested = (0..4)
+        .fold("{{ 'x' * 9999 }}".to_owned(), |inner, _| format!(r#"<template each="range(999)">{inner}</template>"#));
     studio.page("endless", &nested).await;
     studio.publish().await;
     assert_eq!(studio.get("/endless").status, 500);

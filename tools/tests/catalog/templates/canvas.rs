@@ -40,9 +40,15 @@ async fn a_page_is_drawn_in_its_layout_with_its_own_nodes_marked() {
     let html = r#"<a href="{{ entry.url }}">{{ entry.title }}</a>"#;
     let link = studio.ok("site_insert_html", json!({ "parentId": each["nodeIds"][0], "html": html })).await;
 
-    let links = [r#"<a uid uid:bound="text href" href="/notes/a">A</a>"#, r#"<a uid uid:repeat="" uid:bound="text href" href="/notes/b">B</a>"#];
+    let links = [
+        r#"<a uid uid:bound="text href" href="/notes/a">A</a>"#,
+        r#"<a uid uid:repeat="" uid:bound="text href" href="/notes/b">B</a>"#,
+    ];
     let card = "<!--uid--><div uid:from uid:instance><b uid>Own</b></div><!--/uid-->";
-    assert_eq!(drawn(&studio, &page, None), format!("<main uid:from><!--uid-->{card}<!--uid-->{}<!--/uid--><!--/uid--></main>", links.concat()));
+    assert_eq!(
+        drawn(&studio, &page, None),
+        format!("<main uid:from><!--uid-->{card}<!--uid-->{}<!--/uid--><!--/uid--></main>", links.concat())
+    );
     assert_eq!(drawn(&studio, &page, Some(&link["nodeIds"][0])), links.join("|"));
 }
 

@@ -9,7 +9,9 @@ use crate::harness::text;
 #[tokio::test]
 async fn a_mistake_is_an_error_that_names_it() {
     let studio = Studio::new().await;
-    studio.ok("content_set_collection", json!({ "slug": "leads", "fields": [{ "name": "title", "type": "text" }] })).await;
+    studio
+        .ok("content_set_collection", json!({ "slug": "leads", "fields": [{ "name": "title", "type": "text" }] }))
+        .await;
     studio.component("card", "<h2>{{ props.title }}</h2>").await;
     let cases = [
         (r#"<template each="notes">{{ entry.titel }}</template>"#, "Unknown field `titel`. Did you mean `title`?"),
@@ -54,7 +56,9 @@ async fn what_a_page_needs_joins_its_first_publish_and_then_cannot_be_taken_away
     let studio = Studio::new().await;
     let card = studio.component("card", "<b>Card</b>").await;
     let layout = studio.template("layout", "everywhere", "<main><template outlet></template></main>").await;
-    let page = studio.page("index", r#"<template component="card"></template><template each="notes">{{ entry.rank }}</template>"#).await;
+    let page = studio
+        .page("index", r#"<template component="card"></template><template each="notes">{{ entry.rank }}</template>"#)
+        .await;
     let published = studio.ok("site_publish", json!({ "documentIds": [page["pageId"]] })).await;
     assert_eq!(published["publishedCount"], 4);
     assert_eq!(studio.body("/"), "<main><b>Card</b></main>");
@@ -98,7 +102,9 @@ async fn a_binding_cannot_be_moved_out_of_its_loop() {
     let studio = Studio::new().await;
     let page = studio.page("index", "").await;
     let html = r#"<template each="notes"><p>{{ entry.title }}</p></template>"#;
-    let each = studio.ok("site_insert_html", json!({ "parentId": page["rootNodeId"], "html": html })).await["nodeIds"][0].take();
+    let each = studio.ok("site_insert_html", json!({ "parentId": page["rootNodeId"], "html": html })).await["nodeIds"]
+        [0]
+    .take();
     let unwrap = json!({ "operations": [{ "op": "unwrap", "nodeId": each }] });
     assert!(studio.agent.refused("site_mutate_tree", unwrap).await.message.contains("no `entry` here"));
     studio.agent.refused("site_update_node_props", json!({ "nodeId": each, "patch": { "each": "notes.tags" } })).await;

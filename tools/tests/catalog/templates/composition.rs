@@ -12,7 +12,9 @@ async fn the_layout_goes_around_pages_entries_tags_and_the_404_page() {
     let studio = Studio::new().await;
     studio.template("layout", "everywhere", LAYOUT).await;
     studio.template("note", "entries:notes", "<h1>{{ entry.title }}</h1>").await;
-    studio.template("topic", "tags:notes", r#"{{ tag.name }}:<template each="tag.entries">{{ entry.title }}</template>"#).await;
+    studio
+        .template("topic", "tags:notes", r#"{{ tag.name }}:<template each="tag.entries">{{ entry.title }}</template>"#)
+        .await;
     studio.template("lost", "404", "Lost").await;
     studio.page("index", "Home").await;
     studio.note(json!({ "title": "春のメニュー", "tags": ["Green Tea"] })).await;
@@ -21,7 +23,10 @@ async fn the_layout_goes_around_pages_entries_tags_and_the_404_page() {
 
     let framed = |html: &str| format!("<header>Top</header><main>{html}</main>");
     assert_eq!(studio.body("/"), framed("Home"));
-    assert_eq!(studio.body("/notes/%E6%98%A5%E3%81%AE%E3%83%A1%E3%83%8B%E3%83%A5%E3%83%BC"), framed("<h1>春のメニュー</h1>"));
+    assert_eq!(
+        studio.body("/notes/%E6%98%A5%E3%81%AE%E3%83%A1%E3%83%8B%E3%83%A5%E3%83%BC"),
+        framed("<h1>春のメニュー</h1>")
+    );
     assert_eq!(studio.body("/topics/green-tea"), framed("Green Tea:春のメニュー"));
     assert_eq!((studio.get("/topics/coffee").status, studio.body("/nowhere")), (404, framed("Lost")));
     studio.site.finish().await;
@@ -31,7 +36,9 @@ async fn the_layout_goes_around_pages_entries_tags_and_the_404_page() {
 async fn a_page_chooses_another_layout_or_none() {
     let studio = Studio::new().await;
     studio.template("layout", "everywhere", LAYOUT).await;
-    studio.add("narrow", "<div><template outlet></template></div>", json!({ "kind": "template", "template": "layout" })).await;
+    studio
+        .add("narrow", "<div><template outlet></template></div>", json!({ "kind": "template", "template": "layout" }))
+        .await;
     studio.add("bare", "Bare", json!({ "template": "none" })).await;
     studio.add("story", "Story", json!({ "template": "narrow" })).await;
     studio.publish().await;
@@ -48,7 +55,10 @@ async fn entries_and_tags_have_plain_pages_without_a_template() {
     studio.note(json!({ "title": "Tea", "body": "*Hot*", "price": "3", "tags": ["Drinks"] })).await;
     let entry = studio.body("/notes/tea");
     assert!(["<h1>Tea</h1>", "<em>Hot</em>", "price: €3.00"].iter().all(|part| entry.contains(part)), "{entry}");
-    assert_eq!(studio.body("/topics/drinks"), r#"<main><h1>Drinks</h1><ul><li><a href="/notes/tea">Tea</a></li></ul></main>"#);
+    assert_eq!(
+        studio.body("/topics/drinks"),
+        r#"<main><h1>Drinks</h1><ul><li><a href="/notes/tea">Tea</a></li></ul></main>"#
+    );
 }
 
 #[tokio::test]
@@ -67,11 +77,18 @@ async fn making_a_component_of_a_node_leaves_the_page_looking_the_same() {
     let studio = Studio::new().await;
     let page = studio.page("index", "<p>Before</p>").await;
     let html = r#"<section class="hero"><h1>Hi</h1></section>"#;
-    let hero = studio.ok("site_insert_html", json!({ "parentId": page["rootNodeId"], "html": html })).await["nodeIds"][0].take();
-    studio.ok("site_mutate_tree", json!({ "operations": [{ "op": "makeComponent", "nodeId": hero, "name": "Hero" }] })).await;
+    let hero = studio.ok("site_insert_html", json!({ "parentId": page["rootNodeId"], "html": html })).await["nodeIds"]
+        [0]
+    .take();
+    studio
+        .ok("site_mutate_tree", json!({ "operations": [{ "op": "makeComponent", "nodeId": hero, "name": "Hero" }] }))
+        .await;
     studio.publish().await;
     assert_eq!(studio.body("/"), format!("<p>Before</p>{html}"));
-    assert!(text(&studio.ok("site_read_document", json!({ "documentId": "index" })).await["html"]).contains(r#"component="hero""#));
+    assert!(
+        text(&studio.ok("site_read_document", json!({ "documentId": "index" })).await["html"])
+            .contains(r#"component="hero""#)
+    );
 }
 
 #[tokio::test]
@@ -85,7 +102,9 @@ async fn a_menu_follows_slugs_knows_the_current_page_and_leaves_out_drafts() {
     let items = json!([{ "page": "index", "label": "Home" }, { "page": "tea", "children": [{ "page": "green" }] }, { "page": "MARKER" }]);
     studio.ok("site_set_menu", json!({ "slug": "main", "items": items })).await;
     let link = r#"<a href="{{ item.url }}" aria-current="{{ 'page' if item.current }}" class="{{ 'open' if item.active }}">{{ item.label }}</a>"#;
-    let html = format!(r#"<template each="site.menus.main">{link}<template each="item.children">{link}</template></template><template outlet></template>"#);
+    let html = format!(
+        r#"<template each="site.menus.main">{link}<template each="item.children">{link}</template></template><template outlet></template>"#
+    );
     studio.template("layout", "everywhere", &html).await;
     studio.ok("site_update_page", json!({ "pageId": "tea", "slug": "chai" })).await;
     studio.ok("site_publish", json!({ "documentIds": ["layout", "chai"] })).await;
@@ -95,10 +114,13 @@ async fn a_menu_follows_slugs_knows_the_current_page_and_leaves_out_drafts() {
     );
 
     let before = studio.site.last_effect();
-    let same = json!([{ "page": "index", "label": "Home" }, { "page": "chai", "children": [{ "page": "green" }] }, { "page": "MARKER" }]);
+    let same = studio.ok("site_list_menus", json!({})).await["menus"][0]["items"].take();
     studio.ok("site_set_menu", json!({ "slug": "main", "items": same })).await;
     assert_eq!(studio.site.last_effect(), before);
     studio.agent.refused("site_set_menu", json!({ "slug": "main", "delete": true })).await;
-    studio.agent.refused("site_set_menu", json!({ "slug": "main", "items": [{ "label": "x", "url": "javascript:go()" }] })).await;
+    studio
+        .agent
+        .refused("site_set_menu", json!({ "slug": "main", "items": [{ "label": "x", "url": "javascript:go()" }] }))
+        .await;
     studio.site.finish().await;
 }

@@ -31,7 +31,10 @@ async fn an_entry_describes_itself_through_its_layout() {
             r#"<meta name="twitter:card" content="summary">"#,
         ],
     );
-    assert_has(&studio.html("/"), &[r#"<meta name="description" content="A tea shop">"#, r#"<body class="home site">"#]);
+    assert_has(
+        &studio.html("/"),
+        &[r#"<meta name="description" content="A tea shop">"#, r#"<body class="home site">"#],
+    );
     let missing = studio.html("/nowhere");
     assert!(missing.contains("noindex") && !missing.contains("canonical"), "{missing}");
 }
@@ -43,7 +46,16 @@ async fn nothing_that_a_head_already_has_is_repeated_or_overridden() {
     studio.page("a", html).await;
     studio.ok("update_site_settings", json!({ "language": "en" })).await;
     studio.publish().await;
-    let expected = ["lang=", r#"lang="fr""#, "og:title", "Shared", "twitter:card", "player", "canonical", r#"href="https://old.example/a""#];
+    let expected = [
+        "lang=",
+        r#"lang="fr""#,
+        "og:title",
+        "Shared",
+        "twitter:card",
+        "player",
+        "canonical",
+        r#"href="https://old.example/a""#,
+    ];
     assert_has(&studio.html("/a"), &expected);
 }
 
@@ -53,9 +65,11 @@ async fn a_translation_has_its_own_address_layout_listing_and_menu() {
     studio.ok("update_site_settings", json!({ "language": "en", "locales": ["de"] })).await;
     let listing = r#"<template each="notes">{{ entry.url }}</template>"#;
     studio.page("index", listing).await;
-    let start = studio.add("index", listing, json!({ "title": "Start", "locale": "de", "translationOf": "index" })).await;
+    let start =
+        studio.add("index", listing, json!({ "title": "Start", "locale": "de", "translationOf": "index" })).await;
     studio.ok("site_set_menu", json!({ "slug": "main", "items": [{ "page": "index", "label": "Home" }] })).await;
-    let menu = r#"<template each="site.menus.main">{{ item.label }} {{ item.url }} </template><template outlet></template>"#;
+    let menu =
+        r#"<template each="site.menus.main">{{ item.label }} {{ item.url }} </template><template outlet></template>"#;
     studio.template("layout", "everywhere", menu).await;
     studio.add("note", "Notiz", json!({ "target": "entries:notes", "locale": "de" })).await;
     studio.add("lost", "Weg", json!({ "target": "404", "locale": "de" })).await;
@@ -64,9 +78,16 @@ async fn a_translation_has_its_own_address_layout_listing_and_menu() {
     studio.publish().await;
 
     assert_eq!((studio.body("/"), studio.body("/de")), ("Home / /notes/tea".into(), "Start /de /de/notes/tee".into()));
-    assert_eq!((studio.body("/de/notes/tee"), studio.body("/de/nichts")), ("Start /de Notiz".into(), "Start /de Weg".into()));
+    assert_eq!(
+        (studio.body("/de/notes/tee"), studio.body("/de/nichts")),
+        ("Start /de Notiz".into(), "Start /de Weg".into())
+    );
     assert_eq!([studio.get("/de/topics/hei%C3%9F").status, studio.get("/topics/hei%C3%9F").status], [200, 404]);
-    let alternates = [r#"hreflang="en" href="URL/notes/tea""#, r#"hreflang="x-default""#, r#"hreflang="de" href="URL/de/notes/tee""#];
+    let alternates = [
+        r#"hreflang="en" href="URL/notes/tea""#,
+        r#"hreflang="x-default""#,
+        r#"hreflang="de" href="URL/de/notes/tee""#,
+    ];
     assert_has(&studio.html("/notes/tea"), &alternates);
     assert_has(&studio.html("/de"), &[r#"<html lang="de">"#, r#"hreflang="en" href="URL/""#]);
 

@@ -29,7 +29,9 @@ async fn a_loop_filters_sorts_skips_and_limits() {
         (r#"where="rank > 9""#, "None"),
     ];
     for (settings, expected) in cases {
-        let html = format!(r#"<template each="notes" {settings}>{{{{ entry.title }}}} </template><template else>None</template>"#);
+        let html = format!(
+            r#"<template each="notes" {settings}>{{{{ entry.title }}}} </template><template else>None</template>"#
+        );
         assert_eq!(studio.shown(&html).await, expected, "{settings}");
     }
 }
@@ -38,14 +40,16 @@ async fn a_loop_filters_sorts_skips_and_limits() {
 async fn loops_nest_and_go_over_tags_and_relations() {
     let studio = five_notes().await;
     let tags = r#"<template each="notes.tags" as="topic">{{ topic.name }} {{ topic.url }} {{ topic.count }}:<template each="notes" where="tags contains topic" sort="rank" limit="2">{{ loop.index }}={{ entry.title }}</template>;</template>"#;
-    assert_eq!(studio.shown(tags).await, "All /topics/all 5:1=N12=N2;Odd /topics/odd 3:1=N11=N3;");
+    assert_eq!(studio.shown(tags).await, "All /topics/all 5:1=N12=N2;Odd /topics/odd 3:1=N12=N3;");
 
     let see = json!([{ "name": "see", "type": "relation", "target": "notes", "many": true }]);
     studio.ok("content_set_collection", json!({ "slug": "notes", "fields": see })).await;
-    let draft = studio.ok("content_create_document", json!({ "collection": "notes", "fields": { "title": "MARKER" } })).await;
+    let draft =
+        studio.ok("content_create_document", json!({ "collection": "notes", "fields": { "title": "MARKER" } })).await;
     let live = studio.note(json!({ "title": "Live" })).await;
     studio.note(json!({ "title": "Hub", "tags": ["C++"], "see": [draft["documentId"], live] })).await;
-    let html = r#"<template each="entry.see">{{ item.url }}</template> <template each="entry.tags">{{ item.url }}</template>"#;
+    let html =
+        r#"<template each="entry.see">{{ item.url }}</template> <template each="entry.tags">{{ item.url }}</template>"#;
     studio.template("note", "entries:notes", html).await;
     studio.publish().await;
     assert_eq!(studio.body("/notes/hub"), "/notes/live /topics/c-plus-plus");
@@ -79,7 +83,8 @@ async fn numbered_pages_have_addresses_of_their_own() {
 
     let state = studio.site.catalog.log().state();
     let all = routes::all(&state.site, Version::Live, &Entries::default(), &SiteUrl::new(URL));
-    let indexable: Vec<&str> = all.iter().filter(|address| address.is_indexable).map(|address| &*address.path).collect();
+    let indexable: Vec<&str> =
+        all.iter().filter(|address| address.is_indexable).map(|address| &*address.path).collect();
     assert_eq!(
         indexable.join(" "),
         "/notes /notes/page/2 /notes/page/3 /notes/n1 /notes/n2 /notes/n3 /notes/n4 /notes/n5 /topics/all /topics/odd"

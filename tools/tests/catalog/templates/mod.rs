@@ -47,7 +47,8 @@ impl Studio {
 
     /// A page, or with more arguments a template or a component.
     async fn add(&self, slug: &str, html: &str, mut more: Value) -> Value {
-        (more["title"], more["slug"], more["html"]) = (more.get("title").cloned().unwrap_or(slug.into()), slug.into(), html.into());
+        (more["title"], more["slug"], more["html"]) =
+            (more.get("title").cloned().unwrap_or(slug.into()), slug.into(), html.into());
         self.ok("site_add_page", more).await
     }
 
