@@ -3,12 +3,7 @@
 //! `<`, `>` and `&` are escaped in all text and attribute values, inside `<style>` and `<textarea>` too. The safety
 //! rule relies on that: however a browser parses the page, only checked names can reach it as markup.
 
-use std::fmt::Write;
-
-use daybook_domain::{
-    Document, Node, NodeKind, Step, Value,
-    markup::{Element, Namespace, is_void, key},
-};
+use daybook_domain::markup::{Namespace, is_void};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -71,68 +66,6 @@ pub fn write_comment(text: &str, out: &mut String) {
 /// Whether a parser drops a line feed that directly follows this open tag, so that a real one must be doubled.
 pub fn drops_first_newline(tag: &str, namespace: Namespace) -> bool {
     namespace == Namespace::Html && matches!(tag, "pre" | "textarea" | "listing")
-}
-
-/// Appends the open tag of a stored element, or of a page's root as its `<body>`.
-pub fn write_element_open_tag(element: Element<'_>, out: &mut String, mode: Mode) {
-    out.extend(["<", element.tag()]);
-    if mode == Mode::Identified {
-        _ = write!(out, " uid=\"{}\"", element.0.id());
-    }
-    for (name, value) in element.attributes() {
-        write_attribute(name, value.as_str().unwrap_or_default(), out);
-    }
-    out.push('>');
-}
-
-/// Appends everything beneath `node`.
-pub fn write_children(document: &Document, node: &Node, out: &mut String, mode: Mode) {
-    write_children_with(document, node, out, |element, out| write_element_open_tag(element, out, mode));
-}
-
-/// The same, for a caller that writes the open tags itself.
-pub fn write_children_with(
-    document: &Document,
-    node: &Node,
-    out: &mut String,
-    mut open_tag: impl FnMut(Element<'_>, &mut String),
-) {
-    let top = Element(node);
-    let mut open = vec![(top.tag(), top.namespace(document))];
-    let mut hidden = None;
-    let mut newline_dropped_at = None;
-    for step in document.walk(node).skip(1) {
-        match step {
-            Step::Leave(left) if hidden == Some(left.id()) => hidden = None,
-            _ if hidden.is_some() => {}
-            Step::Enter(entered) if Element(entered).is_hidden() => hidden = Some(entered.id()),
-            Step::Enter(entered) if entered.kind() == NodeKind::Element => {
-                let element = Element(entered);
-                let expected = open.last().map_or(Namespace::Html, |(tag, namespace)| namespace.inside(tag));
-                let (tag, namespace) = (element.tag(), expected.of_tag(element.tag()));
-                open_tag(element, out);
-                newline_dropped_at = drops_first_newline(tag, namespace).then_some(out.len());
-                open.push((tag, namespace));
-            }
-            Step::Enter(entered) => {
-                let text = entered.get(key::TEXT).and_then(Value::as_str).unwrap_or_default();
-                if entered.kind() == NodeKind::Comment {
-                    write_comment(text, out);
-                    continue;
-                }
-                if newline_dropped_at == Some(out.len()) && text.starts_with('\n') {
-                    out.push('\n');
-                }
-                escape(text, out);
-            }
-            Step::Leave(left) if left.kind() == NodeKind::Element && left.id() != node.id() => {
-                if let Some((tag, namespace)) = open.pop() {
-                    write_close_tag(tag, namespace, out);
-                }
-            }
-            Step::Leave(_) => {}
-        }
-    }
 }
 
 /// An open tag in HTML that this module or the safety rule wrote.

@@ -12,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use crate::{
     entries::Entries,
     html,
-    live_site::{ASSETS_PATH, LiveSite, Served},
+    live_site::{ASSETS_PATH, Feed, LiveSite, Served, Sitemap},
     render::Sources,
     routes,
 };
@@ -41,6 +41,7 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
         locales.insert(address.locale);
     }
     for locale in locales {
+        found.assets.extend(Feed::announced(&sources(), locale.as_deref()).into_iter().map(|feed| feed.path));
         let page = pages.missing(&sources(), url, locale.as_deref());
         take(
             &locale.map_or_else(|| "404.html".to_owned(), |locale| format!("{locale}/404.html")),
@@ -51,6 +52,13 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
         if let Some(asset) = pages.answer(&sources(), url, &path) {
             take(path.trim_start_matches('/'), found.content(&asset));
         }
+    }
+    if version == Version::Live {
+        // The parts of a longer one differ by their query, which files cannot.
+        let sitemap = Sitemap::files(site, &entries, url, usize::MAX);
+        let whole = <[String; 1]>::try_from(sitemap).map(|[xml]| Content::Bytes(xml.into()));
+        take("sitemap.xml", whole.unwrap_or(Content::Failed("the site has too many addresses for one file")));
+        take("robots.txt", Content::Bytes(Sitemap::robots(url).identity()));
     }
     // Scripts and other sites may know published media that no page shows.
     let published = site.of_kind(version, DocumentKind::Media).filter(|_| version == Version::Live);
@@ -78,6 +86,7 @@ fn decoded(path: &str) -> String {
 struct Found<'a> {
     site: &'a Site,
     version: Version,
+    /// Stylesheets, scripts and feeds.
     assets: BTreeSet<String>,
     media: BTreeSet<String>,
 }

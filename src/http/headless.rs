@@ -88,6 +88,9 @@ async fn read_privately(
     request: Result<Request, daybook_domain::Refusal>,
     http: &Parts,
 ) -> Result<Answer, HttpError> {
+    if let Ok(request @ Request { preview: Some(token), .. }) = &request {
+        return Ok(app.catalog.read_preview(&app.live_site, request, token).await?);
+    }
     let caller = auth::authenticate(app, http, Channel::Program).await?;
     let target = http.uri.path_and_query().map_or("", |target| target.as_str());
     Ok(app.catalog.read_as(&caller, &app.live_site, &request?, target).await?)

@@ -128,6 +128,9 @@ async fn a_preview_shows_drafts_and_keeps_its_reader_inside() {
     assert_eq!(image.strip_prefix(&base).unwrap(), quoted(server.get("/blog/green-tea").await.text(), "leaf.png"));
     assert_eq!(server.get(image).await.header("content-type"), "image/png");
 
+    let json = server.get(&format!("/api/v1/pages/sale?draft=true&preview={}", text(&link["token"]))).await;
+    assert_contains(json.text(), "MARKER");
+
     let past = text(&site.call("site_preview_link", json!({ "seq": published }))["token"]);
     let statuses = [
         server.get(&format!("/_preview/{past}/blog")).await.status,

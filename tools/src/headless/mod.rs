@@ -4,7 +4,7 @@ pub mod openapi;
 mod page_tree;
 
 use daybook_commands::writer::{admit, event_time, off_the_fast_path};
-use daybook_domain::{Capability, Refusal, SiteUrl, State, Version, excerpt, redirect};
+use daybook_domain::{Capability, Refusal, SiteUrl, State, Version, excerpt, media::Media, redirect};
 use daybook_projections::{
     entries::{Audience, Entries, Scope},
     headless::{Request, Resource, to_json},
@@ -35,6 +35,24 @@ impl Catalog {
         let state = self.log().state();
         let scope = Scope::public(&state.site, Version::Live);
         self.answer(live_site, request, View { state: &state, scope, is_current: true }).await
+    }
+
+    /// What a preview link shows, as the public would get it. Its media is served under the link too.
+    pub async fn read_preview(&self, live_site: &LiveSite, request: &Request, token: &str) -> Result<Answer, Refusal> {
+        if request.at.is_some() {
+            return Err(Refusal::invalid("A preview link fixes what it shows, so it takes no `at`."));
+        }
+        let preview = self.services.previews.open(self.log(), &self.services.entries, token).await?;
+        let (state, scope) = (&self.log().state(), Scope::public(&preview.site, preview.version));
+        let view = View { state, scope, is_current: preview.site.is_clone_of(&state.site) };
+        Ok(match self.answer(live_site, request, view).await? {
+            Answer::Json(json) => {
+                let url = self.writer().url();
+                let (json, base) = (String::from_utf8_lossy(&json), crate::preview::link(url, token, ""));
+                Answer::Json(Media::with_public_addresses(&json, &preview.site, url.as_str(), &base).into())
+            }
+            moved => moved,
+        })
     }
 
     /// What a caller gets. For a connector it is a call like any other: it spends its budget, and is logged as `target`.

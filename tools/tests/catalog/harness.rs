@@ -4,7 +4,11 @@ use daybook_commands::{
     setup::{PasswordHash, Setup, initialize},
     writer::{Call, Command},
 };
-use daybook_domain::{Actor, Refusal, Seq, SiteUrl};
+use daybook_domain::{Actor, Document, Refusal, Seq, Site, SiteUrl, Version};
+use daybook_projections::{
+    html::Mode,
+    render::{Renderer, Sources},
+};
 use daybook_store::{Location, Verifier};
 use daybook_tools::{Catalog, Channel};
 use serde_json::{Value, json};
@@ -104,6 +108,17 @@ impl Client {
         assert_eq!(self.catalog.log().state().last_effect, before, "the refused {tool} changed something");
         refusal
     }
+}
+
+/// What visitors would get inside the `<body>` of a page.
+pub fn rendered_body(site: &Site, version: Version, page: &Document) -> String {
+    let (sources, url) = (&Sources::new(site, version), &SiteUrl::new(URL));
+    inside_body(&Renderer { sources, url, mode: Mode::Public, asset_href: &|_| String::new() }.page(page).html)
+}
+
+pub fn inside_body(html: &str) -> String {
+    let (_, body) = html.split_once("<body").unwrap().1.split_once('>').unwrap();
+    body.strip_suffix("</body></html>").unwrap().to_owned()
 }
 
 pub fn text(value: &Value) -> String {

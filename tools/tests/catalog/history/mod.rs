@@ -10,7 +10,6 @@ mod revert;
 mod simulation;
 
 use daybook_domain::{Site, Version, markup::Element};
-use daybook_projections::html::{Mode, write_children};
 use serde_json::{Value, json};
 
 use crate::harness::{Client, TestSite, text};
@@ -50,10 +49,9 @@ impl Page {
     }
 
     pub fn html_of(&self, version: Version) -> String {
-        let (site, mut html) = (self.now(), String::new());
+        let site = self.now();
         let document = site.get(self.id.parse().unwrap(), version).unwrap();
-        write_children(document, document.root(), &mut html, Mode::Public);
-        html
+        crate::harness::rendered_body(&site, version, document)
     }
 
     /// The first element with this tag or `id`.

@@ -9,7 +9,6 @@ mod typing;
 mod write_back;
 
 use daybook_domain::{Document, Refusal};
-use daybook_projections::html::{Mode, write_children};
 use serde_json::{Value, json};
 
 use crate::harness::{Client, TestSite, text};
@@ -45,9 +44,11 @@ impl Desk {
 
     /// The body as visitors would get it.
     fn served(&self) -> String {
-        let (draft, mut html) = (self.draft(), String::new());
-        write_children(&draft, draft.root(), &mut html, Mode::Public);
-        html
+        crate::harness::rendered_body(
+            &self.site.catalog.log().state().site,
+            daybook_domain::Version::Draft,
+            &self.draft(),
+        )
     }
 
     /// The id of each node, in document order.

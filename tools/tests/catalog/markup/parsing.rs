@@ -13,7 +13,7 @@ async fn markup_is_kept_as_written() {
         r#"<select><option value="">Any</option></select><img src="a.png" alt=""><a rel="nofollow" data-step="2">a</a>"#,
         r#"<x-chart></x-chart><iframe src="https://maps.example/">No frames</iframe><!-- a note -->"#,
         r##"<svg xmlns="http://www.w3.org/2000/svg"><style>.a &gt; .b{fill:red}</style><linearGradient></linearGradient><use xlink:href="#a"></use><foreignObject><br></foreignObject><link></link></svg>"##,
-        r#"<table><tbody><template each="posts"><tr><td>{{ entry.title }}</td></tr></template></tbody></table>"#,
+        r#"<table><tbody><template id="row"><tr><td>a</td></tr></template></tbody></table>"#,
         "<pre>\n\nindented\n</pre><textarea>\n\n&lt;b&gt;</textarea><p title=\"&quot;&lt;\">a&#13;b &amp;amp; é 🎉</p>",
         r#"<noscript><img src="a.png"></noscript><math><mi>x</mi></math><template shadowrootmode="open"><p>a</p></template>"#,
     ] {
@@ -65,8 +65,7 @@ async fn each_removal_is_reported() {
 #[tokio::test]
 async fn a_fragment_is_read_in_its_parents_context() {
     let desk =
-        Desk::with("<table><tbody></tbody></table><svg></svg><template if='true'></template><textarea></textarea>")
-            .await;
+        Desk::with("<table><tbody></tbody></table><svg></svg><template id='a'></template><textarea></textarea>").await;
     desk.insert(&desk.id("tbody"), "<tr><td>1</td></tr>").await;
     desk.insert(&desk.id("svg"), "<clippath/><path/>").await;
     desk.insert(&desk.id("template"), "<td>2</td>").await;
@@ -74,7 +73,7 @@ async fn a_fragment_is_read_in_its_parents_context() {
     assert_eq!(
         desk.served(),
         "<table><tbody><tr><td>1</td></tr></tbody></table><svg><clipPath></clipPath><path></path></svg>\
-         <template if=\"true\"><td>2</td></template><textarea>&lt;b&gt;3&lt;/b&gt;</textarea>"
+         <template id=\"a\"><td>2</td></template><textarea>&lt;b&gt;3&lt;/b&gt;</textarea>"
     );
     let misplaced = json!({ "parentId": desk.id("tbody"), "html": "<div></div>" });
     assert_says(&desk.agent.refused("site_insert_html", misplaced).await, "<div> cannot go inside <tbody>");

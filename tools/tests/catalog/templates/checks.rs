@@ -7,6 +7,17 @@ use super::Studio;
 use crate::harness::text;
 
 #[tokio::test]
+async fn writing_back_a_read_of_a_template_changes_nothing() {
+    let studio = Studio::new().await;
+    let html = r#"<table><tbody><template each="notes" where="rank >= 1 and title != 'a'" paginate><tr><td title="{{ entry.day | date('%F') }}">{{ entry.rank > 1 }}</td></tr></template></tbody></table>"#;
+    let template = studio.template("topic", "tags:notes", html).await;
+    let read = studio.ok("site_read_document", json!({ "documentId": template["pageId"] })).await;
+    let before = studio.site.last_effect();
+    studio.ok("site_replace_node_html", json!({ "nodeId": template["rootNodeId"], "html": read["html"] })).await;
+    assert_eq!(studio.site.last_effect(), before);
+}
+
+#[tokio::test]
 async fn a_mistake_is_an_error_that_names_it() {
     let studio = Studio::new().await;
     studio

@@ -13,7 +13,7 @@ use daybook_domain::{Refusal, SiteUrl};
 use daybook_projections::live_site::{LiveSite, Served};
 use serde_json::{Value, json};
 
-use crate::harness::{Client, TestSite, URL, text};
+use crate::harness::{Client, TestSite, URL, inside_body, text};
 
 /// A site with a `notes` collection at `/notes`, an agent that builds on it, and its visitors.
 struct Studio {
@@ -96,9 +96,4 @@ impl Studio {
         self.publish().await;
         self.body(&format!("/{}", text(&added["slug"])))
     }
-}
-
-fn inside_body(html: &str) -> String {
-    let (_, body) = html.split_once("<body").unwrap().1.split_once('>').unwrap();
-    body.strip_suffix("</body></html>").unwrap().to_owned()
 }
