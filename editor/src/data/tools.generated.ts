@@ -112,7 +112,7 @@ export interface Tools { proposal_list: { input: { proposalId?: string; status?:
 
 export interface Tools { proposal_reject: { input: { proposalId: string; note?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { proposalId: string; status: "open" | "submitted" | "accepted" | "rejected"; documentIds: Array<string> } } }
 
-export interface Tools { proposal_submit: { input: { proposalId?: string; note?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { proposalId: string; status: "open" | "submitted" | "accepted" | "rejected"; documentIds: Array<string> } } }
+export interface Tools { proposal_submit: { input: { proposalId?: string; note?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { proposalId: string; status: "open" | "submitted" | "accepted" | "rejected"; documentIds: Array<string>; previewUrl?: string | null } } }
 
 export interface Tools { redirect_list: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { redirects: Array<{ id: string; from: string; to?: string | null; status: number; automatic: boolean; state: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
 
@@ -144,11 +144,15 @@ export interface Tools { site_list_breakpoints: { input: { at?: number; maxBytes
 
 export interface Tools { site_list_documents: { input: { kind?: string; cursor?: string; at?: number; maxBytes?: number }; output: { documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; slug: string; locale?: string | null; rootNodeId: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
 
+export interface Tools { site_list_menus: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { menus: Array<{ id: string; slug: string; locale?: string | null; items: Array<Record<string, unknown>> }>; next?: string | null } } }
+
 export interface Tools { site_move_node: { input: { nodeId: string; newParentId: string; newIndex?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
 
 export interface Tools { site_mutate_tree: { input: { operations: Array<{ op: "wrap" | "unwrap" | "move" | "remove" | "lock" | "unlock" | "hide" | "show" | "insertText" | "setText" | "replaceText" | "setTag" | "setAttribute" | "unsetAttribute" | "makeComponent"; nodeId: string; parentId?: string; index?: number; tag?: string; lastNodeId?: string; name?: string; value?: string; text?: string; oldText?: string }>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeIds: Array<string>; unlisted?: number | null } } }
 
 export interface Tools { site_patch_code_asset: { input: { name: string; edits: Array<{ oldText?: string; line?: number; count?: number; newText?: string }>; revision?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { id: string; name: string; revision?: number | null } } }
+
+export interface Tools { site_preview_link: { input: { documentId?: string; seq?: number; live?: boolean; proposalId?: string; hours?: number; maxBytes?: number }; output: { url: string; token: string; expiresAt: string } } }
 
 export interface Tools { site_publish: { input: { documentIds?: Array<string>; all?: boolean; at?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { published: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; url?: string | null; note?: string | null }>; publishedCount: number; left: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; url?: string | null; note?: string | null }>; leftCount: number; scheduledAt?: string | null } } }
 
