@@ -90,15 +90,18 @@ test("an owner sets up a site, connects an agent, publishes its work and revokes
   await assert.rejects(call(agent, "get_context", {}));
 });
 
-test("a page is renamed, refused a taken address, deleted and brought back", async (t) => {
+test("a page's picture follows its edits, and it is renamed, refused a taken address, deleted and brought back", async (t) => {
   const admin = await openAdmin(t);
   if (!admin) return;
   const { page, agent } = admin;
   const title = "<img src=x onerror=alert(1)>";
   await goTo(page, "Pages");
   await page.getByText("No pages yet").waitFor();
-  await call(agent, "site_add_page", { title: "Visit" });
+  const { rootNodeId } = await call<{ rootNodeId: string }>(agent, "site_add_page", { title: "Visit" });
   await call(agent, "site_add_page", { title, slug: "menu" });
+
+  await call(agent, "site_insert_html", { parentId: rootNodeId, html: "<p>Open daily</p>" });
+  await page.getByRole("listitem").filter({ hasText: "Visit" }).frameLocator("iframe").getByText("Open daily").waitFor();
 
   await choose(page, title, "Rename");
   await page.getByLabel("Title").fill("Our menu");
@@ -255,7 +258,7 @@ test("no screen has a serious accessibility fault, in either theme, or overflows
   await call(agent, "redirect_set", { from: "/old", to: "/new" });
   const [{ id }] = JSON.parse(daybook.run("token", "list", "--json"));
 
-  const screens = ["", "pages", "connectors/new", `connectors/${id}`, "people", "people/roles", "account", "settings", "settings/redirects"];
+  const screens = ["", "pages", "pages?view=list", "connectors/new", `connectors/${id}`, "people", "people/roles", "account", "settings", "settings/redirects"];
   for (const screen of screens) {
     await page.setViewportSize({ width: 1280, height: 800 });
     await page.goto(`/admin/${screen}`);

@@ -9,8 +9,9 @@ import { Link } from "wouter";
 import { Screen, StatusChip, useCommands } from "../app";
 import { type DocumentRow, KINDS, screenOf, titleOf } from "../app/documents";
 import { QuickPublish } from "../app/QuickPublish";
-import { type Capability, useCan, useQuery, useSession } from "../data";
-import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Time, type Tone } from "../kit";
+import { type Capability, touchesKind, useCan, useQuery, useSession } from "../data";
+import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, Time, type Tone } from "../kit";
+import { PageCard } from "../pages/PageCard";
 
 const TODAY = new Intl.DateTimeFormat("en", { weekday: "long", day: "numeric", month: "long" });
 
@@ -30,10 +31,13 @@ export default function Home() {
   const { user, site } = useSession();
   const can = useCan();
   const overview = useQuery("admin_overview", {});
+  const pages = useQuery("admin_list_pages", can("site.read") ? {} : null, { on: touchesKind("page") });
   const [isPublishing, setPublishing] = useState(false);
   const canPublish = can("pages.publish") && overview.data?.unpublished.documents.some(({ kind }) => kind !== "entry");
   useCommands([canPublish && { label: "Publish the site", icon: Globe, run: () => setPublishing(true) }]);
 
+  // The pictures are at the top, and would push aside whatever the user was about to click.
+  if (can("site.read") && !pages.data && !pages.error) return <Loading />;
   return (
     <Screen
       title="Home"
@@ -46,6 +50,7 @@ export default function Home() {
         </>
       }
     >
+      {pages.data && <RecentPages pages={pages.data.documents} />}
       <ul className="home-shortcuts">
         {SHORTCUTS.filter(({ needs }) => can(needs)).map(({ href, icon, tone, title, hint }) => (
           <li key={href} className="card">
@@ -65,7 +70,7 @@ export default function Home() {
             <Loaded query={overview}>
               {({ unpublished }) => (
                 <Documents {...unpublished} note={(row) => (row.missedSchedule ? <Chip tone="danger">Missed its time</Chip> : <StatusChip status={row.status} />)}>
-                  <Empty icon={CircleCheck} tone="success" title="Everything is live">Changes wait here until someone publishes them.</Empty>
+                  <p className="card-body row faint"><CircleCheck className="home-done" aria-hidden />Everything is live.</p>
                 </Documents>
               )}
             </Loaded>
@@ -85,6 +90,14 @@ export default function Home() {
       {isPublishing && <QuickPublish what={{ all: true }} onClose={() => setPublishing(false)} />}
     </Screen>
   );
+}
+
+function RecentPages({ pages }: { pages: DocumentRow[] }) {
+  const recent = pages
+    .filter(({ kind, status }) => kind === "page" && status !== "deleted")
+    .sort((a, b) => Date.parse(b.changedAt) - Date.parse(a.changedAt) || Number(b.path === "/") - Number(a.path === "/"));
+  if (recent.length === 0) return null;
+  return <ul className="page-cards home-pages" aria-label="Recently edited pages">{recent.slice(0, 3).map((page) => <PageCard key={page.id} page={page} />)}</ul>;
 }
 
 function Counted({ label, count }: { label: string; count?: number }) {

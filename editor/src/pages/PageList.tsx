@@ -1,17 +1,20 @@
 // The site's pages, templates and components.
 
-import { ArrowUpRight, Copy, EyeOff, Globe, House, Pencil, Plus, SearchX, Trash2 } from "lucide-react";
+import { ArrowUpRight, Copy, EyeOff, Globe, House, LayoutGrid, List, Pencil, Plus, SearchX, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link, useSearchParams } from "wouter";
 
 import { Screen, StatusChip, useCommands } from "../app";
-import { type DocumentRow, KINDS, screenOf, titleOf } from "../app/documents";
+import { type DocumentRow, KINDS, titleOf } from "../app/documents";
 import { QuickPublish } from "../app/QuickPublish";
 import { command, touchesKind, useCan, useQuery, useSession } from "../data";
 import { Avatar, Button, Card, type Column, Empty, Glyph, Loaded, MenuItem, MenuSeparator, plural, RowMenu, SearchInput, Segmented, Table, Time, toast, toastError } from "../kit";
+import { useUrlState } from "../kit/url-state";
 import { DeletePage, type MarkupKind, NewPage, RenamePage, UnpublishPage } from "./dialogs";
+import { addressOf, PageCard, PageLink } from "./PageCard";
 
-const STEP = 100;
+/** How many are shown at a time. A site with more pages than fit as cards opens as a list. */
+const STEP = { cards: 24, list: 100 };
+const VIEWS = [{ value: "cards", label: "Cards", icon: LayoutGrid }, { value: "list", label: "List", icon: List }] as const;
 const SECTIONS = [
   { value: "page", label: "Pages", purpose: "Add one here, or ask a connected agent to build it." },
   { value: "template", label: "Templates", purpose: "A template is the layout around pages, or the page of each entry in a collection." },
@@ -21,12 +24,18 @@ const SECTIONS = [
 export default function PageList() {
   const { site } = useSession();
   const can = useCan();
-  const [parameters, setParameters] = useSearchParams();
-  const { value: kind, label, purpose } = SECTIONS.find(({ value }) => value === parameters.get("kind")) ?? SECTIONS[0];
+  const [url, setUrl] = useUrlState();
+  const { value: kind, label, purpose } = SECTIONS.find(({ value }) => value === url.get("kind")) ?? SECTIONS[0];
   const [search, setSearch] = useState("");
-  const [shown, setShown] = useState(STEP);
+  const [steps, setSteps] = useState(1);
   const [dialog, setDialog] = useState<ReactNode>();
   const pages = useQuery("admin_list_pages", {}, { on: touchesKind("page", "template", "component") });
+
+  const wanted = search.trim().toLowerCase();
+  const ofKind = pages.data?.documents.filter((page) => page.kind === kind) ?? [];
+  const rows = ofKind.filter(({ title, slug }) => `${title} /${slug}`.toLowerCase().includes(wanted)).sort((a, b) => Number(b.path === "/") - Number(a.path === "/"));
+  const view = VIEWS.find(({ value }) => value === url.get("view"))?.value ?? (ofKind.length > STEP.cards ? "list" : "cards");
+  const shown = rows.slice(0, steps * STEP[view]);
 
   const onClose = () => setDialog(undefined);
   const add = (kind: MarkupKind) => setDialog(<NewPage kind={kind} onClose={onClose} />);
@@ -80,45 +89,38 @@ export default function PageList() {
   return (
     <Screen title="Pages" description="Edits stay drafts until someone publishes them." actions={addButton}>
       <div className="toolbar">
-        <Segmented label="Kind" options={SECTIONS} value={kind} onChange={(kind) => setParameters(kind === "page" ? {} : { kind }, { replace: true })} />
-        <SearchInput label={`Search ${label.toLowerCase()}`} value={search} onChange={(event) => setSearch(event.target.value)} />
+        <Segmented label="Kind" options={SECTIONS} value={kind} onChange={(kind) => setUrl({ kind: kind === "page" ? "" : kind })} />
+        <div className="row">
+          <SearchInput label={`Search ${label.toLowerCase()}`} value={search} onChange={(event) => setSearch(event.target.value)} />
+          <Segmented label="View" options={VIEWS} value={view} onChange={(view) => setUrl({ view })} />
+        </div>
       </div>
-      <Card>
-        <Loaded query={pages}>
-          {({ documents }) => {
-            const wanted = search.trim().toLowerCase();
-            const rows = documents
-              .filter((page) => page.kind === kind && `${page.title} /${page.slug}`.toLowerCase().includes(wanted))
-              .sort((a, b) => Number(b.path === "/") - Number(a.path === "/"));
-            if (rows.length === 0 && wanted) return <Empty icon={SearchX} title={`No ${kind} matches “${search}”`} />;
-            if (rows.length === 0) return <Empty icon={KINDS[kind].icon} title={`No ${label.toLowerCase()} yet`}>{purpose}</Empty>;
-            return (
-              <>
-                <Table label={label} columns={columns} rows={rows.slice(0, shown)} rowKey={({ id }) => id} />
-                {rows.length > shown && (
-                  <div className="card-footer">
-                    <span className="grow faint">{shown} of {plural(rows.length, kind)}</span>
-                    <Button size="sm" onClick={() => setShown(shown + STEP)}>Show more</Button>
-                  </div>
-                )}
-              </>
-            );
-          }}
-        </Loaded>
-      </Card>
+      <Loaded query={pages}>
+        {() => {
+          if (rows.length === 0 && wanted) return <Card><Empty icon={SearchX} title={`No ${kind} matches “${search}”`} /></Card>;
+          if (rows.length === 0) return <Card><Empty icon={KINDS[kind].icon} title={`No ${label.toLowerCase()} yet`}>{purpose}</Empty></Card>;
+          if (view === "list") return <Card><Table label={label} columns={columns} rows={shown} rowKey={({ id }) => id} /></Card>;
+          return <ul className="page-cards" aria-label={label}>{shown.map((page) => <PageCard key={page.id} page={page} menu={menuOf(page)} />)}</ul>;
+        }}
+      </Loaded>
+      {rows.length > shown.length && (
+        <div className="row">
+          <span className="grow faint">{shown.length} of {plural(rows.length, kind)}</span>
+          <Button onClick={() => setSteps(steps + 1)}>Show more</Button>
+        </div>
+      )}
       {dialog}
     </Screen>
   );
 }
 
 function Title({ page }: { page: DocumentRow }) {
-  const href = screenOf(page);
   return (
     <div className="identity">
       <Glyph icon={page.path === "/" ? House : KINDS[page.kind].icon} />
       <div>
-        {href ? <Link href={href} className="row-link">{titleOf(page)}</Link> : <s>{titleOf(page)}</s>}
-        <p>{page.kind === "page" && page.slug !== "index" ? `/${page.slug}` : (page.path ?? page.slug)}</p>
+        <PageLink page={page} />
+        <p>{addressOf(page)}</p>
       </div>
     </div>
   );

@@ -1,0 +1,35 @@
+// A draft drawn small, which follows its edits.
+
+import { useEffect, useMemo } from "react";
+
+import { PageFrame } from "../canvas/view/PageFrame";
+import { Rendering } from "../canvas/view/rendering";
+import { useWidth } from "../canvas/view/width";
+import { onFrame } from "../data";
+import { useStore } from "../kit/store";
+
+const PAUSE_MS = 800;
+
+export default function Miniature({ documentId, width }: { documentId: string; width: number }) {
+  const rendering = useMemo(() => new Rendering({ documentId }), [documentId]);
+  const { seq } = useStore(rendering.state);
+  const [measured, room] = useWidth();
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    function refresh() {
+      timer = undefined;
+      void rendering.refresh();
+    }
+    refresh();
+    const stop = onFrame(({ documents }) => {
+      // Anything but another page may be part of this one.
+      if (documents.some(({ id, kind }) => id === documentId || kind !== "page")) timer ??= setTimeout(refresh, PAUSE_MS);
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }, [rendering, documentId]);
+
+  return <div ref={measured}>{seq !== undefined && room > 0 && <PageFrame rendering={rendering} title="Preview" width={width} scale={room / width} />}</div>;
+}
