@@ -54,7 +54,7 @@ impl Resource {
                     Resource::Entry { collection: decoded(collection).into(), slug: normalize_slug(&decoded(slug)) }
                 }
             }),
-            ("pages", path) => Some(Resource::Page { path: format!("/{path}") }),
+            ("pages", path) => Some(Resource::Page { path: format!("/{}", path.trim_start_matches('/')) }),
             ("search", "") => Some(Resource::Search),
             _ => None,
         }

@@ -3,11 +3,11 @@
 use daybook_domain::{
     Document, DocumentKind, NodeKind, Step, Value, Version,
     content::{Collection, Field, FieldType, Row},
-    markup::{Element, key},
+    markup::{Element, fragment, key},
     page::{NOT_FOUND_SLUG, Page},
 };
 
-use crate::markdown;
+use crate::{html, markdown};
 
 const INLINE_TAGS: [&str; 15] =
     ["a", "b", "strong", "i", "em", "u", "s", "code", "mark", "small", "sub", "sup", "span", "abbr", "wbr"];
@@ -80,24 +80,13 @@ fn gather(row: Row<'_>, fields: &[Field<'_>], is_private: bool, texts: &mut Text
         match (field.kind, row.get(field)) {
             (Repeater, _) => row.rows(field).for_each(|row| gather(row, &field.fields, is_private, texts)),
             (Markdown, Some(Value::Text(text))) => out.extend([&markdown::plain_text(&text), " "]),
-            (Html, Some(Value::Text(html))) => out.extend([&without_tags(&html), " "]),
+            (Html, Some(Value::Text(text))) => out.extend([&html::words(&fragment::clean(&text).html), " "]),
             (Text | LongText | Email | Select | MultiSelect, Some(value)) if value != Value::Erased => {
                 out.extend([&value.to_string(), " "]);
             }
             _ => {}
         }
     }
-}
-
-/// Cleaned HTML has `<` only where a tag starts, and no entities but three.
-fn without_tags(html: &str) -> String {
-    let mut text = String::new();
-    for (index, part) in daybook_domain::markup::fragment::clean(html).html.split('<').enumerate() {
-        let (tag, after) = if index == 0 { ("span", part) } else { part.split_once('>').unwrap_or_default() };
-        let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
-        text.extend([if INLINE_TAGS.contains(&name) { "" } else { " " }, after]);
-    }
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }
 
 fn collapsed(text: &str) -> String {

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{Inspected, Problem, ProblemKind, assets::SANDBOX_ADVICE};
 use crate::{
-    html::Mode,
+    html::{Mode, OpenTag, open_tags},
     live_site::Feed,
     render::{Rendered, Renderer, Sources},
     routes::{Address, Route},
@@ -25,34 +25,15 @@ pub(super) struct Crawl<'a> {
     anchors: FxHashMap<String, FxHashSet<String>>,
 }
 
-/// An open tag as the renderer writes it: with `<`, `>` and `"` escaped everywhere else.
-#[derive(Clone, Copy)]
-struct Tag<'h>(&'h str);
-
-impl<'h> Tag<'h> {
-    fn all(html: &'h str) -> impl Iterator<Item = Tag<'h>> {
-        let parts = html.split("<!--").enumerate();
-        let markup =
-            parts.map(|(index, part)| if index == 0 { part } else { part.split_once("-->").unwrap_or_default().1 });
-        markup.flat_map(|part| part.split('<').skip(1)).filter_map(|rest| Some(Tag(rest.split_once('>')?.0)))
-    }
-
-    fn name(self) -> &'h str {
-        self.0.split(' ').next().unwrap_or_default()
-    }
-
-    fn attribute(self, wanted: &str) -> Option<String> {
-        let mut parts = self.0.split('"');
-        let mut pairs = std::iter::from_fn(|| parts.next().zip(parts.next()));
-        let (_, value) = pairs.find(|(name, _)| name.trim_end_matches('=').rsplit(' ').next() == Some(wanted))?;
-        Some(value.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
-    }
+fn attribute(tag: OpenTag<'_>, wanted: &str) -> Option<String> {
+    let (_, value) = tag.attributes().find(|(name, _)| *name == wanted)?;
+    Some(value.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 }
 
 fn anchors_in(html: &str) -> FxHashSet<String> {
     let anchors =
-        |tag: Tag<'_>| tag.attribute("id").into_iter().chain(tag.attribute("name").filter(|_| tag.name() == "a"));
-    Tag::all(html).flat_map(anchors).collect()
+        |tag: OpenTag<'_>| attribute(tag, "id").into_iter().chain(attribute(tag, "name").filter(|_| tag.name() == "a"));
+    open_tags(html).flat_map(anchors).collect()
 }
 
 impl<'a> Crawl<'a> {
@@ -70,18 +51,19 @@ impl<'a> Crawl<'a> {
         if page.html.split_once("</title>").is_none_or(|(before, _)| before.trim_end().ends_with("<title>")) {
             found.push((ProblemKind::MissingTitle, format!("{own} has no title.")));
         }
-        let describes = |tag: Tag<'_>| tag.name() == "meta" && tag.attribute("name").as_deref() == Some("description");
+        let describes =
+            |tag: OpenTag<'_>| tag.name() == "meta" && attribute(tag, "name").as_deref() == Some("description");
         if address.is_indexable
             && address.document.is_some()
             && address.number == 1
-            && !Tag::all(&page.html).any(describes)
+            && !open_tags(&page.html).any(describes)
         {
             found.push((ProblemKind::MissingDescription, format!("{own} has no description for search results.")));
         }
-        for tag in Tag::all(&page.html) {
-            let source = || excerpt(&tag.attribute("src").unwrap_or_default(), 200).into_owned();
+        for tag in open_tags(&page.html) {
+            let source = || excerpt(&attribute(tag, "src").unwrap_or_default(), 200).into_owned();
             match tag.name() {
-                "img" if tag.attribute("alt").is_none() => found.push((
+                "img" if attribute(tag, "alt").is_none() => found.push((
                     ProblemKind::MissingAlt,
                     format!("The image {} has no `alt`. Describe it, or use alt=\"\" if it only decorates.", source()),
                 )),
@@ -91,7 +73,7 @@ impl<'a> Crawl<'a> {
                 )),
                 _ => {}
             }
-            let links = ["href", "src", "poster"].into_iter().filter_map(|name| tag.attribute(name));
+            let links = ["href", "src", "poster"].into_iter().filter_map(|name| attribute(tag, name));
             // A <use> may name a symbol that a script adds, and the renderer makes the addresses of scripts.
             let links = links.filter(|link| !link.is_empty() && !matches!(tag.name(), "use" | "script"));
             found.extend(links.filter_map(|link| self.check_link(&base, &link)).collect::<Vec<_>>());
