@@ -136,6 +136,23 @@ async fn drafts_and_the_past_need_a_token_and_are_logged() {
 }
 
 #[tokio::test]
+async fn a_preview_link_reads_drafts_but_nothing_private() {
+    let site = Site::new();
+    let (server, agent) = shop(&site).await;
+    agent
+        .ok("content_set_document_fields", json!({ "documentId": "teas/assam", "fields": { "title": "Malty" } }))
+        .await;
+    let token = text(&agent.ok("site_preview_link", json!({})).await["token"]);
+    for path in ["content/teas?", "pages/teas/assam?", "search?q=malty&"] {
+        let reply = server.get(&format!("/api/v1/{path}preview={token}")).await;
+        assert!(reply.text().contains("Malty") && !reply.text().contains(MARKER), "{reply:?}");
+        assert_eq!(reply.header("cache-control"), "private, no-store");
+    }
+    assert_eq!(server.get(&format!("/api/v1/search?q={MARKER}&preview={token}")).await.json()["total"], 0);
+    assert_eq!(server.get("/api/v1/content/teas?preview=guess").await.status, 404);
+}
+
+#[tokio::test]
 async fn nothing_unpublished_or_private_shows_or_moves_an_etag() {
     let site = Site::new();
     let (server, agent) = shop(&site).await;

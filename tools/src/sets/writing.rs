@@ -60,7 +60,11 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let tools = [
         Tool::query(
-            ("content_look_up", &[ContentRead, RecordsRead, MediaRead], "Names the entries and media behind ids, where they can be read."),
+            (
+                "content_look_up",
+                &[ContentRead, RecordsRead, MediaRead],
+                "Names the entries and media behind ids, where they can be read.",
+            ),
             look_up,
         ),
         Tool::query(
