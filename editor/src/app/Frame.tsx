@@ -39,7 +39,9 @@ export function Frame({ children }: { children: ReactNode }) {
           <Sidebar />
         </Modal>
       )}
-      <main ref={main} tabIndex={-1}>{children}</main>
+      <div className="sheet">
+        <main ref={main} tabIndex={-1}>{children}</main>
+      </div>
     </div>
   );
 }

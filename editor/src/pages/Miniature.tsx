@@ -4,11 +4,14 @@ import { useEffect, useMemo } from "react";
 
 import { PageFrame } from "../canvas/view/PageFrame";
 import { Rendering } from "../canvas/view/rendering";
+import type { Surface } from "../canvas/view/surface";
 import { useWidth } from "../canvas/view/width";
 import { onFrame } from "../data";
 import { useStore } from "../kit/store";
 
 const PAUSE_MS = 800;
+
+const hideScrollbar = (surface?: Surface) => surface?.override("miniature", "html { scrollbar-width: none !important; }");
 
 export default function Miniature({ documentId, width }: { documentId: string; width: number }) {
   const rendering = useMemo(() => new Rendering({ documentId }), [documentId]);
@@ -31,5 +34,5 @@ export default function Miniature({ documentId, width }: { documentId: string; w
     };
   }, [rendering, documentId]);
 
-  return <div ref={measured}>{seq !== undefined && room > 0 && <PageFrame rendering={rendering} title="Preview" width={width} scale={room / width} />}</div>;
+  return <div ref={measured}>{seq !== undefined && room > 0 && <PageFrame rendering={rendering} title="Preview" width={width} scale={room / width} onSurface={hideScrollbar} />}</div>;
 }
