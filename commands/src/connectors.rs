@@ -4,6 +4,7 @@ use daybook_domain::{
     Capabilities, ConnectorId, Preset, Refusal,
     access::{AccessChange, Connector, TOKEN_PREFIX},
     event::EventType,
+    excerpt,
 };
 use daybook_store::{Digest, Secret, SecretKind};
 use jiff::{SignedDuration, Timestamp};
@@ -52,11 +53,35 @@ pub struct ConnectorCreated {
 }
 
 pub fn create(decision: &mut Decision<'_>, input: CreateConnector) -> Result<ConnectorCreated, Refusal> {
+    let Connector { id: connector_id, expires_at, label, .. } = add(decision, &input)?;
+    let token = format!("{TOKEN_PREFIX}{}", random_token());
+    let name = token_digest(&token).to_string();
+    decision.keep_secret(Secret { kind: SecretKind::Token, name, value: Some(connector_id.to_string()) });
+    decision.summarize(format!("Created the connector “{label}”"));
+    Ok(ConnectorCreated { connector_id, token, mcp_url: decision.url().join("/mcp"), expires_at })
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct AuthorizeClient {
+    /// Where the client's code is sent.
+    pub callback: String,
+    #[serde(flatten)]
+    pub connector: CreateConnector,
+}
+
+/// Creates a connector without a token of its own: OAuth issues those.
+pub fn authorize(decision: &mut Decision<'_>, input: AuthorizeClient) -> Result<NamedConnector, Refusal> {
+    let Connector { id, label, .. } = add(decision, &input.connector)?;
+    decision.summarize(format!("Connected “{label}” by OAuth, at {}", excerpt(&input.callback, 200)));
+    Ok(NamedConnector { connector_id: id })
+}
+
+fn add(decision: &mut Decision<'_>, input: &CreateConnector) -> Result<Connector, Refusal> {
     let label = input.label.trim();
     if label.is_empty() || label.chars().count() > LABEL_CHARS || label.contains(char::is_control) {
         return Err(Refusal::invalid(format!("`label` must be one line of 1 to {LABEL_CHARS} characters.")));
     }
-    let capabilities = grant(&input)?;
+    let capabilities = grant(input)?;
     let rights = decision.rights();
     rights.require_all(capabilities)?;
     let connector = Connector {
@@ -65,17 +90,12 @@ pub fn create(decision: &mut Decision<'_>, input: CreateConnector) -> Result<Con
         label: label.into(),
         capabilities,
         created_at: decision.now(),
-        expires_at: expiry(&input, decision.now())?,
+        expires_at: expiry(input, decision.now())?,
         rate: input.rate.unwrap_or(DEFAULT_RATE),
         propose: input.propose.unwrap_or(false),
     };
-    let token = format!("{TOKEN_PREFIX}{}", random_token());
-    let (connector_id, expires_at) = (connector.id, connector.expires_at);
-    let name = token_digest(&token).to_string();
-    decision.keep_secret(Secret { kind: SecretKind::Token, name, value: Some(connector_id.to_string()) });
-    decision.summarize(format!("Created the connector “{label}”"));
-    decision.change_access(EventType::ConnectorCreated, AccessChange::CreateConnector(connector));
-    Ok(ConnectorCreated { connector_id, token, mcp_url: decision.url().join("/mcp"), expires_at })
+    decision.change_access(EventType::ConnectorCreated, AccessChange::CreateConnector(connector.clone()));
+    Ok(connector)
 }
 
 fn grant(input: &CreateConnector) -> Result<Capabilities, Refusal> {
@@ -108,16 +128,22 @@ pub struct RevokeConnector {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ConnectorRevoked {
+pub struct NamedConnector {
     pub connector_id: ConnectorId,
 }
 
-pub fn revoke(decision: &mut Decision<'_>, input: RevokeConnector) -> Result<ConnectorRevoked, Refusal> {
+pub fn revoke(decision: &mut Decision<'_>, input: RevokeConnector) -> Result<NamedConnector, Refusal> {
+    let connector_id = decision.state().access.find_connector(&input.connector_id)?.id;
+    end(decision, connector_id, None);
+    Ok(NamedConnector { connector_id })
+}
+
+/// Revokes a connector, unless it is revoked already. `why` completes "because …".
+pub fn end(decision: &mut Decision<'_>, id: ConnectorId, why: Option<&str>) {
     let access = &decision.state().access;
-    let connector = access.find_connector(&input.connector_id)?;
-    if access.revoked_at(connector.id).is_none() {
-        decision.summarize(format!("Revoked the connector “{}”", connector.label));
-        decision.change_access(EventType::ConnectorRevoked, AccessChange::RevokeConnector { id: connector.id });
+    if let Some(connector) = access.connector(id).filter(|_| access.revoked_at(id).is_none()) {
+        let because = why.map(|why| format!(", because {why}")).unwrap_or_default();
+        decision.summarize(format!("Revoked the connector “{}”{because}", connector.label));
+        decision.change_access(EventType::ConnectorRevoked, AccessChange::RevokeConnector { id });
     }
-    Ok(ConnectorRevoked { connector_id: connector.id })
 }

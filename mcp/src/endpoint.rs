@@ -18,10 +18,11 @@ use rmcp::transport::streamable_http_server::{
 };
 use serde::Deserialize;
 use serde_json::{Value as Json, value::RawValue};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     origin,
-    server::{Sender, Server},
+    server::{Sender, Server, Transport},
 };
 
 pub struct Endpoint {
@@ -30,14 +31,15 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(catalog: Catalog) -> Endpoint {
+    /// Subscriptions end on `stopping`.
+    pub fn new(catalog: Catalog, stopping: CancellationToken) -> Endpoint {
         // Hosts and origins are checked by `check_origin`, before the token is, with an error that names the setting.
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .with_max_request_body_bytes(REQUEST_BYTES)
             .disable_allowed_hosts();
-        let server = Server(catalog.clone());
+        let server = Server { catalog: catalog.clone(), transport: Transport::Http, stopping };
         Endpoint { catalog, transport: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config) }
     }
 
@@ -54,7 +56,7 @@ impl Endpoint {
             sender.tools()?;
         }
         request.extensions.insert(sender);
-        // Clients send any `Accept`, and the answer is always JSON.
+        // Clients send any `Accept`, and the answer is JSON unless they listen.
         request.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
 

@@ -2,8 +2,15 @@
 //!
 //! This crate translates. It holds no rule about a site, and it is told who the caller is.
 
+mod completion;
 mod endpoint;
+mod listening;
+pub mod oauth;
 mod origin;
+mod prompts;
+mod resources;
 mod server;
+mod stdio;
 
 pub use endpoint::Endpoint;
+pub use stdio::serve_stdio;

@@ -34,10 +34,14 @@ fn is_own_host(url: &SiteUrl, host: &str) -> bool {
 
 /// A tool on the user's own machine, such as an inspector.
 fn is_local_origin(origin: &str) -> bool {
-    Url::parse(origin).is_ok_and(|origin| match origin.host() {
+    Url::parse(origin).is_ok_and(|origin| is_loopback(&origin))
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         None => false,
-    })
+    }
 }

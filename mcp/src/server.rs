@@ -5,18 +5,24 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use daybook_domain::{Refusal, withhold_tokens};
-use daybook_tools::{Caller, Catalog, JsonObject, Tool};
+use daybook_domain::{Code, Refusal, withhold_tokens};
+use daybook_tools::{Caller, Catalog, Channel, JsonObject, Tool};
+use http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
-        ToolAnnotations,
+        self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
+        CompleteResult, GetPromptRequestParams, GetPromptResponse, Implementation, InitializeRequestParams,
+        InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
     },
-    service::RequestContext,
+    service::{RequestContext, SubscriptionContext},
 };
 use serde_json::{Value as Json, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::{completion, listening, prompts, resources};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// The list changes only with the caller's rights or a new version of Daybook.
@@ -25,7 +31,7 @@ const LIST_TTL_MS: u64 = 300_000;
 static DESCRIBED: LazyLock<HashMap<&str, model::Tool>> =
     LazyLock::new(|| Catalog::tools().iter().map(|tool| (tool.name, describe(tool))).collect());
 
-/// Who sent a message. The transport attaches it.
+/// Who sent a message.
 #[derive(Clone)]
 pub(crate) struct Sender {
     pub caller: Caller,
@@ -37,59 +43,175 @@ impl Sender {
     pub fn tools(&self) -> Result<Vec<&'static Tool>, Refusal> {
         Catalog::tools_for(&self.caller.rights, &self.toolsets.iter().map(String::as_str).collect::<Vec<_>>())
     }
+}
 
-    fn take_from(context: &mut RequestContext<RoleServer>) -> Result<Sender, ErrorData> {
-        let sender = context.extensions.get_mut::<http::request::Parts>().and_then(|head| head.extensions.remove());
-        sender.ok_or_else(|| ErrorData::internal_error("The request has no caller.", None))
-    }
+/// How a message's sender is known.
+#[derive(Clone)]
+pub(crate) enum Transport {
+    /// The endpoint has attached it to the request.
+    Http,
+    Stdio {
+        token: Arc<str>,
+        toolsets: Vec<String>,
+    },
 }
 
 #[derive(Clone)]
-pub(crate) struct Server(pub Catalog);
+pub(crate) struct Server {
+    pub catalog: Catalog,
+    pub transport: Transport,
+    pub stopping: CancellationToken,
+}
+
+type Context = RequestContext<RoleServer>;
+
+impl Server {
+    async fn sender(&self, context: &mut Context) -> Result<Sender, Refusal> {
+        let mut sender = match &self.transport {
+            Transport::Http => (context.extensions.get_mut::<Parts>().and_then(|head| head.extensions.remove()))
+                .ok_or_else(|| Refusal::unavailable("The request has no caller."))?,
+            Transport::Stdio { token, toolsets } => {
+                let caller = self.catalog.authenticate(token, Channel::Agent).await?;
+                let client = context.peer.peer_info().map(|peer| peer.client_info.name.as_str().into());
+                Sender { caller: Caller { client, ..caller }, toolsets: toolsets.clone() }
+            }
+        };
+        sender.caller.client = context.meta.client_info().map(|client| client.name.into()).or(sender.caller.client);
+        Ok(sender)
+    }
+
+    async fn caller(&self, mut context: Context) -> Result<Caller, ErrorData> {
+        Ok(self.sender(&mut context).await.map_err(to_error)?.caller)
+    }
+}
+
+/// Every list is private, because it shows what its caller may do.
+macro_rules! list_of {
+    ($result:ident, $items:expr, $ttl_ms:expr) => {
+        $result { ttl_ms: Some($ttl_ms), cache_scope: Some(CacheScope::Private), ..$result::with_all_items($items) }
+    };
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        // Some clients list resources and prompts whatever is declared, and report a refusal as a fault. Both are empty.
-        let capabilities = ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
-        ServerConfig::new(capabilities.enable_completions().build())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().enable_completions();
+        let capabilities = capabilities.enable_resources().enable_resources_subscribe().enable_resources_list_changed();
+        ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("daybook", env!("CARGO_PKG_VERSION")).with_title("Daybook"))
             .with_instructions(INSTRUCTIONS.trim_end())
+    }
+
+    /// The revisions that start with this hear of changes only in a session, which Daybook does not keep.
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        let mut result = self.negotiate_initialize(&request)?;
+        result.capabilities.resources = Some(Default::default());
+        context.peer.set_peer_info(request);
+        Ok(result)
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        mut context: RequestContext<RoleServer>,
+        mut context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = Sender::take_from(&mut context)?.tools();
-        let tools = tools.map_err(|refusal| ErrorData::invalid_params(refusal.message.clone(), None))?;
+        let tools = self.sender(&mut context).await.and_then(|sender| sender.tools()).map_err(to_error)?;
         let tools = tools.iter().filter_map(|tool| DESCRIBED.get(tool.name).cloned()).collect();
-        // Private, because each caller's list shows what that caller may do.
-        Ok(ListToolsResult {
-            ttl_ms: Some(LIST_TTL_MS),
-            cache_scope: Some(CacheScope::Private),
-            ..ListToolsResult::with_all_items(tools)
-        })
-    }
-
-    async fn read_resource(
-        &self,
-        request: ReadResourceRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ReadResourceResponse, ErrorData> {
-        let data = json!({ "uri": withhold_tokens(request.uri) });
-        Err(ErrorData::resource_not_found("Daybook has no resources; read the site with its tools.", Some(data)))
+        Ok(list_of!(ListToolsResult, tools, LIST_TTL_MS))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        mut context: RequestContext<RoleServer>,
+        mut context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut caller = Sender::take_from(&mut context)?.caller;
-        caller.client = context.meta.client_info().map(|client| client.name.into()).or(caller.client);
-        let outcome = self.0.call(&caller, &request.name, request.arguments.map_or(Json::Null, Json::Object)).await;
-        Ok(to_result(outcome).into())
+        let arguments = request.arguments.map_or(Json::Null, Json::Object);
+        let call =
+            async { self.catalog.call(&self.sender(&mut context).await?.caller, &request.name, arguments).await };
+        Ok(to_result(call.await).into())
+    }
+
+    async fn list_resources(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let (caller, cursor) = (self.caller(context).await?, page.and_then(|page| page.cursor));
+        let (resources, next_cursor) = resources::list(&self.catalog, &caller, cursor).await.map_err(to_error)?;
+        Ok(ListResourcesResult { next_cursor, ..list_of!(ListResourcesResult, resources, 0) })
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(list_of!(ListResourceTemplatesResult, resources::templates(), LIST_TTL_MS))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        match resources::read(&self.catalog, &self.caller(context).await?, &request.uri).await {
+            // Never from a cache: only a read that is logged counts as having seen the draft.
+            Ok(contents) => {
+                Ok(ReadResourceResult::new(contents).with_ttl_ms(0).with_cache_scope(CacheScope::Private).into())
+            }
+            Err(refusal) if matches!(refusal.code, Code::NotFound | Code::InvalidInput) => {
+                let data = json!({ "uri": withhold_tokens(request.uri), "error": refusal });
+                Err(ErrorData::resource_not_found(refusal.message.clone(), Some(data)))
+            }
+            Err(refusal) => Err(to_error(refusal)),
+        }
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(listening::accept(requested))
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let caller = self.caller(context.request_context().clone()).await?;
+        tokio::select! {
+            ended = listening::listen(&self.catalog, caller, &context) => ended.map_err(to_error),
+            () = context.cancelled() => Ok(()),
+            () = self.stopping.cancelled() => Ok(()),
+        }
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = prompts::list(&self.catalog, &self.caller(context).await?);
+        Ok(list_of!(ListPromptsResult, prompts, LIST_TTL_MS))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let (caller, arguments) = (self.caller(context).await?, request.arguments.unwrap_or_default());
+        prompts::get(&self.catalog, &caller, &request.name, &arguments).map(Into::into).map_err(to_error)
+    }
+
+    async fn complete(&self, request: CompleteRequestParams, context: Context) -> Result<CompleteResult, ErrorData> {
+        let caller = self.caller(context).await?;
+        completion::complete(&self.catalog, &caller, &request).await.map(CompleteResult::new).map_err(to_error)
+    }
+}
+
+fn to_error(refusal: Refusal) -> ErrorData {
+    let (message, data) = (refusal.message.clone(), Some(json!({ "error": refusal })));
+    match refusal.code {
+        Code::RateLimited | Code::Unavailable => ErrorData::internal_error(message, data),
+        _ => ErrorData::invalid_params(message, data),
     }
 }
 

@@ -16,4 +16,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0003_attempts.sql"),
         postgres: include_str!("../postgres/0003_attempts.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0004_oauth.sql"),
+        postgres: include_str!("../postgres/0004_oauth.sql"),
+    },
 ];

@@ -5,6 +5,7 @@ mod erase;
 mod export;
 mod init;
 mod log;
+mod mcp;
 mod serve;
 mod site;
 mod terminal;
@@ -44,6 +45,8 @@ enum Command {
     User(user::User),
     /// Run a tool as the owner and print its result
     Call(call::Call),
+    /// Speak MCP over standard input and output, with a token's rights
+    Mcp(mcp::Mcp),
     /// Print the log's events, oldest first
     Log(log::Log),
     /// Check the log's hash chain and replay it
@@ -68,6 +71,7 @@ pub async fn run() -> ExitCode {
         Command::Token(command) => command.run(&site).await,
         Command::User(command) => command.run(&site).await,
         Command::Call(command) => command.run(&site).await,
+        Command::Mcp(command) => command.run(&site).await,
         Command::Log(command) => command.run(&site).await,
         Command::Erase(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,

@@ -12,6 +12,7 @@ use axum::{
 use super::{
     App, Routes, error,
     live::{Encoding, preferred_encoding},
+    oauth::CONSENT_SCREEN,
 };
 
 const NOT_BUILT: &str = "This Daybook was built without its admin app. To get the app, install Node.js and build \
@@ -33,13 +34,15 @@ async fn page(State(app): State<Arc<App>>, uri: Uri, request: HeaderMap) -> Resp
     let Some(page) = daybook_editor::asset("index.html") else {
         return (StatusCode::NOT_IMPLEMENTED, NOT_BUILT).into_response();
     };
+    // A client that opened the consent screen in a pop-up waits to hear from it, or to see it close.
+    let opener_policy = if uri.path() == CONSENT_SCREEN { "unsafe-none" } else { "same-origin" };
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),
         (header::CACHE_CONTROL, "no-cache"),
         (header::CONTENT_SECURITY_POLICY, &policy(&app.catalog.writer().url().join("/"))),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
-        (header::HeaderName::from_static("cross-origin-opener-policy"), "same-origin"),
+        (header::HeaderName::from_static("cross-origin-opener-policy"), opener_policy),
     ];
     (headers, page.bytes).into_response()
 }

@@ -6,11 +6,12 @@ use axum::{
     extract::FromRequestParts,
     http::{
         HeaderMap, StatusCode,
-        header::{AUTHORIZATION, USER_AGENT, WWW_AUTHENTICATE},
+        header::{AUTHORIZATION, HOST, USER_AGENT, WWW_AUTHENTICATE},
         request::Parts,
     },
 };
 use daybook_domain::{Code, Refusal, Text, access::TOKEN_PREFIX};
+use daybook_mcp::oauth::resource_metadata_url;
 use daybook_tools::{Caller, Channel};
 
 use super::{
@@ -38,20 +39,22 @@ pub async fn authenticate(app: &App, request: &Parts, channel: Channel) -> Resul
     if request.uri.query().is_some_and(holds_a_key) {
         app.catalog.turn_away(None, "with a key in the URL");
         let why = "A key in the query string is refused, because URLs end up in logs, histories and Referer headers.";
-        return Err(unauthorized(app, Refusal::forbidden(why).hint(HOW), ", error=\"invalid_request\""));
+        return Err(unauthorized(app, request, Refusal::forbidden(why).hint(HOW), ", error=\"invalid_request\""));
     }
     let Some(token) = token(&request.headers) else {
         // MCP is for tokens alone.
         if channel == Channel::Program && Cookie::SignIn.read(app, &request.headers).is_some() {
-            return by_cookie(app, request).await?.ok_or_else(|| unauthorized(app, not_signed_in(), ""));
+            return by_cookie(app, request).await?.ok_or_else(|| unauthorized(app, request, not_signed_in(), ""));
         }
         app.catalog.turn_away(None, "without a valid token");
-        let refusal = Refusal::forbidden("This needs a token, which `daybook token create` makes.").hint(HOW);
-        return Err(unauthorized(app, refusal, ""));
+        let refusal = Refusal::forbidden("This needs a token, from OAuth or from `daybook token create`.").hint(HOW);
+        return Err(unauthorized(app, request, refusal, ""));
     };
     match app.catalog.authenticate(token, channel).await {
         Ok(caller) => Ok(Caller { client: client_name(&request.headers), ..caller }),
-        Err(refusal) if refusal.code == Code::Forbidden => Err(unauthorized(app, refusal, ", error=\"invalid_token\"")),
+        Err(refusal) if refusal.code == Code::Forbidden => {
+            Err(unauthorized(app, request, refusal, ", error=\"invalid_token\""))
+        }
         Err(refusal) => Err(refusal.into()),
     }
 }
@@ -76,6 +79,10 @@ pub fn client_name(headers: &HeaderMap) -> Option<Text> {
     headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into)
 }
 
+pub fn host(headers: &HeaderMap) -> &str {
+    headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default()
+}
+
 pub fn token(headers: &HeaderMap) -> Option<&str> {
     let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
@@ -88,8 +95,8 @@ pub fn holds_a_key(query: &str) -> bool {
     })
 }
 
-fn unauthorized(app: &App, refusal: Refusal, error_parameter: &str) -> HttpError {
-    let metadata = app.catalog.writer().url().join("/.well-known/oauth-protected-resource/mcp");
+fn unauthorized(app: &App, request: &Parts, refusal: Refusal, error_parameter: &str) -> HttpError {
+    let metadata = resource_metadata_url(app.catalog.writer().url(), host(&request.headers), request.uri.path());
     HttpError::new(StatusCode::UNAUTHORIZED, refusal)
         .with_header(WWW_AUTHENTICATE, format!("Bearer resource_metadata=\"{metadata}\"{error_parameter}"))
 }

@@ -8,16 +8,14 @@ use axum::{
     routing::any,
 };
 use daybook_commands::writer::off_the_fast_path;
+use daybook_mcp::oauth::MCP_PATHS;
 use daybook_tools::Channel;
 use tokio::runtime::Handle;
 
 use super::{App, Routes, auth::authenticate, body, error::HttpError};
 
-/// Clients do not follow a redirect with their token, so each spelling answers by itself.
-const PATHS: [&str; 4] = ["/mcp", "/mcp/", "/_instatic/mcp", "/_instatic/mcp/"];
-
 pub fn routes() -> Routes {
-    PATHS.into_iter().fold(Routes::new(), |routes, path| routes.route(path, any(answer)))
+    MCP_PATHS.into_iter().fold(Routes::new(), |routes, path| routes.route(path, any(answer)))
 }
 
 async fn answer(State(app): State<Arc<App>>, request: Request) -> Result<Response, HttpError> {

@@ -16,6 +16,7 @@ mod live;
 mod mcp;
 mod media;
 mod preview;
+mod oauth;
 mod session;
 mod sitemap;
 mod tools;
@@ -27,7 +28,7 @@ use axum::{
     Router,
     body::Body,
     extract::{ConnectInfo, Request},
-    http::{HeaderMap, header::HOST},
+    http::HeaderMap,
 };
 use daybook_mcp::Endpoint;
 use daybook_projections::{
@@ -53,6 +54,7 @@ pub struct App {
 
 impl App {
     pub fn new(catalog: Catalog) -> Arc<App> {
+        let stopping = CancellationToken::new();
         Arc::new(App {
             live_site: if catalog.services().admin_url.is_some() {
                 LiveSite::with_admin_elsewhere()
@@ -61,16 +63,15 @@ impl App {
             }
             .sharing(&catalog.services().entries),
             sitemap: Sitemap::default(),
-            mcp: Endpoint::new(catalog.clone()),
-            stopping: CancellationToken::new(),
+            mcp: Endpoint::new(catalog.clone(), stopping.clone()),
+            stopping,
             catalog,
         })
     }
 
     /// Whether the admin has a host of its own, and a request came to it.
     fn is_for_admin_host(&self, headers: &HeaderMap) -> bool {
-        let host = || headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-        self.catalog.services().admin_url.as_ref().is_some_and(|admin| admin.is_on_host(host()))
+        self.catalog.services().admin_url.as_ref().is_some_and(|admin| admin.is_on_host(auth::host(headers)))
     }
 }
 
@@ -88,6 +89,7 @@ fn routes() -> Routes {
         .merge(mcp::routes())
         .merge(media::routes())
         .merge(preview::routes())
+        .merge(oauth::routes())
         .merge(session::routes())
         .merge(sitemap::routes())
         .merge(tools::routes())

@@ -10,7 +10,7 @@ use axum::{
     body::to_bytes,
     extract::{ConnectInfo, FromRequest, FromRequestParts, RawQuery, Request, State},
     http::{
-        HeaderMap, StatusCode,
+        StatusCode,
         header::{CACHE_CONTROL, CONTENT_TYPE},
         request::Parts,
     },
@@ -42,8 +42,8 @@ pub fn routes() -> Routes {
 }
 
 /// A person who comes with a cookie. A token does not do here.
-struct Person {
-    caller: Caller,
+pub struct Person {
+    pub caller: Caller,
     sign_in: SignIn,
     cookie: String,
 }
@@ -70,7 +70,7 @@ impl FromRequestParts<Arc<App>> for Person {
 
 /// JSON from the admin's own pages. Authored markup can hold a form on this origin, but a form cannot send this
 /// content type, so it cannot sign a visitor in as someone else.
-struct Submitted<T>(T, Visitor);
+pub struct Submitted<T>(pub T, pub Visitor);
 
 impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
     type Rejection = HttpError;
@@ -88,9 +88,8 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
         let form = serde_json::from_slice(&body).map_err(|error| {
             Refusal::invalid(format!("The request is not valid: {}.", excerpt(&error.to_string(), 200)))
         })?;
-        let peer = head.extensions.get::<ConnectInfo<SocketAddr>>().map_or([0; 4].into(), |peer| peer.ip());
         let visitor = Visitor {
-            address: visitor_address(peer, &head.headers),
+            address: visitor_address(&head),
             client: auth::client_name(&head.headers),
             browser_mark: Cookie::Browser.read(app, &head.headers).map(str::to_owned),
         };
@@ -100,12 +99,13 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
 
 /// A peer with a private address is taken for the operator's proxy. Only what such proxies appended to
 /// `X-Forwarded-For` is believed; the rest is the visitor's own word.
-fn visitor_address(peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+pub fn visitor_address(request: &Parts) -> IpAddr {
+    let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map_or([0; 4].into(), |peer| peer.ip());
     let is_private = |address: IpAddr| match address.to_canonical() {
         IpAddr::V4(address) => address.is_loopback() || address.is_private(),
         IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),
     };
-    let lines = headers.get_all("x-forwarded-for").iter().rev();
+    let lines = request.headers.get_all("x-forwarded-for").iter().rev();
     let hops = lines.flat_map(|line| line.to_str().unwrap_or_default().rsplit(','));
     hops.map_while(|hop| hop.trim().parse().ok())
         .fold(peer, |nearer, hop| if is_private(nearer) { hop } else { nearer })

@@ -147,9 +147,6 @@ async fn sloppy_clients_are_understood() {
             assert!(answer["result"]["structuredContent"]["seq"].is_u64(), "{answer}");
         }
     }
-    for kind in ["resources", "prompts"] {
-        assert_eq!(agent.rpc(&format!("{kind}/list"), json!({})).await[kind], json!([]));
-    }
     let calls = json!([{ "tool": "site_add_page", "arguments": { "title": "2024", "slug": "", "kind": null } }]);
     let arguments = json!({ "calls": calls.to_string(), "dryRun": "false", "baseSeq": "" });
     assert_eq!(agent.mcp("batch", arguments.to_string().into()).await["results"][0]["slug"], "2024");

@@ -6,15 +6,15 @@ use std::{
 };
 
 use daybook_commands::writer::Writer;
-use daybook_domain::{Actor, ConnectorId, Refusal, SiteUrl, access::Rights, event::EventType};
+use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
 use daybook_projections::{entries::Entries, presence::Presence, search::Search, stream::Stream};
-use daybook_store::{Blobs, Digest, Location, Log, StoreError};
-use parking_lot::{Mutex, RwLock};
+use daybook_store::{Blobs, Location, Log, StoreError};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use crate::{Intake, Tool, sets, sign_in::Passwords};
+use crate::{Intake, Tool, sets, sign_in::Passwords, tokens::KnownTokens};
 
 /// How often the calls that were turned away are logged, as counts.
 const COUNT_INTERVAL: Duration = Duration::from_secs(10);
@@ -61,8 +61,7 @@ type Counts = Mutex<FxHashMap<(EventType, Option<Actor>, &'static str), u64>>;
 #[derive(Clone)]
 pub struct Catalog {
     pub(crate) services: Arc<Services>,
-    /// Tokens seen so far, by digest. Whether one still holds is asked of the state on every call.
-    pub(crate) tokens: Arc<RwLock<FxHashMap<[u8; 32], ConnectorId>>>,
+    pub(crate) tokens: Arc<KnownTokens>,
     /// Calls that were refused before they had an event, by the connector that made them if that is known.
     turned_away: Arc<Counts>,
 }
@@ -152,10 +151,6 @@ impl Catalog {
 
     pub(crate) fn count(&self, kind: EventType, actor: Option<Actor>, why: &'static str) {
         *self.turned_away.lock().entry((kind, actor, why)).or_default() += 1;
-    }
-
-    pub(crate) fn known_token(&self, digest: Digest) -> Option<ConnectorId> {
-        self.tokens.read().get(&digest.0).copied()
     }
 }
 

@@ -4,16 +4,10 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_commands::{
     Decision, Memo,
-    connectors::token_digest,
     writer::{Call, Command, Erase, Idempotency, admit, event_time, off_the_fast_path},
 };
-use daybook_domain::{
-    Actor, Code, Refusal, Seq, SignInId, State, Text,
-    access::{Rights, TOKEN_PREFIX},
-    activity::Shown,
-};
+use daybook_domain::{Actor, Code, Refusal, Seq, SignInId, State, Text, access::Rights, activity::Shown};
 use daybook_projections::stream::Subscription;
-use daybook_store::SecretKind;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -81,15 +75,10 @@ impl Catalog {
     /// The caller behind a token. It catches up with the log first, so a revocation anywhere holds here at once.
     /// `Code::Forbidden` means that the token is not, or no longer, good.
     pub async fn authenticate(&self, token: &str, channel: Channel) -> Result<Caller, Refusal> {
-        let digest = token_digest(token);
-        let mut connector = self.known_token(digest);
-        if connector.is_none() && token.starts_with(TOKEN_PREFIX) {
-            connector = self.log().secret(SecretKind::Token, &digest.to_string()).await?.and_then(|id| id.parse().ok());
-            self.tokens.write().extend(connector.map(|id| (digest.0, id)));
-        }
-        let Some(actor) = connector.map(Actor::Connector) else {
+        let Some(actor) = self.tokens.connector(self.log(), token).await?.map(Actor::Connector) else {
             self.turn_away(None, "without a valid token");
-            return Err(Refusal::forbidden("This token is not known.").hint("Create one with `daybook token create`."));
+            return Err(Refusal::forbidden("This token is not known, or has expired.")
+                .hint("Refresh it if it came from OAuth, or create one with `daybook token create`."));
         };
         self.caller(actor, channel).await.inspect_err(|refusal| {
             if refusal.code == Code::Forbidden {

@@ -18,6 +18,7 @@ mod schema;
 mod sets;
 pub mod sign_in;
 mod starter;
+mod tokens;
 mod tool;
 pub mod typescript;
 

@@ -32,6 +32,7 @@ export const ROUTES: AppRoute[] = [
   { path: "/content/:collection/:id", needs: READS_CONTENT, screen: lazy(() => import("../content/entry/Writing")), fullWindow: true },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
   { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
+  { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
   { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
   { path: "/account", screen: lazy(() => import("../people/Account")) },

@@ -47,7 +47,7 @@ export default function Connectors() {
           }}
         </Loaded>
       </Card>
-      <Card padded title="Server address" description="Agents connect here over Streamable HTTP.">
+      <Card padded title="Server address" description="Paste it into Claude, ChatGPT, Cursor or VS Code, and approve the app when it sends you back here.">
         <Snippet text={`${site.url}/mcp`} label="the server address" />
       </Card>
       {id === "new" && listing.data && <NewConnector presets={listing.data.presets} onCreated={setCreated} onClose={() => navigate("/connectors", { replace: true })} />}

@@ -14,14 +14,14 @@ import { CodeField, SignInForm } from "./SignInForm";
 /** A link's secret is after the #, which browsers send to no server and put in no Referer. */
 const useLinkToken = () => useLocationProperty(() => location.hash.slice(1));
 
-function Entry({ title, lead, footnote, children }: { title: string; lead: string; footnote?: string; children: ReactNode }) {
+export function Entry({ title, lead, footnote, wide, children }: { title: string; lead: string; footnote?: string; wide?: boolean; children: ReactNode }) {
   useEffect(() => void (document.title = title), [title]);
   return (
     <main className="entry">
       <Logo size={48} />
       <h1>{title}</h1>
       <p>{lead}</p>
-      <div className="entry-card stack">{children}</div>
+      <div className="entry-card stack" data-wide={wide}>{children}</div>
       {footnote && <p className="small">{footnote}</p>}
     </main>
   );

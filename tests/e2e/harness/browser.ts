@@ -6,9 +6,9 @@ import type { TestContext } from "node:test";
 
 import { type Browser, chromium } from "playwright-core";
 
-const MISSING = "Chromium was not found; install it, or name it in CHROMIUM";
+import { skipWithout } from "./skip.ts";
 
-function findChromium(): string | undefined {
+export function findChromium(): string | undefined {
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
@@ -18,11 +18,7 @@ function findChromium(): string | undefined {
 /** A browser until the test ends. Without one the test is skipped, or under `DAYBOOK_NO_SKIPS` it fails. */
 export async function launchBrowser(test: TestContext): Promise<Browser | undefined> {
   const executablePath = findChromium();
-  if (!executablePath) {
-    if (process.env.DAYBOOK_NO_SKIPS) throw new Error(MISSING);
-    test.skip(MISSING);
-    return undefined;
-  }
+  if (!executablePath) return skipWithout(test, "Chromium", "install it, or name it in CHROMIUM");
   const browser = await chromium.launch({ executablePath });
   test.after(() => browser.close());
   return browser;

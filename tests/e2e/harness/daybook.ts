@@ -12,18 +12,20 @@ import { fileURLToPath } from "node:url";
 export const EMAIL = "owner@example.test";
 export const PASSWORD = "correct horse battery";
 
-const BINARY = process.env.DAYBOOK_BIN ?? fileURLToPath(new URL("../../../target/debug/daybook", import.meta.url));
+export const BINARY = process.env.DAYBOOK_BIN ?? fileURLToPath(new URL("../../../target/debug/daybook", import.meta.url));
 
 export interface Daybook {
   url: string;
+  /** The working folder of its commands. */
+  folder: string;
   /** A token with the `full` preset and no rate limit. */
   token: string;
   /** The standard output of a command, which must succeed. */
   run(...args: string[]): string;
   /** Kills the server, as a crash would. */
   stop(): Promise<void>;
-  /** Serves the same site again, at the same address. */
-  start(): Promise<void>;
+  /** Serves the same site again, at the same address, with any more flags. */
+  start(...flags: string[]): Promise<void>;
 }
 
 /** A new folder that can be served until the test ends. */
@@ -38,8 +40,8 @@ function newSite(test: TestContext, flags: string[]) {
   }
 
   /** Gives the address in the first line of output that holds `marker`. */
-  function serve(address: string, marker = "listening") {
-    const started = spawn(BINARY, ["--listen", address, ...flags], options);
+  function serve(address: string, marker = "listening", more: string[] = []) {
+    const started = spawn(BINARY, ["--listen", address, ...flags, ...more], options);
     server = started;
     return new Promise<string>((resolve, reject) => {
       for (const output of [started.stdout, started.stderr]) {
@@ -56,16 +58,16 @@ function newSite(test: TestContext, flags: string[]) {
     await stop();
     rmSync(folder, { recursive: true });
   });
-  return { run, serve, stop };
+  return { folder, run, serve, stop };
 }
 
 /** Serves an empty site with an owner until the test ends. */
 export async function startDaybook(test: TestContext, ...flags: string[]): Promise<Daybook> {
-  const { run, serve, stop } = newSite(test, flags);
+  const { folder, run, serve, stop } = newSite(test, flags);
   run("init", "--email", EMAIL, "--empty");
   const url = await serve("127.0.0.1:0");
   const token = run("token", "create", "--label", "Agent", "--preset", "full", "--rate", "0");
-  return { url, token, run, stop, start: async () => void (await serve(new URL(url).host)) };
+  return { url, folder, token, run, stop, start: async (...more) => void (await serve(new URL(url).host, "listening", more)) };
 }
 
 /** Serves a site that has no owner yet, and gives the set-up link that it prints. */

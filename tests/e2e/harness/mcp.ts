@@ -16,17 +16,18 @@ export interface McpClient {
   close(): Promise<void>;
 }
 
-const INFO = { name: "e2e", version: "1" };
+export const INFO = { name: "e2e", version: "1" };
+export const MODERN = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 
 type Address = Pick<Daybook, "url" | "token">;
 
-function address({ url, token }: Address) {
+export function address({ url, token }: Address) {
   return [new URL("/mcp", url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }] as const;
 }
 
 export const CLIENTS: Record<string, (daybook: Daybook) => Promise<McpClient>> = {
   async "the 2.x client on protocol 2026-07-28"(daybook) {
-    const client = new Client(INFO, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+    const client = new Client(INFO, MODERN);
     await client.connect(new StreamableHTTPClientTransport(...address(daybook)));
     return client;
   },

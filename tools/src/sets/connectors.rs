@@ -26,9 +26,17 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         connectors::create,
     );
+    let authorize = Tool::command(
+        (
+            "connector_authorize",
+            &[AiProvidersManage],
+            "Creates the connector for a client at the OAuth consent screen.",
+        ),
+        connectors::authorize,
+    );
     let revoke = Tool::command(
         ("connector_revoke", &[AiProvidersManage], "Ends a connector's access, from its next call on."),
         connectors::revoke,
     );
-    [list, create.additive(), revoke].map(Tool::for_people).into()
+    [list, create.additive(), authorize.additive(), revoke].map(Tool::for_people).into()
 }

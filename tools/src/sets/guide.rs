@@ -4,7 +4,7 @@ use daybook_domain::Refusal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Reading, Tool};
+use crate::{Catalog, Reading, Tool};
 
 macro_rules! topic {
     ($name:literal, $about:literal) => {
@@ -55,6 +55,13 @@ struct Guide {
     text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<String>,
+}
+
+impl Catalog {
+    /// The name of each topic of the guide, and what it is about.
+    pub fn guide_topics() -> impl Iterator<Item = (&'static str, &'static str)> {
+        TOPICS.iter().map(|topic| (topic.name, topic.about))
+    }
 }
 
 pub(super) fn tool() -> Tool {

@@ -25,6 +25,7 @@ use self::throttle::Budget;
 pub use self::{
     links::{Invitation, SetupForm},
     passwords::Passwords,
+    throttle::network_of,
 };
 use crate::{Caller, Catalog, Channel, JsonObject, audit_trail::shorten_text};
 

@@ -25,12 +25,8 @@ impl Budget {
         Budget::new("account", email.trim().to_lowercase().as_bytes(), FOR_ONE_ACCOUNT)
     }
 
-    /// One customer gets a whole IPv6 /64.
     pub fn of_address(address: IpAddr) -> Budget {
-        match address.to_canonical() {
-            IpAddr::V4(address) => Budget::new("address", &address.octets(), FOR_ONE_ADDRESS),
-            IpAddr::V6(address) => Budget::new("address", &address.octets()[..8], FOR_ONE_ADDRESS),
-        }
+        Budget::new("address", &network_of(address), FOR_ONE_ADDRESS)
     }
 
     pub fn of_sign_in(id: SignInId) -> Budget {
@@ -52,6 +48,14 @@ impl Budget {
 
     fn new(sort: &str, name: &[u8], limit: u32) -> Budget {
         Budget { key: Digest::of_parts(&[sort.as_bytes(), name]).to_string(), limit }
+    }
+}
+
+/// The part of an address that a budget goes by. One customer gets a whole IPv6 /64.
+pub fn network_of(address: IpAddr) -> Vec<u8> {
+    match address.to_canonical() {
+        IpAddr::V4(address) => address.octets().into(),
+        IpAddr::V6(address) => address.octets()[..8].into(),
     }
 }
 

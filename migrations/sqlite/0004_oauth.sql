@@ -1,0 +1,10 @@
+-- OAuth's clients, codes and tokens. `name` is a SHA-256; `expires` is in Unix seconds.
+CREATE TABLE oauth (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    expires INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX oauth_by_expiry ON oauth (kind, expires);
