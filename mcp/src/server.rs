@@ -6,15 +6,15 @@ use std::{
 };
 
 use daybook_domain::{Code, Refusal, withhold_tokens};
-use daybook_tools::{Caller, Catalog, Channel, JsonObject, Tool};
+use daybook_tools::{Caller, Catalog, Channel, Image, JsonObject, Tool};
 use http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         self, CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
-        CompleteResult, GetPromptRequestParams, GetPromptResponse, Implementation, InitializeRequestParams,
-        InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        CompleteResult, ContentBlock, GetPromptRequestParams, GetPromptResponse, Implementation,
+        InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+        ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
         ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
     },
     service::{RequestContext, SubscriptionContext},
@@ -218,7 +218,14 @@ fn to_error(refusal: Refusal) -> ErrorData {
 /// A refusal is a result rather than a protocol error, so that the model reads it and can correct itself.
 fn to_result(outcome: Result<JsonObject, Refusal>) -> CallToolResult {
     match outcome {
-        Ok(result) => CallToolResult::structured(Json::Object(result)),
+        // Some clients show a model only the structured content where there is any, and it would miss the image.
+        Ok(mut result) => match Image::take_from(&mut result) {
+            Some(Image { mime_type, data }) => CallToolResult::success(vec![
+                ContentBlock::text(Json::Object(result).to_string()),
+                ContentBlock::image(data, mime_type),
+            ]),
+            None => CallToolResult::structured(Json::Object(result)),
+        },
         Err(refusal) => CallToolResult::structured_error(json!({ "error": refusal })),
     }
 }

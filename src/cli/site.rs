@@ -35,6 +35,9 @@ pub struct SiteOptions {
     /// Let uploads by URL, webhooks and plugins reach this private host; repeat it, or separate hosts with commas
     #[arg(long, global = true, value_name = "HOST", value_delimiter = ',')]
     allow_host: Vec<AllowedHost>,
+    /// The browser that draws snapshots for agents, or "off" [default: one on the PATH]
+    #[arg(long, global = true, value_name = "PATH")]
+    chromium: Option<PathBuf>,
 }
 
 impl SiteOptions {
@@ -97,6 +100,7 @@ impl SiteOptions {
         let options = Options {
             admin_url: self.admin_url.clone(),
             media_url: self.media_url.clone(),
+            chromium: self.chromium.clone(),
             allowed_hosts: self.allow_host.clone(),
         };
         Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {

@@ -20,8 +20,8 @@ const SCENARIOS = {
   "2025-11-25": [...IN_BOTH, "server-initialize", "ping"],
   "2026-07-28": [...IN_BOTH, "caching", "http-header-validation", "sep-2164-resource-not-found", "server-stateless"],
 };
-/** Checks of server-stateless that call a fixture tool. */
-const NEED_FIXTURES: string[] = [];
+/** The first two call a fixture tool. The third warns that there is no session, which is optional, and ends its scenario. */
+const INAPPLICABLE = ["sep-2575-server-rejects-undeclared-capability", "sep-2575-missing-capability-http-400", "server-sse-multiple-streams-session"];
 
 interface Check {
   id: string;
@@ -50,9 +50,9 @@ test("MCP conformance", { concurrency: 2 }, async (test) => {
     const output = await new Promise((resolve) => execFile(join(PROGRAMS, "conformance"), flags, { env }, (_, ...streams) => resolve(streams.join(""))));
     assert.ok(existsSync(results), String(output));
     const checks = readdirSync(results).flatMap((run) => JSON.parse(readFileSync(join(results, run, "checks.json"), "utf8")) as Check[]);
-    const faults = checks.filter(({ id, status }) => ["FAILURE", "WARNING"].includes(status) && !NEED_FIXTURES.includes(id));
+    const faults = checks.filter(({ id, status }) => ["FAILURE", "WARNING"].includes(status) && !INAPPLICABLE.includes(id));
     assert.deepEqual(faults.map(({ id, errorMessage }) => `${id}: ${errorMessage}`), []);
-    assert.ok(checks.some(({ status }) => status === "SUCCESS"), String(output));
+    assert.ok(checks.some(({ id, status }) => status === "SUCCESS" || INAPPLICABLE.includes(id)), String(output));
   }
 
   const all = Object.entries(SCENARIOS).flatMap(([version, scenarios]) => scenarios.map((scenario) => [version, scenario] as const));

@@ -1,10 +1,12 @@
 //! The list of tools, and the services behind them.
 
 use std::{
+    path::PathBuf,
     sync::{Arc, LazyLock},
     time::Duration,
 };
 
+use daybook_chromium::Chromium;
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
@@ -31,6 +33,8 @@ pub struct Options {
     pub allowed_hosts: Vec<AllowedHost>,
     /// The admin's address, where it does not share the site's.
     pub admin_url: Option<SiteUrl>,
+    /// The browser for snapshots, in place of one on the `PATH`; or `off`.
+    pub chromium: Option<PathBuf>,
 }
 
 /// What tools work with.
@@ -39,6 +43,7 @@ pub struct Services {
     pub blobs: Blobs,
     pub intake: Intake,
     pub outbound: Client,
+    pub chromium: Option<Chromium>,
     pub admin_url: Option<SiteUrl>,
     pub entries: Entries,
     pub search: Arc<Search>,
@@ -84,6 +89,10 @@ impl Catalog {
             blobs,
             intake,
             outbound,
+            chromium: match &options.chromium {
+                Some(program) => (program != "off").then(|| Chromium::at(program.clone())),
+                None => Chromium::find(),
+            },
             admin_url: options.admin_url.clone(),
             entries: Entries::default(),
             search,
@@ -108,6 +117,9 @@ impl Catalog {
     pub async fn close(&self) {
         log_counts(self.writer(), &self.turned_away).await;
         self.writer().close().await;
+        if let Some(chromium) = &self.services.chromium {
+            chromium.close().await;
+        }
     }
 
     pub fn services(&self) -> &Arc<Services> {

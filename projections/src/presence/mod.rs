@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, Notify, watch};
 
-pub use self::questions::{Answer, Asked, Question};
+pub use self::questions::{Answer, Asked, Drawing, Question};
 use crate::history::Who;
 
 /// A browser wakes a tab in the background about once a minute.

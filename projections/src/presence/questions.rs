@@ -2,7 +2,7 @@
 //!
 //! To ask something new, add a [`Question`] here and its handler in the admin's `presence` module.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use daybook_domain::{DocumentId, NodeId, Refusal, UserId};
 use schemars::JsonSchema;
@@ -13,6 +13,7 @@ use tokio::time::{Instant, timeout};
 use super::{Presence, Row, SHARED, check_id, editor_key};
 
 const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE_WITH_DRAWING: Duration = Duration::from_secs(15);
 /// For an answer that another process takes.
 const POLL: Duration = Duration::from_millis(50);
 /// An editor whose browser crashed is listed for a while yet, so the next newest gets a turn.
@@ -23,6 +24,22 @@ const EDITORS_TRIED: usize = 3;
 pub enum Question {
     Selection,
     Open { document_id: DocumentId, node_id: Option<NodeId> },
+    Snapshot(Drawing),
+}
+
+/// A rendered page, and how to photograph it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Drawing {
+    pub html: String,
+    /// The CSS behind each `<link>`, by its `href`.
+    pub stylesheets: BTreeMap<String, String>,
+    pub width: u32,
+    pub height: u32,
+    pub node_id: Option<NodeId>,
+    /// How many pixels earlier snapshots have shown.
+    pub skip: u32,
+    pub max_image_chars: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,11 +63,12 @@ impl Presence {
     pub async fn ask<T: DeserializeOwned>(&self, user: UserId, question: Question) -> Result<Option<T>, Refusal> {
         self.refresh().await?;
         let snapshot = self.snapshot();
+        let patience = if matches!(question, Question::Snapshot(_)) { PATIENCE_WITH_DRAWING } else { PATIENCE };
         for editor in snapshot.editors.iter().filter(|editor| editor.user == user).take(EDITORS_TRIED) {
             let id = ulid::Ulid::generate().to_string();
             let asked = Asked { id: id.clone(), editor_id: editor.id.clone(), question: question.clone() };
-            self.share(&question_key(user, &id), &Row::Asked(user, asked), PATIENCE).await?;
-            if let Some(answer) = self.wait_for(&answer_key(user, &id)).await? {
+            self.share(&question_key(user, &id), &Row::Asked(user, asked), patience).await?;
+            if let Some(answer) = self.wait_for(&answer_key(user, &id), patience).await? {
                 return serde_json::from_str(&answer).map(Some).map_err(|_| {
                     Refusal::unavailable("The editor's answer could not be read.").hint("Ask its user to reload it.")
                 });
@@ -70,8 +88,8 @@ impl Presence {
         self.refresh().await
     }
 
-    async fn wait_for(&self, key: &str) -> Result<Option<String>, Refusal> {
-        let deadline = Instant::now() + PATIENCE;
+    async fn wait_for(&self, key: &str, patience: Duration) -> Result<Option<String>, Refusal> {
+        let deadline = Instant::now() + patience;
         while Instant::now() < deadline {
             _ = timeout(POLL, self.answered.notified()).await;
             if !self.log.presence(key).await?.is_empty() {

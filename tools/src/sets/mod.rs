@@ -17,6 +17,7 @@ mod previews;
 mod publishing;
 mod search;
 mod site;
+mod snapshot;
 mod styles;
 mod writing;
 
@@ -36,6 +37,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("content", writing::tools()),
         ("publishing", publishing::tools()),
         ("site", site::tools()),
+        ("render", vec![snapshot::tool()]),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),
