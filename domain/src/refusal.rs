@@ -154,11 +154,16 @@ pub fn withhold_tokens(text: String) -> String {
     after_tokens.fold(start.to_owned(), |kept, part| kept + TOKEN_PREFIX + "…" + part.trim_start_matches('…'))
 }
 
-/// The known name that `name` most likely means.
+/// The known name that `name` most likely means. A far one is not offered, as an agent would take it.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = excerpt(name, 60).to_lowercase();
-    let scored = known.into_iter().map(|candidate| (strsim::jaro_winkler(&name, &candidate.to_lowercase()), candidate));
-    scored.filter(|(score, _)| *score > 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    let scored = known.into_iter().filter_map(|candidate| {
+        let other = candidate.to_lowercase();
+        let score = strsim::jaro_winkler(&name, &other);
+        let is_part = name.len().min(other.len()) > 2 && (other.contains(&name) || name.contains(&other));
+        (score > 0.8 || is_part || strsim::damerau_levenshtein(&name, &other) < 2).then_some((score, candidate))
+    });
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
 /// At most `chars` characters of a text, with an ellipsis where it was cut.

@@ -306,10 +306,19 @@ impl Site {
         let found = id.parse().ok().or_else(|| Version::ALL.into_iter().find_map(by_slug));
         let Some((id, versions)) = found.and_then(|id| Some((id, self.versions(id)?))) else {
             return Err(Refusal::not_found(format!("There is no document `{}`.", crate::excerpt(id, 60)))
-                .hint("site_list_documents lists the pages, templates and components with their ids."));
+                .hint("site_list_documents lists the pages, templates and components with their ids. The home page is `index`."));
         };
         match versions.any().filter(|document| !kinds.contains(&document.kind)) {
-            Some(other) => Err(Refusal::invalid(format!("This tool does not work on the {} {id}.", other.kind))),
+            Some(other) => {
+                Err(Refusal::invalid(format!("This tool does not work on the {} {id}.", other.kind)).hint(match other
+                    .kind
+                {
+                    DocumentKind::Entry => "Use content_get_document and the other content_ tools for an entry.",
+                    DocumentKind::Stylesheet => "Use site_read_styles and site_apply_css for a stylesheet.",
+                    DocumentKind::Media => "Use list_media and media_update for a file.",
+                    _ => "Nothing was saved. Give the id of another kind of document.",
+                }))
+            }
             None => Ok((id, versions)),
         }
     }

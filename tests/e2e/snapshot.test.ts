@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { newVisitor, signIn } from "./harness/admin.ts";
+import { signIn } from "./harness/admin.ts";
 import { findChromium, launchBrowser } from "./harness/browser.ts";
 import { startDaybook } from "./harness/daybook.ts";
 import { call, connectAgent, type McpClient } from "./harness/mcp.ts";
@@ -93,7 +93,8 @@ test("without Chromium the tool says what to install, or uses the owner's open a
   await buildMenu(agent, await listen(test, (_, response) => response.end()));
   await assert.rejects(look(agent, {}), /unavailable.*install Chromium/);
 
-  const page = await newVisitor(test, browser, daybook, { bypassCSP: false });
+  // The admin's policy rightly blocks the page's files on other hosts, which `newVisitor` would count as faults.
+  const page = await browser.newPage({ baseURL: daybook.url });
   const announced = page.waitForResponse(/editor_announce/);
   await signIn(page);
   await announced;

@@ -26,6 +26,8 @@ export interface Tools { audit_verify: { input: { checkpoint?: string; maxBytes?
 
 export interface Tools { batch: { input: { calls: Array<{ tool: string; arguments?: Record<string, unknown> }>; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { results: Array<Record<string, unknown>> } } }
 
+export interface Tools { connector_authorize: { input: { callback: string; label: string; preset?: string; capabilities?: Array<string>; days?: number; noExpiry?: boolean; rate?: number; propose?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { connectorId: string } } }
+
 export interface Tools { connector_create: { input: { label: string; preset?: string; capabilities?: Array<string>; days?: number; noExpiry?: boolean; rate?: number; propose?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { connectorId: string; token: string; mcpUrl: string; expiresAt: string | null } } }
 
 export interface Tools { connector_list: { input: { at?: number; maxBytes?: number }; output: { connectors: Array<{ id: string; label: string; owner: string; status: "active" | "expired" | "revoked"; capabilities: Array<string>; rate: number; propose: boolean; createdAt: string; expiresAt: string | null; lastUsedAt: string | null }>; presets: Array<{ name: string; capabilities: Array<string> }> } } }
@@ -66,7 +68,7 @@ export interface Tools { content_set_document_status: { input: { documentId: str
 
 export interface Tools { create_snapshot: { input: { name: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { name: string } } }
 
-export interface Tools { editor_announce: { input: { editorId: string; documentId?: string; nodeIds?: Array<string>; idleMs?: number; closed?: boolean; maxBytes?: number }; output: { present: Array<{ actor: { kind: string; id: string | null; name: string }; editorId?: string | null; documentId?: string | null; nodeIds: Array<string> }>; questions: Array<{ id: string; editorId: string; question: { ask: "selection" } | { ask: "open"; documentId: string; nodeId: string | null } }> } } }
+export interface Tools { editor_announce: { input: { editorId: string; documentId?: string; nodeIds?: Array<string>; idleMs?: number; closed?: boolean; maxBytes?: number }; output: { present: Array<{ actor: { kind: string; id: string | null; name: string }; editorId?: string | null; documentId?: string | null; nodeIds: Array<string> }>; questions: Array<{ id: string; editorId: string; question: { ask: "selection" } | { ask: "open"; documentId: string; nodeId: string | null } | { ask: "snapshot"; html: string; stylesheets: Record<string, string>; width: number; height: number; nodeId: string | null; skip: number; maxImageChars: number } }> } } }
 
 export interface Tools { editor_answer: { input: { questionId: string; answer?: Record<string, unknown>; maxBytes?: number }; output: Record<string, unknown> } }
 
@@ -165,6 +167,8 @@ export interface Tools { site_read_styles: { input: { format?: "full" | "summary
 export interface Tools { site_remove_class: { input: { nodeId: string; classId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
 
 export interface Tools { site_rename_node: { input: { nodeId: string; label?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
+
+export interface Tools { site_render_snapshot: { input: { documentId: string; breakpointId?: string; nodeId?: string; cursor?: string; maxBytes?: number }; output: { width: number; pageHeight: number; area: Array<number>; warnings: Array<string>; nodes: Array<{ uid: string; tag: string; box: Array<number> }>; nodesLeftOut?: number | null; next?: string | null; image: { mimeType: string; data: string } } } }
 
 export interface Tools { site_replace_node_html: { input: { nodeId: string; html: string; baseHtml?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
 

@@ -39,6 +39,8 @@ async function answer(question: Question): Promise<object> {
   switch (question.ask) {
     case "selection":
       return showing.get();
+    case "snapshot":
+      return (await import("../snapshot/take")).takeSnapshot(question);
     case "open":
       void flush().catch(() => {});
       if (showing.get().documentId !== question.documentId) navigate(`/admin/pages/${question.documentId}`);

@@ -67,7 +67,11 @@ pub(super) fn tools() -> Vec<Tool> {
         revert::decide,
     );
     let create_snapshot = Tool::command(
-        ("create_snapshot", EDITS, "Names the site as it is now, to restore later. It copies nothing and is free."),
+        (
+            "create_snapshot",
+            EDITS,
+            "Names the site as it is now, to restore later. For a picture of a page, use site_render_snapshot.",
+        ),
         restore::create_snapshot,
     );
     let list_snapshots = Tool::async_query(

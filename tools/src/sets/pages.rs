@@ -49,7 +49,7 @@ pub(super) fn tools() -> Vec<Tool> {
         (
             "site_delete_page",
             &[PagesEdit],
-            "Deletes a page. A live page goes offline at once, which needs publishing rights.",
+            "Deletes a page, template or component. A live one goes offline at once, which needs publishing rights.",
         ),
         pages::delete_page,
     );

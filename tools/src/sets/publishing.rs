@@ -11,7 +11,8 @@ pub(super) fn tools() -> Vec<Tool> {
             "site_publish",
             &[PagesPublish],
             "Makes drafts live, all at once, and gives their URLs. Nothing is public until then. What they need and \
-             was never published joins them; `left` lists changes that are still not live.",
+             was never published joins them; `left` lists changes that are still not live. An entry, such as a post, \
+             goes live only if you name it.",
         ),
         publishing::publish,
     );

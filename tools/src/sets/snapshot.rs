@@ -153,7 +153,7 @@ fn drawing(reading: &Reading, input: &RenderSnapshot) -> Result<(Drawing, Vec<St
     let stylesheets = RefCell::new(BTreeMap::new());
     let asset_href = &|sheet: &Arc<Document>| {
         let href = format!("/_assets/{}.css", sheet.id());
-        stylesheets.borrow_mut().insert(href.clone(), styles::for_browsers(sheet));
+        stylesheets.borrow_mut().insert(href.clone(), styles::for_any_address(sheet));
         href
     };
     let sources = &Sources::sharing(site, Version::Draft, &reading.services.entries);

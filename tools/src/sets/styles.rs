@@ -46,8 +46,8 @@ pub(super) fn tools() -> Vec<Tool> {
         (
             "site_set_scale_tokens",
             &[SiteStyleEdit],
-            "Defines `--font-slug`, and fluid scales `--text-xs` … `4xl` and `--space-3xs` … `3xl`. `{}` gives a usual \
-             scale.",
+            "Defines `--font-slug`, and fluid scales `--text-xs` … `4xl` and `--space-3xs` … `3xl`. For a usual scale, \
+             give `text` or `space` as {}.",
         ),
         styles::set_scale_tokens,
     );
