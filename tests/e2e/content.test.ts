@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, openAdmin } from "./harness/admin.ts";
+import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
 import { call } from "./harness/mcp.ts";
-import { button, createEntry, entryOf, eventually, openId, photo } from "./harness/writing.ts";
+import { button, createEntry, entryOf, eventually, joinAs, openId, photo } from "./harness/writing.ts";
 
 test("a long list is scrolled, narrowed, sorted and changed in bulk, and its address holds the view", async (context) => {
   const admin = await openAdmin(context);
@@ -72,6 +72,19 @@ test("a collection is built, and an entry takes a value of every type", async (c
   await addField("Add a field", "Unit price", "Money");
   await addField("Add a field", "Steps", "Repeater");
   await addField("Add a field to steps", "Action", "Text");
+  await button(page, "Unit price").click();
+  await dialog.getByLabel("Minimum amount").fill("nothing");
+  await button(dialog, "Save").click();
+  await dialog.getByRole("alert").waitFor();
+  await dialog.getByLabel("Minimum amount").fill("1");
+  await button(dialog, "Save").click();
+  await button(page, "Actions for Steps").click();
+  await page.getByRole("menuitem", { name: "Move up" }).click();
+  const schema = async () => (await call<{ collections: { slug: string; fields: object[] }[] }>(agent, "content_list_collections", {})).collections.find(({ slug }) => slug === "recipes");
+  await eventually(async () => (await schema())?.fields.slice(1), [
+    { name: "steps", type: "repeater", fields: [{ name: "action", type: "text" }] },
+    { name: "unitPrice", type: "money", min: "1", currency: "EUR" },
+  ]);
   await assertAccessible(page);
   const types = { count: "number", vegan: "boolean", picked: "date", served: "dateTime", source: "url", contact: "email", embed: "html", data: "json", notes: "markdown", picture: "media" };
   const more = [{ name: "level", type: "select", choices: ["Easy", "Hard"] }, { name: "story", type: "relation", target: "posts" }];
@@ -112,6 +125,29 @@ test("a collection is built, and an entry takes a value of every type", async (c
   await row(2).getByLabel("Action").fill("Whisk hard");
   await button(row(2), "Move up").click();
   await eventually(async () => (await stored()).steps, [{ ...steps[1], action: "Whisk hard" }, steps[0]]);
+});
+
+test("records are for those who may read them, and a reader is offered no change", async (context) => {
+  const admin = await openAdmin(context, { colorScheme: "dark" });
+  if (!admin) return;
+  const { browser, daybook, page, agent } = admin;
+  await call(agent, "content_set_collection", { slug: "messages", records: true, fields: [{ name: "name", type: "text" }, { name: "message", type: "longText" }] });
+  await createEntry(agent, { name: "A visitor", message: "<b>Do you ship?</b>" }, { collection: "messages" });
+  await createEntry(agent, { title: "To read", body: "Only words." });
+  await page.goto("/admin/content/messages");
+  await page.getByRole("cell", { name: "<b>Do you ship?</b>" }).waitFor();
+  await assertAccessible(page);
+
+  const reader = await newVisitor(context, browser, daybook);
+  await joinAs("designer", reader, daybook);
+  await reader.goto("/admin/content");
+  await reader.getByRole("link", { name: "To read" }).waitFor();
+  assert.deepEqual(await reader.getByRole("navigation", { name: "Collections" }).getByRole("link").allInnerTexts(), ["Posts"]);
+  assert.equal(await button(reader, "New post").or(reader.getByRole("checkbox")).count(), 0);
+  await reader.getByRole("link", { name: "To read" }).click();
+  await reader.locator("[contenteditable=false]").getByText("Only words.").waitFor();
+  assert.equal(await button(reader, "Publish").count(), 0);
+  assert.ok(!(await reader.getByLabel("Slug").isEditable()));
 });
 
 test("files are dropped, described, traced, replaced and deleted", async (context) => {

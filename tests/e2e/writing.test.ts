@@ -4,9 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
-import { PASSWORD } from "./harness/daybook.ts";
 import { call } from "./harness/mcp.ts";
-import { button, createEntry, entryOf, eventually, openId, photo, saved, selectWord } from "./harness/writing.ts";
+import { button, createEntry, entryOf, eventually, joinAs, openId, photo, saved, selectWord } from "./harness/writing.ts";
 
 const ODD_MARKDOWN = `Brewing _notes_ with \\*stars\\* and a speling slip,[^1]
 wrapped by hand.
@@ -173,11 +172,8 @@ test("a client writes and publishes on a phone, and sees no more than their role
   if (!admin) return;
   const { browser, agent, daybook } = admin;
   const id = await createEntry(agent, { title: "<img src=x onerror=alert(1)> and a title that is far too long for one line", body: ODD_MARKDOWN });
-  const { link } = JSON.parse(daybook.run("call", "user_invite", JSON.stringify({ email: "client@example.test", name: "Client", role: "client" }))) as { link: string };
   const page = await newVisitor(context, browser, daybook, { viewport: { width: 375, height: 700 }, isMobile: true, hasTouch: true, colorScheme: "dark" });
-  await page.goto(daybook.url + new URL(link).pathname + new URL(link).hash);
-  await page.getByLabel("Password").first().fill(PASSWORD);
-  await page.keyboard.press("Enter");
+  await joinAs("client", page, daybook);
   await button(page, "Menu").tap();
   await page.getByRole("link", { name: "Content", exact: true }).tap();
   const overflowing = () => page.evaluate(() => [...document.querySelectorAll("html, main, .entry-table, header")].filter((box) => box.scrollWidth > box.clientWidth).length);
@@ -199,4 +195,70 @@ test("a client writes and publishes on a phone, and sees no more than their role
   await button(page, "View").waitFor();
   const { status, fields } = await entryOf(agent, id);
   assert.deepEqual([status, fields.excerpt, fields.body], ["published", "From a phone", ODD_MARKDOWN.replace("Pour", "Pour slowly")]);
+});
+
+test("when two change the same word the writer chooses, and no one publishes what they have not seen", async (context) => {
+  const admin = await openAdmin(context);
+  if (!admin) return;
+  const { page, agent } = admin;
+  const id = await createEntry(agent, { title: "Contested", body: "The tea is green today." });
+  const stored = async () => (await entryOf(agent, id)).fields.body;
+  const body = page.getByRole("textbox", { name: "Body" });
+  await page.goto(`/admin/content/posts/${id}`);
+  await body.waitFor();
+  /** The agent writes while the page hears nothing of it. */
+  async function unheard(fields: object, meanwhile: () => Promise<void>) {
+    await page.route("**/content_get_document", (route) => route.abort());
+    await call(agent, "content_set_document_fields", { documentId: id, fields, baseSeq: (await entryOf(agent, id)).seq });
+    await meanwhile();
+    await page.unroute("**/content_get_document");
+  }
+  const retype = (word: string, typed: string, choice: string) => async () => {
+    await selectWord(body, word);
+    await page.keyboard.insertText(typed);
+    await button(page, choice).waitFor();
+  };
+
+  await unheard({ body: "The tea is black today." }, retype("green", "white", "Keep theirs"));
+  await button(page, "Keep theirs").click();
+  await body.getByText("The tea is black today.").waitFor();
+  await unheard({ body: "The tea is red today." }, retype("black", "yellow", "Keep mine"));
+  await button(page, "Keep mine").click();
+  await eventually(stored, "The tea is yellow today.");
+
+  await unheard({ excerpt: "Not yet seen" }, async () => {
+    await button(page, "Publish").click();
+    await page.getByText("which you have not seen").waitFor();
+  });
+  assert.equal((await entryOf(agent, id)).status, "draft");
+
+  await call(agent, "content_delete_document", { documentId: id });
+  await button(page, "Bring it back").click();
+  await body.getByText("The tea is yellow today.").waitFor();
+});
+
+test("pasted Markdown, tables, tasks and code are written with the keyboard alone", async (context) => {
+  const admin = await openAdmin(context);
+  if (!admin) return;
+  const { page, agent } = admin;
+  const id = await createEntry(agent, { title: "Keys" });
+  const body = page.getByRole("textbox", { name: "Body" });
+  await page.goto(`/admin/content/posts/${id}`);
+  await body.focus();
+  await body.evaluate((text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "## Pasted\n\nWith **bold** words");
+    text.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  });
+  await page.keyboard.type(".[^1]\n/table\n");
+  for (const cell of ["A", "B", "C", "1"]) await page.keyboard.type(cell).then(() => page.keyboard.press("Tab"));
+  await page.keyboard.type("\n\n/task\nDone");
+  await page.keyboard.press("Control+Enter");
+  await page.keyboard.type("\nOpen\n\n```brew");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("sh\n\n\n\n[^1]: A note");
+  await eventually(
+    async () => (await entryOf(agent, id)).fields.body,
+    "## Pasted\n\nWith **bold** words.[^1]\n\n| A | B | C |\n| --- | --- | --- |\n| 1 |  |  |\n\n- [x] Done\n- [ ] Open\n\n```sh\nbrew\n```\n\n[^1]: A note",
+  );
 });

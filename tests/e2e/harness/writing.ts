@@ -6,6 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 
 import type { Locator, Page } from "playwright-core";
 
+import { type Daybook, PASSWORD } from "./daybook.ts";
 import { call, type McpClient } from "./mcp.ts";
 
 interface Entry {
@@ -28,6 +29,15 @@ export const saved = (page: Page) => page.locator(".save-status[data-status=save
 
 export async function createEntry(agent: McpClient, fields: object, rest: object = {}): Promise<string> {
   return (await call<{ documentId: string }>(agent, "content_create_document", { collection: "posts", fields, ...rest })).documentId;
+}
+
+/** Invites someone with this role, and signs them in on the page. */
+export async function joinAs(role: string, page: Page, daybook: Daybook) {
+  const { link } = JSON.parse(daybook.run("call", "user_invite", JSON.stringify({ email: `${role}@example.test`, name: role, role }))) as { link: string };
+  await page.goto(daybook.url + new URL(link).pathname + new URL(link).hash);
+  await page.getByLabel("Password").first().fill(PASSWORD);
+  await page.keyboard.press("Enter");
+  await page.locator(".frame").waitFor();
 }
 
 /** Waits until `read` gives what is expected. */
