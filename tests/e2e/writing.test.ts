@@ -52,6 +52,10 @@ test("a writer's day: write, illustrate, publish, schedule, translate, delete an
   await page.getByLabel("Tags").pressSequentially("Tea,Spring\n");
   await assertAccessible(page);
 
+  await button(page, "Preview").click();
+  await page.frameLocator("iframe").getByRole("link", { name: "year" }).waitFor();
+  await button(page, "Close").click();
+
   await selectWord(body, "sweet", "after");
   await page.keyboard.type(" indeed");
   await button(page, "Publish").click();
@@ -201,7 +205,8 @@ test("when two change the same word the writer chooses, and no one publishes wha
   const admin = await openAdmin(context);
   if (!admin) return;
   const { page, agent } = admin;
-  const id = await createEntry(agent, { title: "Contested", body: "The tea is green today." });
+  const long = (colour: string) => `${"A long opening. ".repeat(200)}The tea is ${colour} today.`;
+  const id = await createEntry(agent, { title: "Contested", body: long("green") });
   const stored = async () => (await entryOf(agent, id)).fields.body;
   const body = page.getByRole("textbox", { name: "Body" });
   await page.goto(`/admin/content/posts/${id}`);
@@ -219,18 +224,21 @@ test("when two change the same word the writer chooses, and no one publishes wha
     await button(page, choice).waitFor();
   };
 
-  await unheard({ body: "The tea is black today." }, retype("green", "white", "Keep theirs"));
+  await unheard({ body: long("black") }, retype("green", "white", "Keep theirs"));
+  await eventually(() => page.getByRole("dialog").locator("mark").allInnerTexts(), ["black", "white"]);
   await button(page, "Keep theirs").click();
   await body.getByText("The tea is black today.").waitFor();
-  await unheard({ body: "The tea is red today." }, retype("black", "yellow", "Keep mine"));
+  await unheard({ body: long("red") }, retype("black", "yellow", "Keep mine"));
   await button(page, "Keep mine").click();
-  await eventually(stored, "The tea is yellow today.");
+  await eventually(stored, long("yellow"));
 
   await unheard({ excerpt: "Not yet seen" }, async () => {
     await button(page, "Publish").click();
     await page.getByText("which you have not seen").waitFor();
   });
   assert.equal((await entryOf(agent, id)).status, "draft");
+
+  await eventually(() => page.getByLabel("Excerpt").inputValue(), "Not yet seen");
 
   await call(agent, "content_delete_document", { documentId: id });
   await button(page, "Bring it back").click();

@@ -2,7 +2,7 @@
 
 import { diffWordsWithSpace } from "diff";
 
-import type { ApiError } from "../data";
+import { type ApiError, useQuery } from "../data";
 import { discardRefused, type OutboxEntry, sendAgain } from "../data/outbox";
 import { Button, CopyButton, Dialog, Snippet, Time } from "../kit";
 
@@ -14,9 +14,14 @@ interface Conflict {
   current?: string;
 }
 
-export function RefusedEdit({ entry: { typed }, refusal }: { entry: OutboxEntry; refusal: ApiError }) {
+/** Of a long stretch that both versions share, only the ends help to place a difference. */
+const shortened = (text: string) => (text.length > 400 ? `${text.slice(0, 120)} … ${text.slice(-120)}` : text);
+
+export function RefusedEdit({ entry: { typed, field }, refusal }: { entry: OutboxEntry; refusal: ApiError }) {
   const conflicts = (refusal.details.conflicts ?? []) as Conflict[];
   const [first] = conflicts;
+  const read = useQuery("content_get_document", first && field ? { documentId: field.documentId } : null, { on: () => false }).data;
+  const whole = read && field && conflicts.every(({ seq }) => seq <= read.seq) ? read.fields[field.name] : undefined;
   if (!first) {
     const footer = (
       <>
@@ -31,10 +36,10 @@ export function RefusedEdit({ entry: { typed }, refusal }: { entry: OutboxEntry;
     );
   }
 
-  const current = typeof refusal.details.current === "string" ? refusal.details.current : first.current;
+  const current = [whole, refusal.details.current, first.current].find((text) => typeof text === "string");
   const parts = typed !== undefined && current !== undefined ? diffWordsWithSpace(current, typed, { maxEditLength: 1_000 }) : undefined;
   const marked = (side: "added" | "removed") =>
-    parts?.map((part, index) => (part[side] ? <mark key={index}>{part.value}</mark> : !part.added && !part.removed && part.value));
+    parts?.map((part, index) => (part[side] ? <mark key={index}>{part.value}</mark> : !part.added && !part.removed && shortened(part.value)));
   const footer = (
     <>
       <Button onClick={discardRefused}>Keep theirs</Button>

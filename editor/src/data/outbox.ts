@@ -30,6 +30,8 @@ export interface SendOptions {
   ownBase?: string;
   /** What the user typed. If the command is refused, this is shown to them instead of being dropped. */
   typed?: string;
+  /** The field of an entry that `typed` is for. A refusal holds only the start of a long value, so it is read again. */
+  field?: { documentId: string; name: string };
   /** The caller shows a refusal itself, unless it is a conflict. */
   quiet?: boolean;
 }

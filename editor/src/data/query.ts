@@ -10,6 +10,7 @@ import { onFrame, streamIsLive } from "./stream";
 
 /** A burst of frames causes at most one read in this time. */
 const PAUSE_MS = 120;
+const RETRY_MS = 2_000;
 const REMEMBERED = 60;
 
 export interface Query<Data> {
@@ -33,6 +34,7 @@ class Read {
   private running?: Promise<void>;
   private queued?: Promise<void>;
   private pause?: Promise<void>;
+  private retry?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly load: () => Promise<unknown>) {}
 
@@ -45,10 +47,15 @@ class Read {
       });
       return this.queued;
     }
+    clearTimeout(this.retry);
     this.pause = new Promise((resume) => setTimeout(resume, PAUSE_MS));
     const answered = this.load().then(
       (data) => this.state.set({ data }),
-      (error: { isTemporary?: boolean }) => this.state.set({ data: error.isTemporary ? this.state.get().data : undefined, error }),
+      (error: { isTemporary?: boolean }) => {
+        this.state.set({ data: error.isTemporary ? this.state.get().data : undefined, error });
+        // No later frame may come to prompt another read, and the view would stay behind.
+        if (error.isTemporary) this.retry = setTimeout(() => this.views > 0 && void this.refresh(), RETRY_MS);
+      },
     );
     this.running = Promise.all([answered, this.pause]).then(() => (this.running = undefined));
     return answered;

@@ -1,6 +1,6 @@
 // The page that is written on: cover, title, body and the fields that need room.
 
-import { type KeyboardEvent, useDeferredValue, useMemo, useRef } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 
 import { exactTime, Notice, plural } from "../../kit";
 import { type FieldDefinition, labelOf, titleOf } from "../collections";
@@ -11,6 +11,9 @@ import { useDraft, useValue } from "./draft";
 import { layoutOf } from "./layout";
 
 const WORDS_A_MINUTE = 230;
+
+/** Addresses and tags are not words. */
+const countWords = (markdown: string) => markdown.replace(/\]\([^()\s]*\)|<[^<>\n]*>/g, "").match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}'’-]*/gu)?.length ?? 0;
 
 export function Sheet() {
   const { collection, entry, readOnly } = useDraft();
@@ -59,8 +62,11 @@ function Title({ field, onEnter }: { field: FieldDefinition; onEnter: () => void
 function Body({ field }: { field: FieldDefinition }) {
   const { text, error } = useValue(field.name);
   const [mode, setMode] = useMode();
-  const settled = useDeferredValue(text);
-  const words = useMemo(() => settled.replace(/\]\([^)\s]*\)|<[^>\n]*>/g, "").match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}'’-]*/gu)?.length ?? 0, [settled]);
+  const [words, setWords] = useState(() => countWords(text));
+  useEffect(() => {
+    const pause = setTimeout(() => setWords(countWords(text)), 250);
+    return () => clearTimeout(pause);
+  }, [text]);
   return (
     <div className="sheet-body">
       <MarkdownText path={field.name} label={labelOf(field)} mode={mode} />

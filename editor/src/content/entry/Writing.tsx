@@ -17,6 +17,7 @@ import { DraftContext, shownOver } from "./draft";
 import { editsOf } from "./edits";
 import { EntryMenu } from "./EntryMenu";
 import { SIDE_PANELS } from "./panels";
+import { Preview } from "./Preview";
 import { Publishing } from "./Publishing";
 import { Saving } from "./Saving";
 import { Sheet } from "./Sheet";
@@ -100,6 +101,7 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
               <span className="truncate">{theirs.actor.name}, <Time at={theirs.at} /></span>
             </span>
           )}
+          <Preview />
           <Publishing />
           <EntryMenu />
           {panels.map(({ label, icon }) => <IconButton key={label} label={label} icon={icon} aria-pressed={label === opened} onClick={() => toggle(label)} />)}

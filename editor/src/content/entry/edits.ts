@@ -4,6 +4,7 @@
 // with what others did meanwhile. Once it is saved and read back, the field shows the server's value again.
 
 import { ApiError, onFlush, send, session } from "../../data";
+import type { SendOptions } from "../../data/outbox";
 import { messageOf, toast } from "../../kit";
 import { createStore } from "../../kit/store";
 
@@ -77,7 +78,7 @@ export class Edits {
   };
 
   /** Sends values that no input shows meanwhile, such as the order of rows. */
-  async send(fields: Edit["fields"], baseSeq: number, options?: { coalesce: string; typed?: string }) {
+  async send(fields: Edit["fields"], baseSeq: number, options?: Omit<SendOptions, "baseSeq">) {
     const { seq } = await send("content_set_document_fields", { documentId: this.documentId, fields }, { baseSeq, quiet: true, ...options });
     this.seqs.push(seq);
     return seq;
@@ -86,7 +87,9 @@ export class Edits {
   private async deliver(path: string, { value, fields, baseSeq }: Edit) {
     let outcome: Partial<Edit> | undefined;
     try {
-      outcome = { savedAt: await this.send(fields, baseSeq, { coalesce: `${this.documentId} ${path}`, typed: typeof value === "string" ? value : undefined }) };
+      const { documentId } = this;
+      const typed = typeof value === "string" ? value : undefined;
+      outcome = { savedAt: await this.send(fields, baseSeq, { coalesce: `${documentId} ${path}`, typed, field: { documentId, name: path } }) };
     } catch (error) {
       // A conflict ends here only when the user has chosen the other version.
       outcome = error instanceof ApiError && error.details.conflicts ? undefined : { error: messageOf(error) };

@@ -1,16 +1,14 @@
 // The table. It draws only the rows in view, and reads only the two pages that they can be on.
 
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown, ArrowUp, Check } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
+import { ArrowDown, ArrowUp } from "lucide-react";
+import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState } from "react";
 
-import { StatusChip } from "../../app";
 import { call } from "../../data";
-import { Chip, ErrorNotice, exactTime, Time, toastError } from "../../kit";
-import { Thumbnail } from "../../media";
-import { type Collection, type FieldDefinition, isLong, itemsOf, labelOf, type Listed, nameOf, titleField, titleOf } from "../collections";
+import { ErrorNotice, toastError } from "../../kit";
+import { type Collection, isLong, labelOf, nameOf, titleField } from "../collections";
 import type { Selection } from "./BulkActions";
+import { EntryRow } from "./EntryRow";
 import { columnsOf, type Listing, type Page, PAGE_ROWS, usePage } from "./view";
 
 const ROW_HEIGHT = 52;
@@ -53,7 +51,7 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
     lastTicked.current = undefined;
   }, [view]);
 
-  const { picture, columns } = columnsOf(collection);
+  const { columns } = columnsOf(collection);
   const title = titleField(collection);
   const columnCount = columns.length + 2 + Number(Boolean(selecting)) + Number(!collection.records);
   const { isAll = false, ids = new Set<string>() } = selecting?.selection ?? {};
@@ -66,6 +64,10 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
     for (const row of ticked) next[ids.has(id) ? "delete" : "add"](row.id);
     selecting?.select({ isAll, ids: next });
   }
+
+  const latestTick = useRef(tick);
+  useEffect(() => void (latestTick.current = tick));
+  const onTick = useCallback((...click: Parameters<typeof tick>) => void latestTick.current(...click).catch(toastError), []);
 
   function header(label: string, key: string | undefined, className: string, descendsFirst = false) {
     const order = sort === key ? "ascending" : sort === `-${key}` ? "descending" : undefined;
@@ -81,27 +83,7 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
     const page = pages.find(({ offset, rows }) => rows[index - offset]);
     const entry = page?.rows[index - page.offset];
     if (!page || !entry) return <tr key={index} aria-rowindex={index + 2} aria-busy><td colSpan={columnCount}><i className="row-skeleton" /></td></tr>;
-    const file = picture && page.media.find(({ id }) => id === itemsOf(entry.fields[picture.name])[0]);
-    const isSelected = isAll !== ids.has(entry.id);
-    return (
-      <tr key={index} aria-rowindex={index + 2} data-selected={isSelected || undefined}>
-        {selecting && (
-          <td className="tick">
-            <label><input type="checkbox" aria-label={`Select ${titleOf(entry)}`} checked={isSelected} readOnly onClick={(event) => void tick(event, index, entry.id).catch(toastError)} /></label>
-          </td>
-        )}
-        <td>
-          <div className="row entry-name">
-            {picture && (file ? <Thumbnail file={file} /> : <span className="thumbnail" aria-hidden data-letter={Array.from(titleOf(entry))[0]} />)}
-            <Link className="row-link truncate" href={`/content/${collection.slug}/${entry.id}`}>{titleOf(entry)}</Link>
-            {entry.locale && <Chip>{entry.locale}</Chip>}
-          </div>
-        </td>
-        {columns.map((field) => <td key={field.name} className="wide-only soft">{cell(field, entry, page)}</td>)}
-        {!collection.records && <td><StatusChip status={entry.status} /></td>}
-        <td className="wide-only faint">{entry.updatedAt && <Time at={entry.updatedAt} />}</td>
-      </tr>
-    );
+    return <EntryRow key={index} index={index} collection={collection} entry={entry} page={page} isSelected={isAll !== ids.has(entry.id)} onTick={selecting && onTick} />;
   }
 
   return (
@@ -137,30 +119,6 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
       </table>
     </div>
   );
-}
-
-function cell(field: FieldDefinition, { fields }: Listed, { entries }: Page): ReactNode {
-  const items = itemsOf(fields[field.name]);
-  const [value] = items;
-  if (value === undefined) return null;
-  switch (field.type) {
-    case "boolean":
-      return value === "true" && <Check role="img" aria-label="Yes" />;
-    case "money":
-      return new Intl.NumberFormat(undefined, { style: "currency", currency: field.currency, maximumFractionDigits: 18 }).format(value as `${number}`);
-    case "date":
-      return new Date(`${value}T00:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
-    case "dateTime":
-      return exactTime(value);
-    case "select":
-    case "multiSelect":
-    case "relation": {
-      const name = (item: string) => (field.type === "relation" ? titleOf(entries.find(({ id }) => id === item) ?? { title: "Unavailable" }) : item);
-      return <div className="row tags">{items.slice(0, 2).map((item) => <Chip key={item}>{name(item)}</Chip>)}{items.length > 2 && <span className="small">+{items.length - 2}</span>}</div>;
-    }
-    default:
-      return value.replace(/\[\[elided .*/s, "…");
-  }
 }
 
 /** The arrow keys go to the same control in the next row. */
