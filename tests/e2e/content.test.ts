@@ -22,6 +22,9 @@ test("a long list is scrolled, narrowed, sorted and changed in bulk, and its add
   await page.locator(".entry-table").evaluate((table) => table.scrollTo(0, table.scrollHeight));
   await eventually(() => titles.last().innerText(), "Tea 599");
   assert.ok((await titles.count()) < 50, "only the rows in view are drawn");
+  await page.getByRole("link", { name: "Tea 595" }).click();
+  await page.getByRole("link", { name: "Back to Teas" }).click();
+  await eventually(() => titles.last().innerText(), "Tea 599");
 
   await button(page, "Filter").click();
   await page.getByLabel("Field", { exact: true }).selectOption("price");

@@ -142,6 +142,16 @@ test("an agent's edits arrive around the caret, and nothing typed is lost to a c
   await page.keyboard.type(" known");
   await eventually(stored, "# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast words.");
 
+  await page.getByRole("radio", { name: "Markdown" }).click();
+  await selectWord(page.locator(".cm-content"), "Last", "after");
+  const sentence = " of all, typed while the agent goes on working,";
+  const agentWorks = async () => {
+    for (const [old, next] of [["longer", "wider"], ["wider", "deeper"], ["deeper", "longer"]] as const) await replace(old, next);
+  };
+  await Promise.all([page.keyboard.type(sentence, { delay: 20 }), agentWorks()]);
+  await eventually(stored, `# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast${sentence} words.`);
+  await page.getByRole("radio", { name: "Rich text" }).click();
+
   const excerpt = page.getByLabel("Excerpt");
   await excerpt.focus();
   await excerpt.evaluate((input: HTMLTextAreaElement) => input.setSelectionRange(7, 7));

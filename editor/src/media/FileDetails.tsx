@@ -1,10 +1,11 @@
 // One file: how it looks, its texts, where it is used, and replacing, publishing and deleting it.
 
-import { ArrowUpRight, FileText, PenLine, RefreshCw, Trash2 } from "lucide-react";
+import { ArrowUpRight, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 
 import { StatusChip } from "../app";
+import { KINDS } from "../app/documents";
 import { command, flush, send, type ToolOutput, useCan, useQuery } from "../data";
 import { Button, CopyButton, Dialog, ErrorNotice, Field, Input, LinkButton, Loaded, Notice, plural, Textarea, toast, toastError } from "../kit";
 import { useStore } from "../kit/store";
@@ -115,12 +116,13 @@ function Uses({ uses, next }: Listing) {
       <ul className="file-uses">
         {uses.map(({ id, kind, title, versions }) => {
           const href = kind === "entry" ? `/content/${id}` : ["page", "template", "component"].includes(kind) && `/pages/${id}`;
+          const { icon: Icon, label } = KINDS[kind];
           const name = typeof title === "string" ? title || "Untitled" : "Something that you cannot open";
           return (
             <li key={id} className="row">
-              {kind === "entry" ? <PenLine aria-hidden /> : <FileText aria-hidden />}
+              <Icon aria-hidden />
               {href && typeof title === "string" ? <Link className="row-link grow truncate" href={href}>{name}</Link> : <span className="grow truncate">{name}</span>}
-              <span className="faint small">{kind} · {versions.join(", ")}</span>
+              <span className="faint small">{label} · {versions.join(", ")}</span>
             </li>
           );
         })}

@@ -9,6 +9,7 @@ import { call, command, flush } from "../../data";
 import { Button, FormDialog, Menu, MenuItem, toast, toastError } from "../../kit";
 import { titleOf, useRights } from "../collections";
 import { bringBack } from "../list/DeletedEntries";
+import { listAddress } from "../list/places";
 import { useDraft } from "./draft";
 
 export function EntryMenu() {
@@ -31,7 +32,7 @@ export function EntryMenu() {
   }
   async function remove() {
     await call("content_delete_document", { documentId });
-    navigate(`/content/${collection.slug}`, { replace: true });
+    navigate(listAddress(collection.slug), { replace: true });
     toast(`Deleted “${titleOf(entry)}”`, { action: collection.records ? undefined : { label: "Undo", run: () => bringBack(documentId) } });
   }
 

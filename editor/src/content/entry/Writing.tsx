@@ -13,6 +13,7 @@ import { useStore } from "../../kit/store";
 import { type Collection, type Entry, nameOf, titleOf, useCollections, useRights } from "../collections";
 import "../content.css";
 import { bringBack } from "../list/DeletedEntries";
+import { listAddress } from "../list/places";
 import { DraftContext, shownOver } from "./draft";
 import { editsOf } from "./edits";
 import { EntryMenu } from "./EntryMenu";
@@ -91,7 +92,7 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
     <DraftContext value={draft}>
       <div className="writing">
         <header className="writing-bar">
-          <LinkButton variant="ghost" icon={ChevronLeft} aria-label={`Back to ${nameOf(collection)}`} href={`/content/${collection.slug}`}><span className="wide-only truncate">{nameOf(collection)}</span></LinkButton>
+          <LinkButton variant="ghost" icon={ChevronLeft} aria-label={`Back to ${nameOf(collection)}`} href={listAddress(collection.slug)}><span className="wide-only truncate">{nameOf(collection)}</span></LinkButton>
           {!collection.records && <StatusChip status={entry.status} />}
           <Saving />
           <span className="grow" />

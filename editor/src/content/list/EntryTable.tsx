@@ -2,13 +2,14 @@
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 
 import { call } from "../../data";
 import { ErrorNotice, toastError } from "../../kit";
 import { type Collection, isLong, labelOf, nameOf, titleField } from "../collections";
 import type { Selection } from "./BulkActions";
 import { EntryRow } from "./EntryRow";
+import { places } from "./places";
 import { columnsOf, type Listing, type Page, PAGE_ROWS, usePage } from "./view";
 
 const ROW_HEIGHT = 52;
@@ -46,10 +47,14 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
   const reads = [usePage(collection, listing, upper), usePage(collection, listing, first.total > (upper + 1) * PAGE_ROWS && middle > PAGE_ROWS / 4 ? upper + 1 : upper)];
   const pages = [...reads.flatMap(({ data }) => data ?? []), first];
   const view = JSON.stringify(listing);
-  useEffect(() => {
-    scroller.current?.scrollTo(0, 0);
+  const { slug } = collection;
+  useLayoutEffect(() => {
+    const left = places.get(slug);
+    const place = left?.search === location.search ? left : { search: location.search, scrollTop: 0 };
+    places.set(slug, place);
+    scroller.current?.scrollTo(0, place.scrollTop);
     lastTicked.current = undefined;
-  }, [view]);
+  }, [slug, view]);
 
   const { columns } = columnsOf(collection);
   const title = titleField(collection);
@@ -87,7 +92,7 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
   }
 
   return (
-    <div ref={scroller} className="entry-table">
+    <div ref={scroller} className="entry-table" onScroll={({ currentTarget: { scrollTop } }) => places.set(slug, { search: location.search, scrollTop })}>
       <ErrorNotice error={reads.find(({ error }) => error)?.error} />
       <table className="table" aria-label={nameOf(collection)} aria-rowcount={first.total + 1} onKeyDown={moveFocus}>
         <thead>

@@ -5,7 +5,7 @@ import { useState } from "react";
 
 import { useQuery } from "../../data";
 import { Button, Field, Input, Popover, Select } from "../../kit";
-import { type Collection, type FieldDefinition, labelOf, titleOf } from "../collections";
+import { type Collection, type FieldDefinition, labelOf, titleField, titleOf } from "../collections";
 import { RelationInput } from "../fields/choices";
 import { type Condition, spell } from "./view";
 
@@ -26,7 +26,8 @@ function operatorsOf({ type, many }: FieldDefinition): Record<string, string> {
 
 export function Filters({ collection, conditions, onChange }: { collection: Collection; conditions: Condition[]; onChange: (where: string[]) => void }) {
   const [isOpen, setOpen] = useState(false);
-  const own = collection.fields.filter(({ type }) => !["media", "repeater", "json"].includes(type));
+  // The search box is the title's filter.
+  const own = collection.fields.filter((field) => field !== titleField(collection) && !["media", "repeater", "json"].includes(field.type));
   const fields = [...own, ...BUILT_IN.filter(({ name }) => !own.some((field) => field.name === name))];
   const fieldOf = (condition: Condition) => fields.find(({ name }) => name === condition.field) ?? { name: condition.field, type: "text" as const };
   const ids = conditions.filter((condition) => fieldOf(condition).type === "relation").map(({ value }) => value);
