@@ -64,7 +64,7 @@ function Page({ cursor, ...props }: GridProps & { cursor?: string; hidesAwaited:
     <>
       {data.media.filter((file) => file.type || !props.hidesAwaited).map((file) => (
         <li key={file.id}>
-          <button type="button" className="tile" onClick={() => props.onOpen(file)}>
+          <button type="button" className="media-tile" onClick={() => props.onOpen(file)}>
             <Thumbnail file={file} />
             <strong className="truncate">{nameOf(file)}</strong>
             <span className="faint small truncate">{summaryOf(file)}</span>
@@ -79,7 +79,7 @@ function Page({ cursor, ...props }: GridProps & { cursor?: string; hidesAwaited:
 
 function UploadTile({ file, progress, error, cancel }: Upload) {
   return (
-    <li className="tile" data-failed={error ? true : undefined}>
+    <li className="media-tile" data-failed={error ? true : undefined}>
       <span className="thumbnail">{error ? <CircleAlert aria-hidden /> : <progress value={progress} aria-label={`Uploading ${file.name}`} />}</span>
       <strong className="truncate">{file.name}</strong>
       {error ? (

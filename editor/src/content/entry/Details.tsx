@@ -21,7 +21,7 @@ export function Details() {
   const { collection, entry } = useDraft();
   const { beside } = layoutOf(collection);
   return (
-    <div className="details">
+    <div className="entry-details">
       <div className="stack">
         <BuiltIn field={{ name: "slug", type: "text" }} hint={entry.url && decodeURI(entry.url).replace(/^https?:\/\//, "")} />
         {beside.length > 0 && <Fields fields={beside} />}

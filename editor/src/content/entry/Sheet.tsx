@@ -19,9 +19,9 @@ export function Sheet() {
   const { collection, entry, readOnly } = useDraft();
   const { title, body, cover, below } = layoutOf(collection);
   const sheet = useRef<HTMLElement>(null);
-  const goOn = () => sheet.current?.querySelector<HTMLElement>(".sheet-body [contenteditable], .fields :is(input, select, textarea)")?.focus();
+  const goOn = () => sheet.current?.querySelector<HTMLElement>(".sheet-body [contenteditable], .entry-fields :is(input, select, textarea)")?.focus();
   return (
-    <main ref={sheet} className="sheet" data-article={body ? true : undefined}>
+    <main ref={sheet} className="entry-sheet" data-article={body ? true : undefined}>
       <div className="sheet-column">
         {readOnly && <Notice>You can read this entry, but your role cannot change it.</Notice>}
         {entry.scheduleMissed && <Notice tone="warning">{entry.scheduleMissed}</Notice>}

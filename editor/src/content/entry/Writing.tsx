@@ -44,7 +44,7 @@ export default function Writing() {
   return (
     <div className="writing">
       <header className="writing-bar"><LinkButton variant="ghost" icon={ChevronLeft} href={slug === "-" ? "/content" : `/content/${slug}`}>Content</LinkButton></header>
-      <main className="sheet">
+      <main className="entry-sheet">
         {!error && <Loading rows={7} />}
         {error instanceof ApiError && error.code === "not_found" ? (
           <Empty icon={ArchiveRestore} title="This entry is not here" action={restore}>If it was deleted, it can come back as a draft.</Empty>
@@ -109,8 +109,8 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
         </header>
         <Sheet />
         {panel && (
-          <aside className="side-panel" aria-label={panel.label}>
-            <div className="side-panel-header">
+          <aside className="entry-panel" aria-label={panel.label}>
+            <div className="entry-panel-header">
               <h2 className="grow">{panel.label}</h2>
               <Button className="icon-button" variant="ghost" size="sm" icon={X} aria-label={`Close ${panel.label.toLowerCase()}`} onClick={() => toggle(panel.label)} />
             </div>

@@ -15,7 +15,7 @@ import { HtmlBox, JsonText, MarkdownBox, PlainText } from "./text";
 /** `within` is the path of a row, with its last dot. */
 export function Fields({ fields, within = "" }: { fields: FieldDefinition[]; within?: string }) {
   return (
-    <div className="fields">
+    <div className="entry-fields">
       {fields.map((field) => (
         <div key={field.name} data-wide={isLong(field) || field.many || field.type === "multiSelect" || undefined}>
           <FieldInput field={field} path={within + field.name} />

@@ -74,7 +74,7 @@ export function Cover({ field }: { field: FieldDefinition }) {
   const label = labelOf(field).toLowerCase();
   return (
     <>
-      <DropZone className="cover" label={`Drop to set the ${label}`} onFiles={drop}>
+      <DropZone className="entry-cover" label={`Drop to set the ${label}`} onFiles={drop}>
         {id && (file && kindOf(file) === "image" ? <img src={draftAddressOf(file)} alt={file.alt ?? ""} /> : <span className="thumbnail">{file && nameOf(file)}</span>)}
         {id && !readOnly && (
           <div className="media-tools">

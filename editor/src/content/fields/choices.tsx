@@ -63,11 +63,11 @@ function Tokens({ items, readOnly, onChange, search, onSearch, offers: all, name
     event.preventDefault();
   }
   return (
-    <div className="tokens input">
+    <div className="value-tokens input">
       {items.map((item) => {
         const href = hrefOf?.(item);
         return (
-          <span key={item} className="token" data-tone="neutral">
+          <span key={item} className="value-token" data-tone="neutral">
             {href ? <Link className="truncate" href={href}>{nameOf(item)}</Link> : <span className="truncate">{nameOf(item)}</span>}
             {!readOnly && <button type="button" aria-label={`Remove ${nameOf(item)}`} onClick={() => onChange(items.filter((other) => other !== item))}><X aria-hidden /></button>}
           </span>

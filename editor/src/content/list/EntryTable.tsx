@@ -2,7 +2,7 @@
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState } from "react";
 
 import { call } from "../../data";
 import { ErrorNotice, toastError } from "../../kit";
@@ -39,7 +39,10 @@ function useThrottled(value: number): number {
 export function EntryTable({ collection, listing, first, sort, onSort, selecting }: TableProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const lastTicked = useRef<number>(undefined);
-  const virtual = useVirtualizer({ count: first.total, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 8 });
+  const { slug } = collection;
+  const left = places.get(slug);
+  const initialOffset = left?.search === location.search ? left.scrollTop : 0;
+  const virtual = useVirtualizer({ count: first.total, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 8, initialOffset });
   const items = virtual.getVirtualItems();
   // The page nearest each half of the window, so that the next is there before its rows are.
   const middle = items[items.length >> 1]?.index ?? 0;
@@ -47,12 +50,10 @@ export function EntryTable({ collection, listing, first, sort, onSort, selecting
   const reads = [usePage(collection, listing, upper), usePage(collection, listing, first.total > (upper + 1) * PAGE_ROWS && middle > PAGE_ROWS / 4 ? upper + 1 : upper)];
   const pages = [...reads.flatMap(({ data }) => data ?? []), first];
   const view = JSON.stringify(listing);
-  const { slug } = collection;
-  useLayoutEffect(() => {
-    const left = places.get(slug);
-    const place = left?.search === location.search ? left : { search: location.search, scrollTop: 0 };
-    places.set(slug, place);
-    scroller.current?.scrollTo(0, place.scrollTop);
+  useEffect(() => {
+    if (places.get(slug)?.search === location.search) return;
+    places.set(slug, { search: location.search, scrollTop: 0 });
+    scroller.current?.scrollTo(0, 0);
     lastTicked.current = undefined;
   }, [slug, view]);
 

@@ -48,7 +48,7 @@ export function Filters({ collection, conditions, onChange }: { collection: Coll
         <FilterForm fields={fields} onAdd={add} />
       </Popover>
       {conditions.map((condition, index) => (
-        <span key={index} className="token" data-tone="accent">
+        <span key={index} className="value-token" data-tone="accent">
           <span className="truncate">{describe(condition)}</span>
           <button type="button" aria-label={`Remove the filter ${describe(condition)}`} onClick={() => onChange(conditions.toSpliced(index, 1).map(spell))}><X aria-hidden /></button>
         </span>

@@ -42,7 +42,7 @@ function Builder({ collection, collections }: SchemaProps) {
     <Screen
       width="narrow"
       title={`${nameOf(collection)}: fields`}
-      heading={<span className="row crumbs"><Link href={`/content/${slug}`}>{nameOf(collection)}</Link><ChevronRight aria-hidden />Fields</span>}
+      heading={<span className="row schema-crumbs"><Link href={`/content/${slug}`}>{nameOf(collection)}</Link><ChevronRight aria-hidden />Fields</span>}
       description={`${reach} Changing a field never rewrites an entry.`}
       actions={
         <>
