@@ -127,6 +127,8 @@ test("the outbox", async (t) => {
     await agentDeletesPage();
     await type("An hour of writing");
     await page.getByRole("dialog").getByText("An hour of writing").waitFor();
+    // The user may still be typing, and a space must press nothing.
+    await page.locator("[role=dialog]:focus").waitFor();
     await page.getByRole("button", { name: /Discard my change|Keep theirs/ }).click();
     await status(page, "Saved");
   });

@@ -36,7 +36,7 @@ export function Frame({ children }: { children: ReactNode }) {
       {drawerIsOpen && (
         <Modal className="drawer" onClose={() => setDrawerOpen(false)}>
           <ModalTitle className="visually-hidden">Menu</ModalTitle>
-          <Sidebar />
+          <Sidebar onLeave={() => setDrawerOpen(false)} />
         </Modal>
       )}
       <div className="sheet">
@@ -46,7 +46,7 @@ export function Frame({ children }: { children: ReactNode }) {
   );
 }
 
-function Sidebar() {
+function Sidebar({ onLeave }: { onLeave?: () => void }) {
   const [path, navigate] = useLocation();
   const { user, site } = useSession();
   const groups = Map.groupBy(useNavigation(), ({ group }) => group);
@@ -76,7 +76,7 @@ function Sidebar() {
           <div key={group ?? ""} role="group" aria-label={group}>
             {group && <p className="sidebar-group" aria-hidden>{group}</p>}
             {links.map(({ path, label, icon: Icon }) => (
-              <Link key={path} href={path} className="sidebar-item" aria-current={isCurrent(path) ? "page" : undefined}>
+              <Link key={path} href={path} className="sidebar-item" onClick={onLeave} aria-current={isCurrent(path) ? "page" : undefined}>
                 <Icon aria-hidden />
                 {label}
               </Link>

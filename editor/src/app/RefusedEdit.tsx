@@ -30,7 +30,7 @@ export function RefusedEdit({ entry: { typed, field }, refusal }: { entry: Outbo
       </>
     );
     return (
-      <Dialog size="md" title="Your change was not saved" description={refusal.message} footer={footer}>
+      <Dialog interrupts size="md" title="Your change was not saved" description={refusal.message} footer={footer}>
         {typed && <Snippet text={typed} label="what you typed" />}
       </Dialog>
     );
@@ -47,7 +47,7 @@ export function RefusedEdit({ entry: { typed, field }, refusal }: { entry: Outbo
     </>
   );
   return (
-    <Dialog size="lg" title={`${first.who} changed this too`} description="Choose which version to keep. Theirs stays in the history either way." footer={footer}>
+    <Dialog interrupts size="lg" title={`${first.who} changed this too`} description="Choose which version to keep. Theirs stays in the history either way." footer={footer}>
       <div className="versions">
         <section data-tone="warning">
           <h3>Theirs <span className="faint">· {first.who}, <Time at={first.when} /></span></h3>

@@ -14,11 +14,18 @@ interface ModalProps {
   size?: "sm" | "md" | "lg";
   /** A stray click beside it does not close it. */
   sticky?: boolean;
+  /** It may open while the user types, so no button takes the focus: the next space would press it. */
+  interrupts?: boolean;
   children: ReactNode;
 }
 
+function focusDialog(event: Event) {
+  event.preventDefault();
+  (event.currentTarget as HTMLElement).focus();
+}
+
 /** The bare surface, which traps the focus and gives it back. It needs a ModalTitle. */
-export function Modal({ onClose, className = "dialog", size, sticky, children }: ModalProps) {
+export function Modal({ onClose, className = "dialog", size, sticky, interrupts, children }: ModalProps) {
   const [opener] = useState(() => {
     // A menu item is gone by the time the dialog closes; its menu's button is not.
     const menuButton = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
@@ -34,6 +41,7 @@ export function Modal({ onClose, className = "dialog", size, sticky, children }:
             data-size={size}
             aria-describedby={undefined}
             onInteractOutside={(event) => sticky && event.preventDefault()}
+            onOpenAutoFocus={interrupts ? focusDialog : undefined}
             onCloseAutoFocus={giveFocusBack}
           >
             {children}
