@@ -19,7 +19,7 @@ pub fn run(rig: &Rig) {
     server.send(&empty.mcp("get_context", json!({})));
     row("Memory, empty", format!("{:.0} MB", server.peak_memory()), "", (server.peak_memory(), " MB"), AtMost(30.0));
 
-    let site = Site::new(rig, 10, 0);
+    let mut site = Site::new(rig, 10, 0);
     let server = site.serve();
     server.send(&site.mcp("site_publish", json!({ "all": true })));
     let throughput = |work: &str, requests, target: Option<f64>| {
@@ -57,6 +57,10 @@ pub fn run(rig: &Rig) {
     let html: String = (0..10).map(|_| section(&mut dice)).collect();
     let insert = latency(site.on_pages("site_insert_html", |page| json!({ "parentId": page.root, "html": html })));
     row("Insert 50 elements, median", time(insert), "an edit", (insert / edit, "x"), AtMost(3.0));
+    let plain = latency(site.reads());
+    site.switch_to_oauth(rig);
+    let oauth = latency(site.reads());
+    row("MCP read with an OAuth token, median", time(oauth), "a plain token", (oauth / plain, "x"), AtMost(1.1));
     drop(server);
 
     if !rig.on_postgres {

@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use daybook_domain::{DocumentKind, SiteUrl, Version, markup::Element};
-use daybook_store::Location;
+use daybook_store::{Location, OAuthKind, OAuthRecord};
 use daybook_test_postgres::Cluster;
 use daybook_tools::{Catalog, Channel};
+use jiff::Timestamp;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
@@ -96,6 +97,21 @@ impl Site {
             state.site.of_kind(Version::Draft, DocumentKind::Page).map(page).collect()
         });
         site
+    }
+
+    /// From here on, requests carry an OAuth access token of the same connector.
+    pub fn switch_to_oauth(&mut self, rig: &Rig) {
+        let token = format!("{}o", self.token);
+        self.with_catalog(rig, async |catalog| {
+            let connector = catalog.log().state().access.connectors().next().unwrap().id;
+            let record = OAuthRecord { value: connector.to_string(), expires: Timestamp::MAX };
+            catalog
+                .log()
+                .put_oauth_record(OAuthKind::AccessToken.key(&token), &record, Timestamp::now())
+                .await
+                .unwrap();
+        });
+        self.token = token;
     }
 
     /// Makes the calls as the connector, many at a time, with no server.

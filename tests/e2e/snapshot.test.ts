@@ -48,6 +48,7 @@ async function buildMenu(agent: McpClient, elsewhere: string) {
   const html = `<link rel="preconnect" href="${elsewhere}"><link rel="stylesheet" href="${elsewhere}/a.css"><style>${css}</style>
     <h1></h1><img src="${url}" alt=""><div style="width:500px;height:10px"></div>
     <img src="/missing.png" alt=""><img src="${elsewhere}/b.png" alt=""><iframe src="${elsewhere}/c"></iframe>${"<p>Tea</p>".repeat(120)}`;
+  await call(agent, "site_add_page", { title: "Layout", kind: "template", target: "everywhere", html: "<main><template outlet></template></main>" });
   await call(agent, "site_add_page", { title: "Menu", html: `<!doctype html>${html}` });
 }
 
@@ -83,18 +84,25 @@ test("the server's Chromium draws a draft, starts once, and reaches nothing else
   await Promise.all([look(agent, {}), look(agent, {}), look(agent, { breakpointId: "tablet" })]);
   assert.equal(readFileSync(join(daybook.folder, "starts"), "utf8"), "started\n");
   assert.equal(connections, 0);
+
+  const token = daybook.run("token", "create", "--label", "No entries", "--capabilities", "site.read");
+  await assert.rejects(look(await connectAgent(test, { ...daybook, token }), {}), /forbidden.*content\.read/);
+  await daybook.stop("SIGTERM");
 });
 
 test("without Chromium the tool says what to install, or uses the owner's open admin", async (test) => {
   const browser = await launchBrowser(test);
   if (!browser) return;
   const daybook = await startDaybook(test, "--chromium", "off");
+  const admin = daybook.url.replace("127.0.0.1", "localhost");
+  await daybook.stop();
+  await daybook.start("--admin-url", admin);
   const agent = await connectAgent(test, daybook);
   await buildMenu(agent, await listen(test, (_, response) => response.end()));
   await assert.rejects(look(agent, {}), /unavailable.*install Chromium/);
 
   // The admin's policy rightly blocks the page's files on other hosts, which `newVisitor` would count as faults.
-  const page = await browser.newPage({ baseURL: daybook.url });
+  const page = await browser.newPage({ baseURL: admin });
   const announced = page.waitForResponse(/editor_announce/);
   await signIn(page);
   await announced;

@@ -39,8 +39,8 @@ function Origin({ publisher, callback, isLocal }: Asking) {
   return (
     <Notice tone={publisher && !isLocal ? "neutral" : "warning"}>
       <p>Access goes to <strong>{new URL(callback).host}</strong>{isLocal && ", which can be any program on this computer"}.</p>
-      <p>{publisher ? <>Its name comes from <strong>{publisher}</strong>.</> : "It chose its own name."} Allow it only if you started this just now.</p>
       <code className="small">{callback}</code>
+      <p>{publisher ? <>Its name comes from <strong>{publisher}</strong>.</> : "The app chose its own name."} Allow it only if you started this just now.</p>
     </Notice>
   );
 }
@@ -58,9 +58,9 @@ function Choice({ presets, path, denial }: { presets: Preset[]; path: string; de
       {picker}
       <ProposeSwitch />
       <ErrorNotice error={error} />
-      <div className="row">
-        <Button size="lg" className="grow" onClick={() => location.replace(denial)}>Deny</Button>
-        <Button size="lg" className="grow" type="submit" variant="primary" busy={busy}>Allow</Button>
+      <div className="columns">
+        <Button size="lg" onClick={() => location.replace(denial)}>Deny</Button>
+        <Button size="lg" type="submit" variant="primary" busy={busy}>Allow</Button>
       </div>
     </form>
   );

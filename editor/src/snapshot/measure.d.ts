@@ -5,9 +5,12 @@ export interface Measuring {
   skip: number;
 }
 
+/** `[x, y, width, height]` on the page. */
+export type Area = [number, number, number, number];
+
 export interface Measured {
-  /** `[x, y, width, height]` of the part of the page to photograph. Absent if the element takes no room. */
-  area?: [number, number, number, number];
+  /** The part to photograph. Absent if the element takes no room. */
+  area?: Area;
   scale: number;
 }
 

@@ -1,8 +1,8 @@
 // Draws a page out of sight and photographs it, for a server that has no Chromium.
 
-import { domToCanvas } from "modern-screenshot";
+import { domToForeignObjectSvg } from "modern-screenshot";
 
-import { measure, type Measuring } from "./measure.js";
+import { type Area, measure, type Measuring } from "./measure.js";
 
 interface Drawing extends Measuring {
   html: string;
@@ -33,16 +33,32 @@ export async function takeSnapshot({ html, stylesheets, width, height, maxImageC
     if (!page) return {};
     page.documentElement.replaceWith(source.documentElement);
     const measured = await measure(page, options);
-    if (!measured.area) return measured;
-    const [x, y, across, down] = measured.area;
-    const style = { transform: `translate(${-x}px, ${-y}px)`, width: `${width}px` };
-    const backgroundColor = [page.documentElement, page.body].map((element) => getComputedStyle(element).backgroundColor).find((color) => color !== "rgba(0, 0, 0, 0)") ?? "white";
-    for (let { scale } = measured; ; scale *= 0.7) {
-      const canvas = await domToCanvas(page.documentElement, { width: across, height: down, scale, style, backgroundColor, timeout: 3000 });
-      const png = canvas.toDataURL().replace(/^.*,/, "");
-      if (png.length <= maxImageChars) return { ...measured, png };
-    }
+    return measured.area ? { ...measured, png: await photograph(page, measured.area, measured.scale, maxImageChars) } : measured;
+  } catch (error) {
+    // The server reports an empty answer at once, where it would wait for a missing one.
+    console.error(error);
+    return {};
   } finally {
     frame.remove();
+  }
+}
+
+async function photograph(page: Document, [x, y, width, height]: Area, scale: number, maxChars: number): Promise<string> {
+  const root = page.documentElement;
+  // The picture is made from XML, which takes fewer names than HTML does.
+  for (const element of page.querySelectorAll("*")) {
+    for (const name of element.getAttributeNames()) if (!/^(xlink:)?[a-z][\w-]*$/i.test(name)) element.removeAttribute(name);
+  }
+  const style = { transform: `translate(${-x}px, ${-y}px)`, width: `${root.clientWidth}px` };
+  const colors = [root, page.body].map((element) => getComputedStyle(element).backgroundColor);
+  const backgroundColor = colors.find((color) => color !== "rgba(0, 0, 0, 0)") ?? "white";
+  const svg = await domToForeignObjectSvg(root, { width, height, style, backgroundColor, timeout: 3000 });
+  const image = Object.assign(new Image(), { src: `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}` });
+  await image.decode();
+  for (; ; scale *= 0.7) {
+    const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
+    canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+    const png = canvas.toDataURL().replace(/^.*,/, "");
+    if (png.length <= maxChars) return png;
   }
 }

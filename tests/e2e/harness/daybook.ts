@@ -22,8 +22,8 @@ export interface Daybook {
   token: string;
   /** The standard output of a command, which must succeed. */
   run(...args: string[]): string;
-  /** Kills the server, as a crash would. */
-  stop(): Promise<void>;
+  /** Kills the server, as a crash would, unless a gentler signal is named. */
+  stop(signal?: NodeJS.Signals): Promise<void>;
   /** Serves the same site again, at the same address, with any more flags. */
   start(...flags: string[]): Promise<void>;
 }
@@ -35,8 +35,8 @@ function newSite(test: TestContext, flags: string[]) {
   const run = (...args: string[]) => execFileSync(BINARY, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim();
   let server: ChildProcess | undefined;
 
-  async function stop() {
-    if (server?.kill("SIGKILL")) await once(server, "exit");
+  async function stop(signal: NodeJS.Signals = "SIGKILL") {
+    if (server?.kill(signal)) await once(server, "exit");
   }
 
   /** Gives the address in the first line of output that holds `marker`. */

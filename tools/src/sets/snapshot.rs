@@ -8,7 +8,7 @@ use daybook_domain::{
     Code, Document, DocumentKind, Refusal, Version,
     content::Entry,
     excerpt,
-    media::{Address, Format},
+    media::{Address, Format, Media, PATH_PREFIX},
 };
 use daybook_projections::{
     html::Mode,
@@ -27,6 +27,8 @@ const MEASURE: &str = include_str!("../../../editor/src/snapshot/measure.js");
 /// Some clients refuse a result of 1 MB.
 const IMAGE_CHARS: usize = 900_000;
 const ASSET_BYTES: u64 = 24 << 20;
+/// The page travels to the editor with the presence that every node polls.
+const EDITOR_BYTES: usize = 2 << 20;
 /// Room for the result's other keys.
 const ENVELOPE_BYTES: usize = 300;
 const NAMED_FAULTS: usize = 3;
@@ -135,9 +137,9 @@ async fn render(reading: Reading, input: RenderSnapshot) -> Result<Snapshot, Ref
 /// The page to draw, and why any of its bindings showed nothing.
 fn drawing(reading: &Reading, input: &RenderSnapshot) -> Result<(Drawing, Vec<String>), Refusal> {
     let (site, held) = (&reading.site, reading.rights.capabilities);
+    held.require(ContentRead, "Seeing a page with the draft entries in its loops")?;
     let document = site.find_draft(&input.document_id, &DocumentKind::MARKUP).or_else(|refusal| {
-        let entry = Entry::find(site, Version::Draft, &input.document_id, held).ok().filter(|_| held.has(ContentRead));
-        entry.map(|(_, entry)| entry.document).ok_or(refusal)
+        Entry::find(site, Version::Draft, &input.document_id, held).map(|(_, entry)| entry.document).or(Err(refusal))
     })?;
     let node = input.node_id.as_deref().map(|id| site.find_markup_node(id)).transpose()?;
     if node.is_some_and(|node| node.document.id() != document.id()) {
@@ -150,16 +152,19 @@ fn drawing(reading: &Reading, input: &RenderSnapshot) -> Result<(Drawing, Vec<St
     let skip = input.cursor.as_deref().map_or(Ok(0), str::parse);
     let skip = skip.map_err(|_| Refusal::invalid("`cursor` is not the `next` of a snapshot."))?;
 
+    let sources = &Sources::sharing(site, Version::Draft, &reading.services.entries);
+    // The admin can read files only from its own host, which may not be the site's.
+    let on_any_host = |text: &str| text.replace(&reading.url().join(PATH_PREFIX), PATH_PREFIX);
     let stylesheets = RefCell::new(BTreeMap::new());
     let asset_href = &|sheet: &Arc<Document>| {
         let href = format!("/_assets/{}.css", sheet.id());
-        stylesheets.borrow_mut().insert(href.clone(), styles::for_any_address(sheet));
+        let css = on_any_host(&Media::with_draft_addresses(&styles::for_any_address(sheet), |id| sources.media(id)));
+        stylesheets.borrow_mut().insert(href.clone(), css);
         href
     };
-    let sources = &Sources::sharing(site, Version::Draft, &reading.services.entries);
     let page = Renderer { sources, url: reading.url(), mode: Mode::Identified, asset_href }.page(document);
     let drawing = Drawing {
-        html: page.html,
+        html: on_any_host(&page.html),
         stylesheets: stylesheets.take(),
         width,
         height: if width < 600 { 812 } else { 900 },
@@ -172,6 +177,10 @@ fn drawing(reading: &Reading, input: &RenderSnapshot) -> Result<(Drawing, Vec<St
 
 async fn in_editor(reading: &Reading, drawing: Drawing) -> Result<Option<Measured>, Refusal> {
     let Some(user) = reading.rights.user else { return Ok(None) };
+    if drawing.stylesheets.values().chain([&drawing.html]).map(String::len).sum::<usize>() > EDITOR_BYTES {
+        return Err(Refusal::too_large(format!("An editor draws at most {} MiB of HTML and CSS.", EDITOR_BYTES >> 20))
+            .hint("Ask your user to install Chromium on the server."));
+    }
     reading.services.presence.ask(user, Question::Snapshot(drawing)).await
 }
 
@@ -187,11 +196,15 @@ async fn in_chromium(chromium: &Chromium, preview: &Preview<'_>) -> Result<Measu
             measured.png = tab.photograph(area, measured.scale).await?;
             measured.scale *= 0.7;
         }
+        let is_named = |url: &str| measured.warnings.iter().any(|said| said.ends_with(&url.replacen(&home, "/", 1)));
+        tab.refused.retain(|url| !is_named(url));
         measured.warnings.extend(not_loaded(&tab.refused, &home).take(NAMED_FAULTS));
         Ok(measured)
     };
     chromium.with_tab(preview, draw).await.map_err(|error| match error {
         daybook_chromium::Error::Busy => Refusal::new(Code::RateLimited, "Too many snapshots are being taken at once."),
+        daybook_chromium::Error::TimedOut => Refusal::too_large(format!("The page could not be drawn: {error}."))
+            .hint("Try again, and if it repeats, look for very large images or long loops on the page."),
         error => Refusal::unavailable(format!("The server's Chromium could not draw the page: {error}.")),
     })
 }
