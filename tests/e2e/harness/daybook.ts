@@ -1,6 +1,6 @@
 // The real `daybook` binary on a site in a temporary folder.
 
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 
 export const EMAIL = "owner@example.test";
 export const PASSWORD = "correct horse battery";
@@ -22,6 +23,8 @@ export interface Daybook {
   token: string;
   /** The standard output of a command, which must succeed. */
   run(...args: string[]): string;
+  /** The same for a command that waits on a browser, which this process has to keep driving. */
+  runAside(...args: string[]): Promise<string>;
   /** Kills the server, as a crash would, unless a gentler signal is named. */
   stop(signal?: NodeJS.Signals): Promise<void>;
   /** Serves the same site again, at the same address, with any more flags. */
@@ -33,6 +36,7 @@ function newSite(test: TestContext, flags: string[]) {
   const folder = mkdtempSync(join(tmpdir(), "daybook-"));
   const options = { cwd: folder, env: { DAYBOOK_PASSWORD: PASSWORD } };
   const run = (...args: string[]) => execFileSync(BINARY, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim();
+  const runAside = async (...args: string[]) => (await promisify(execFile)(BINARY, args, options)).stdout.trim();
   let server: ChildProcess | undefined;
 
   async function stop(signal: NodeJS.Signals = "SIGKILL") {
@@ -58,16 +62,16 @@ function newSite(test: TestContext, flags: string[]) {
     await stop();
     rmSync(folder, { recursive: true });
   });
-  return { folder, run, serve, stop };
+  return { folder, run, runAside, serve, stop };
 }
 
 /** Serves an empty site with an owner until the test ends. */
 export async function startDaybook(test: TestContext, ...flags: string[]): Promise<Daybook> {
-  const { folder, run, serve, stop } = newSite(test, flags);
+  const { folder, run, runAside, serve, stop } = newSite(test, flags);
   run("init", "--email", EMAIL, "--empty");
   const url = await serve("127.0.0.1:0");
   const token = run("token", "create", "--label", "Agent", "--preset", "full", "--rate", "0");
-  return { url, folder, token, run, stop, start: async (...more) => void (await serve(new URL(url).host, "listening", more)) };
+  return { url, folder, token, run, runAside, stop, start: async (...more) => void (await serve(new URL(url).host, "listening", more)) };
 }
 
 /** Serves a site that has no owner yet, and gives the set-up link that it prints. */
