@@ -16,6 +16,7 @@ mod media;
 mod oauth;
 mod people;
 mod resources;
+mod presence;
 mod rest;
 mod scripts;
 mod seo;

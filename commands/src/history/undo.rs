@@ -43,7 +43,12 @@ pub async fn prepare(past: Past<'_>, direction: Direction, input: Step) -> Resul
     let among = input.document_ids.iter().map(|id| past.site.find_id(id)).collect::<Result<BTreeSet<_>, _>>()?;
     let filter =
         EventFilter { actor: Some(past.rights.actor), until: Some(past.state.seq), document, ..Default::default() };
-    let mut cursor = past.log.events(EventFilter { after: input.after.unwrap_or_default(), only_effects: true, newest_first: true, ..filter });
+    let mut cursor = past.log.events(EventFilter {
+        after: input.after.unwrap_or_default(),
+        only_effects: true,
+        newest_first: true,
+        ..filter
+    });
     let mut taken_back = BTreeSet::new();
     for _ in 0..DEPTH {
         let Some(event) = cursor.next().await? else { break };

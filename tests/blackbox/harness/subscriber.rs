@@ -42,6 +42,12 @@ impl Subscriber {
         }
     }
 
+    /// The data of the next event with this name.
+    pub async fn next_named(&mut self, name: &str) -> Value {
+        while self.line().await.expect("the stream ended") != format!("event: {name}") {}
+        serde_json::from_str(self.line().await.unwrap().strip_prefix("data: ").unwrap()).unwrap()
+    }
+
     /// The frames up to that of a write, which is given by its result.
     pub async fn until(&mut self, write: &Value) -> Vec<Value> {
         let mut frames: Vec<Value> = Vec::new();

@@ -1,6 +1,7 @@
 //! Every tool, called through the catalog on a real database. One binary, to keep linking short.
 #![allow(clippy::unwrap_used)]
 
+mod canvas;
 mod code;
 mod connectors;
 mod content;
