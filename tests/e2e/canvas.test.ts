@@ -145,6 +145,10 @@ test("Ctrl+Z takes back only one's own work, and the activity rail can undo an a
   await page.keyboard.press("Control+Shift+z");
   await becomes(menu(CAKE + SOUP).replace("Menu", "Today"));
 
+  // The page's creation and its content came before this tab opened it.
+  for (let step = 0; step < 2; step++) await page.keyboard.press("Control+z");
+  await page.getByText("You have nothing to undo").waitFor();
+
   await page.getByRole("button", { name: "Activity" }).click();
   await page.getByRole("button", { name: "Undo: Changed the heading" }).click();
   await shows(page, "h1", "Menu");
@@ -175,6 +179,19 @@ test("a client changes text, links and descriptions, and is offered nothing else
   assert.equal(await client.getByRole("button", { name: /^(Insert|Layers|Publish)/ }).count(), 0);
   assert.deepEqual(refused, []);
   await assertAccessible(client);
+});
+
+test("a client's formatting keeps a designer's styled words, and cannot delete an image among them", async (t) => {
+  const image = `<img src="data:image/gif;base64,R0lGODlhAQABAAAAACw=" alt="" width="20" height="20">`;
+  const editor = await openEditor(t, `<p>Our ${image}<span class="warm">scones</span></p>`);
+  if (!editor) return;
+  const client = await colleague(t, editor, "Cleo Client", "client");
+  await client.mouse.click(...(await pointAt(client, "p", 0.9)));
+  for (let letter = 0; letter < 6; letter++) await client.keyboard.press("Shift+ArrowLeft");
+  for (const key of ["Control+b", "Control+a", "Backspace", "Escape"]) await client.keyboard.press(key);
+
+  await eventually(async () => assert.match(await editor.stored(), /^<p>Our <img .*<strong>.*scones/));
+  assert.match(await editor.stored(), /class="warm"/);
 });
 
 test("the editor has no serious accessibility faults, light or dark, and says when a page is gone", async (t) => {

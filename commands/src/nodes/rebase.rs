@@ -9,7 +9,7 @@ use daybook_domain::{
     merge_words,
     unseen::{self, changes_of},
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Decision,
@@ -48,7 +48,9 @@ struct Symbols {
     sources: Vec<String>,
     by_source: FxHashMap<String, char>,
     /// The elements that the writer left as placeholders.
-    elided: Vec<NodeId>,
+    elided: FxHashSet<NodeId>,
+    /// Those that it gave a uid, which keep their identity through the merge. The rest are matched by likeness.
+    named: FxHashSet<NodeId>,
 }
 
 impl Symbols {
@@ -76,14 +78,15 @@ impl Symbols {
 
     fn open<S: AsRef<str>>(
         &mut self,
-        tag: &str,
+        (tag, id): (&str, Option<NodeId>),
         attributes: impl Iterator<Item = (impl AsRef<str>, S)>,
         out: &mut String,
     ) -> Result<(), Refusal> {
         let quoted = |value: S| value.as_ref().replace('&', "&amp;").replace('"', "&quot;");
         let attributes: String =
             attributes.map(|(name, value)| format!(" {}=\"{}\"", name.as_ref(), quoted(value))).collect();
-        self.add(format!("<{tag}{attributes}>"), out)
+        let uid = id.map(|id| format!(" uid=\"{id}\"")).unwrap_or_default();
+        self.add(format!("<{tag}{uid}{attributes}>"), out)
     }
 
     fn close(&mut self, tag: &str, out: &mut String) -> Result<(), Refusal> {
@@ -104,11 +107,13 @@ impl Symbols {
                     let id = uid
                         .parse()
                         .map_err(|_| Refusal::invalid("With `baseHtml`, a placeholder must name one node."))?;
-                    self.elided.push(id);
+                    self.elided.insert(id);
                     self.placeholder(id, &mut out)?;
                 }
                 Content::Element(tag) => {
-                    self.open(&tag.name, tag.attributes.iter().map(|(name, value)| (name, value)), &mut out)?;
+                    let id = tag.uid.as_ref().and_then(|uid| uid.parse().ok());
+                    self.named.extend(id);
+                    self.open((&tag.name, id), tag.attributes.iter().map(|(name, value)| (name, value)), &mut out)?;
                     open.push((&tag.name, parsed.end));
                 }
             }
@@ -139,7 +144,7 @@ impl Symbols {
                     let element = Element(node);
                     let spelled =
                         element.attributes().map(|(name, value)| (name, here.in_attribute(name).spell(value)));
-                    self.open(element.tag(), spelled, &mut out)?;
+                    self.open((element.tag(), self.named.get(&node.id()).copied()), spelled, &mut out)?;
                     braces.push(here.inside(element.tag()));
                 }
                 Step::Leave(node) if node.kind() == NodeKind::Element => {

@@ -7,6 +7,7 @@ import { actionsOf, perform } from "./model/actions";
 import { copy, paste } from "./model/clipboard";
 import type { Editor } from "./model/editor";
 import { remove } from "./model/edits";
+import { addFiles, takesFiles } from "./view/files";
 
 const NAMES: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 const ALIASES: Record<string, string> = { Backspace: "Delete", "Mod+Y": "Mod+Shift+Z", "Mod++": "Mod+=", "Mod+Shift++": "Mod+=" };
@@ -32,7 +33,7 @@ export function useShortcuts(editor: Editor, others: Record<string, () => void>)
     const onKey = (event: KeyboardEvent) => {
       if (isElsewhere(event)) return;
       const keys = ALIASES[shortcutOf(event)] ?? shortcutOf(event);
-      const isButton = event.target instanceof Element && event.target.closest("button, a");
+      const isButton = event.target instanceof Element && event.target.closest("button, a, summary");
       if (CLIPBOARD.has(keys) || (isButton && keys.endsWith("Enter"))) return;
       const id = MOVES[keys] ?? actionsOf(editor).find(({ shortcut }) => shortcut === keys)?.id;
       const handle = keys === "Mod+S" ? () => toast("Every change is saved as you make it") : id ? () => perform(editor, id) : others[keys];
@@ -45,6 +46,8 @@ export function useShortcuts(editor: Editor, others: Record<string, () => void>)
       const isOnWords = event.type !== "paste" && getSelection()?.isCollapsed === false && focus !== editor.stage;
       if (focus?.closest(TAKES_KEYS) || isOnWords || !editor.can("site.structure.edit")) return;
       event.preventDefault();
+      const files = event.type === "paste" && takesFiles(editor) && !event.clipboardData?.getData("text/plain") ? [...(event.clipboardData?.files ?? [])] : [];
+      if (files.length > 0) return void addFiles(editor, files);
       if (event.type === "paste") return paste(editor, event.clipboardData);
       if (!actionsOf(editor).some(({ id }) => id === event.type)) return;
       copy(editor, event.clipboardData);

@@ -90,11 +90,11 @@ export interface Tools { history_diff: { input: { from?: string; to?: string; do
 
 export interface Tools { history_list: { input: { documentId?: string; connectorId?: string; userId?: string; runId?: string; since?: string; until?: string; limit?: number; cursor?: string; maxBytes?: number }; output: { events: Array<{ seq: number; at: string; actor: { kind: string; id: string | null; name: string }; summary: string; tool: string | null; runId: string | null; documents: Array<string>; revertible: boolean; cause?: Array<number> }>; next?: string | null } } }
 
-export interface Tools { history_redo: { input: { documentId?: string; documentIds?: Array<string>; before?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { reverted: Array<number>; revertedCount: number; left: Array<{ seq: number; why: string; conflict: boolean }>; leftCount: number; documentIds: Array<string> } } }
+export interface Tools { history_redo: { input: { documentId?: string; documentIds?: Array<string>; after?: number; before?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { reverted: Array<number>; revertedCount: number; left: Array<{ seq: number; why: string; conflict: boolean }>; leftCount: number; documentIds: Array<string> } } }
 
 export interface Tools { history_revert: { input: { seqs?: Array<number>; runId?: string; connectorId?: string; since?: string; skipConflicts?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { reverted: Array<number>; revertedCount: number; left: Array<{ seq: number; why: string; conflict: boolean }>; leftCount: number; documentIds: Array<string> } } }
 
-export interface Tools { history_undo: { input: { documentId?: string; documentIds?: Array<string>; before?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { reverted: Array<number>; revertedCount: number; left: Array<{ seq: number; why: string; conflict: boolean }>; leftCount: number; documentIds: Array<string> } } }
+export interface Tools { history_undo: { input: { documentId?: string; documentIds?: Array<string>; after?: number; before?: number; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { reverted: Array<number>; revertedCount: number; left: Array<{ seq: number; why: string; conflict: boolean }>; leftCount: number; documentIds: Array<string> } } }
 
 export interface Tools { list_authors: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { authors: Array<{ id: string; name: string }>; next: string | null } } }
 

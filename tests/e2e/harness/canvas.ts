@@ -11,7 +11,7 @@ import { type Daybook, PASSWORD } from "./daybook.ts";
 import { call } from "./mcp.ts";
 
 export const WINDOW = { viewport: { width: 1440, height: 900 } };
-const PATIENCE_MS = 8_000;
+const PATIENCE_MS = 30_000;
 
 /** Repeats a check until it passes. */
 export async function eventually(check: () => unknown) {

@@ -4,7 +4,7 @@ import { History, Undo2 } from "lucide-react";
 import { useState } from "react";
 
 import { ApiError, call, flush, type ToolOutput, useRead, useSession } from "../../data";
-import { Avatar, Button, Empty, Loaded, messageOf, Time, toast } from "../../kit";
+import { Avatar, Button, Empty, FormDialog, Loaded, messageOf, Time, toast } from "../../kit";
 import { useStore } from "../../kit/store";
 import { useEditor } from "../model/editor";
 import { Panel } from "../Panel";
@@ -62,9 +62,11 @@ export default function Activity() {
 
 function Entry({ burst, isUndone }: { burst: [Change, ...Change[]]; isUndone: boolean }) {
   const editor = useEditor();
-  const [{ actor, summary, at, revertible }] = burst;
+  const [{ actor, summary, at, revertible, documents, tool }] = burst;
   const isOwn = actor.id === useSession().user.id;
   const [busy, setBusy] = useState(false);
+  const [isAsking, setAsking] = useState(false);
+  const reachesFurther = documents.some((id) => !editor.documentIds.includes(id)) || tool === "site_add_page" || tool === "site_duplicate_page";
   // Someone else's change may need rights that this user lacks.
   const mayUndo = isOwn || (editor.can("site.structure.edit") && editor.can("site.style.edit") && editor.can("site.content.edit"));
 
@@ -87,7 +89,17 @@ function Entry({ burst, isUndone }: { burst: [Change, ...Change[]]; isUndone: bo
         <p className="activity-summary">{summary}</p>
         <p className="faint small truncate">{isOwn ? "You" : actor.name} · <Time at={at} />{isUndone && " · undone"}</p>
       </div>
-      {revertible && mayUndo && !isUndone && <Button className="icon-button" variant="ghost" size="sm" icon={Undo2} busy={busy} title="Undo" aria-label={`Undo: ${summary}`} onClick={() => void undo()} />}
+      {revertible && mayUndo && !isUndone && <Button className="icon-button" variant="ghost" size="sm" icon={Undo2} busy={busy} title="Undo" aria-label={`Undo: ${summary}`} onClick={() => (reachesFurther ? setAsking(true) : void undo())} />}
+      {isAsking && (
+        <FormDialog
+          danger
+          title="Undo more than an edit of this page?"
+          description={`“${summary}” made this page, or changed other parts of the site too. All of it would be taken back in the drafts.`}
+          submitLabel="Undo all of it"
+          action={undo}
+          onClose={() => setAsking(false)}
+        />
+      )}
     </li>
   );
 }

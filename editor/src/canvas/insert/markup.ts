@@ -8,7 +8,7 @@ const HILLS =
 /** Stands in until the user chooses a picture. */
 export const PLACEHOLDER_IMAGE = `data:image/svg+xml,${encodeURIComponent(HILLS)}`;
 
-export const BUTTON_CSS = `.ui-button { display: inline-block; padding: 0.7em 1.3em; border: 1px solid transparent; border-radius: 0.6em; background: var(--primary, #3f51d9); color: #fff; font-weight: 600; line-height: 1.3; text-decoration: none; }
+export const BUTTON_CSS = `.ui-button { display: inline-block; padding: 0.7em 1.3em; border: 1px solid transparent; border-radius: 0.6em; background: var(--primary, #3f51d9); color: var(--on-primary, #fff); font-weight: 600; line-height: 1.3; text-decoration: none; }
 .ui-button:hover { filter: brightness(0.92); }
 .ui-button-quiet { border-color: color-mix(in srgb, currentColor 22%, transparent); background: none; color: inherit; }`;
 

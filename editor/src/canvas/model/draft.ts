@@ -26,6 +26,8 @@ export interface FollowedDraft extends Store<DraftState> {
   /** Reads and follows until the function that it gives is called. */
   start: () => () => void;
   reload: () => void;
+  /** The last event that the nodes reflect, which may have been about another document. */
+  position: Store<number>;
   /** Resolves once the stream has passed this seq, or soon after if no frame says so. */
   reached: (seq: number) => Promise<void>;
 }
@@ -78,6 +80,7 @@ export function followDraft(documentId: string, onTouch?: (frame: Frame, before:
 
   return {
     ...state,
+    position,
     reload: () => void reload(),
     start() {
       const stops = [onFrame(take), streamIsLive.subscribe(() => streamIsLive.get() && !state.get().draft && void reload())];

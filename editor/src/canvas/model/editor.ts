@@ -7,10 +7,10 @@ import { createStore, useStore } from "../../kit/store";
 import type { Typing } from "../text/typing";
 import type { Drag } from "../view/drag";
 import { reveal } from "../view/geometry";
-import { Rendering } from "../view/rendering";
+import { byUid, Rendering } from "../view/rendering";
 import type { Surface } from "../view/surface";
 import { type Draft, followDraft, type FollowedDraft } from "./draft";
-import { isElement, type Nodes, type TreeNode } from "./nodes";
+import { isElement, lineage, type Nodes, tagOf, type TreeNode } from "./nodes";
 
 export type Breakpoint = ToolOutput<"site_list_breakpoints">["breakpoints"][number];
 type SendOptions = Partial<Parameters<typeof send>[2]>;
@@ -23,6 +23,9 @@ export interface Flash {
 }
 
 const FLASH_MS = 1_800;
+/** Up to this width a panel lies over the canvas. */
+const NARROW_PX = 1_000;
+const RETRY_MS = 3_000;
 const FLASHED_NODES = 12;
 const NO_NODES: Nodes = new Map();
 
@@ -31,7 +34,8 @@ export class Editor {
   readonly rendering: Rendering;
   /** The first is the one that the inspector shows. */
   readonly selection = createStore<readonly string[]>([]);
-  readonly hovered = createStore<{ id: string; element?: Element } | undefined>(undefined);
+  /** Without an id, the element belongs to a template. */
+  readonly hovered = createStore<{ id?: string; element?: Element } | undefined>(undefined);
   /** The repeat of a looped node that was clicked. */
   clicked?: Element;
   readonly breakpoint = createStore<Breakpoint>({ id: "desktop", label: "Desktop", width: 1440 });
@@ -42,7 +46,7 @@ export class Editor {
   /** By breakpoint id. */
   readonly surfaces = createStore<ReadonlyMap<string, Surface>>(new Map());
   /** The id of the open side panel. */
-  readonly panel = createStore<string | undefined>("layers");
+  readonly panel = createStore<string | undefined>(innerWidth > NARROW_PX ? "layers" : undefined);
   readonly typing = createStore<Typing | undefined>(undefined);
   readonly drag = createStore<Drag | undefined>(undefined);
   /** The small form that is open on the floating bar. */
@@ -51,6 +55,8 @@ export class Editor {
   readonly flashes = createStore<readonly Flash[]>([]);
   /** The element that takes the canvas's keys. */
   stage?: HTMLElement | null;
+  /** Where Ctrl+Z stops: when this tab first opened the document. It would otherwise go on to undo the page's creation. */
+  openedAt?: number;
   private landed: Flash[] = [];
 
   /** The view starts as `previous` left it. */
@@ -72,11 +78,15 @@ export class Editor {
       // The server knows what the page is made from, and answers with nothing if none of that changed.
       onFrame((frame) => frame.documents.length > 0 && void this.rendering.refresh()),
       streamIsLive.subscribe(() => streamIsLive.get() && void this.rendering.refresh()),
+      this.draft.subscribe(() => this.noteOpening()),
       this.draft.subscribe(() => this.forgetRemoved()),
+      this.selection.subscribe(() => this.unfold()),
       this.rendering.state.subscribe(() => this.flashLanded()),
     ];
     void this.rendering.refresh();
+    const retry = setInterval(() => this.rendering.state.get().error && streamIsLive.get() && void this.rendering.refresh(), RETRY_MS);
     return () => {
+      clearInterval(retry);
       this.typing.get()?.end();
       stops.forEach((stop) => stop());
     };
@@ -106,13 +116,14 @@ export class Editor {
     return session.get()?.capabilities.includes(capability) ?? false;
   }
 
-  /** Selects nodes, and unless told otherwise scrolls the canvas to the first. */
+  /** Selects nodes and scrolls to the first. Without `scroll`, the frame that the user is working in stays still. */
   select(ids: readonly string[], { scroll = true } = {}) {
     if (ids[0] !== this.typing.get()?.id) this.typing.get()?.end();
     if (ids.join() !== this.selection.get().join()) this.form.set(undefined);
     this.selection.set(ids.filter((id) => this.nodes.has(id)));
     const [first] = this.selected;
-    if (first && scroll) for (const surface of this.surfaces.get().values()) reveal(surface, this.nodes, first);
+    const others = [...this.surfaces.get().values()].filter((surface) => scroll || surface !== this.surface);
+    if (first) for (const surface of others) reveal(surface, this.nodes, first);
   }
 
   showBreakpoint(breakpoint: Breakpoint) {
@@ -131,7 +142,7 @@ export class Editor {
    */
   async run<Name extends ToolName>(tool: Name, input: ToolInput<Name>, options: SendOptions = {}): Promise<ToolOutput<Name> | undefined> {
     this.typing.get()?.save();
-    const baseSeq = Math.max(this.draft.get().draft?.seq ?? 0, this.rendering.state.get().seq ?? 0);
+    const baseSeq = this.draft.position.get();
     try {
       const result = await send(tool, input, { baseSeq, ...options });
       await this.shown(result.seq);
@@ -150,6 +161,20 @@ export class Editor {
   /** Shows CSS on the canvas without saving it, as while a value is dragged. An empty string ends the preview. */
   previewCss(css: string) {
     for (const surface of this.surfaces.get().values()) surface.override("preview", css);
+  }
+
+  private noteOpening() {
+    const [{ draft }, key] = [this.draft.get(), `daybook.opened.${this.documentId}`];
+    if (!draft || this.openedAt !== undefined) return;
+    this.openedAt = Math.min(draft.seq, Number(sessionStorage.getItem(key) ?? Infinity));
+    sessionStorage.setItem(key, String(this.openedAt));
+  }
+
+  /** Shows what a closed `<details>` holds while the selection is in it. */
+  private unfold() {
+    const around = this.selected.flatMap((node) => lineage(this.nodes, node)).filter((node) => tagOf(node) === "details");
+    const css = around.map(({ id }) => `${byUid(id)}::details-content { content-visibility: visible !important; block-size: auto !important; }`).join("");
+    for (const surface of this.surfaces.get().values()) surface.override("unfolded", css);
   }
 
   private forgetRemoved() {

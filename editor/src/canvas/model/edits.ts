@@ -46,8 +46,8 @@ export async function move(editor: Editor, node: TreeNode, place: Place) {
   const isThere = parent?.id === place.parent.id && siblings[newIndex ?? siblings.length - 1]?.id === node.id;
   if (isThere) return;
   previewMove(editor, node, place);
-  const moved = await editor.run("site_move_node", { nodeId: node.id, newParentId: place.parent.id, newIndex });
-  if (!moved) for (const surface of editor.surfaces.get().values()) surface.restore();
+  await editor.run("site_move_node", { nodeId: node.id, newParentId: place.parent.id, newIndex });
+  endPreview(editor);
 }
 
 /** Only where each node is one element. Anything in a loop waits for the server. */
@@ -62,6 +62,11 @@ function previewMove({ nodes, surfaces }: Editor, node: TreeNode, { parent, befo
   }
 }
 
+/** A command that was refused, or that changed nothing, paints nothing over its preview. */
+function endPreview({ surfaces }: Editor) {
+  for (const surface of surfaces.get().values()) surface.restore();
+}
+
 export async function remove(editor: Editor) {
   const doomed = outermost(editor);
   const [first] = doomed;
@@ -74,8 +79,8 @@ export async function remove(editor: Editor) {
     for (const element of doomed.flatMap((node) => elementsOf(surface, editor.nodes, node))) element.remove();
     surface.moved();
   }
-  const removed = await mutate(editor, doomed.map(({ id }) => ({ op: "remove", nodeId: id })));
-  if (!removed) for (const surface of editor.surfaces.get().values()) surface.restore();
+  await mutate(editor, doomed.map(({ id }) => ({ op: "remove", nodeId: id })));
+  endPreview(editor);
 }
 
 export function duplicate(editor: Editor) {
@@ -104,7 +109,7 @@ export function wrap(editor: Editor) {
 export async function step(editor: Editor, tool: "history_undo" | "history_redo", before?: number) {
   try {
     await flush();
-    await editor.shown((await call(tool, { documentIds: editor.documentIds, before })).seq);
+    await editor.shown((await call(tool, { documentIds: editor.documentIds, after: editor.openedAt, before })).seq);
   } catch (error) {
     const blocked = error instanceof ApiError ? error.details.blockedSeq : undefined;
     if (typeof blocked === "number") {

@@ -8,6 +8,7 @@ import { isElementNode } from "../view/morph";
 /** An empty argument counts as none. A parser reads this as nothing at all. */
 const NOTHING = "</span>";
 const PREFERRED: Record<string, string> = { b: "strong", i: "em" };
+const PLAIN_PROPERTIES = new Set(["tag", "@href", "@title", "@target", "@rel"]);
 const NOT_PROSE = new Set(["svg", "math", "textarea", "select", "iframe", "style"]);
 const MAY_BE_EMPTY = new Set([...TEXTUAL, "li", "td", "th", "dd"]);
 
@@ -40,14 +41,15 @@ export function fenceOff(nodes: Nodes, element: Element) {
   for (const child of element.children) {
     const node = nodes.get(child.getAttribute("uid") ?? "");
     const isIcon = child.localName !== "br" && !child.hasChildNodes();
-    const isWhole = node && (!INLINE.has(tagOf(node)) || isIcon || isLocked(node) || showsBinding(nodes, node));
+    const isWhole = child.hasAttribute("uid") && (!INLINE.has(child.localName) || isIcon || child.matches("[uid\\:bound~=text]") || (node && isLocked(node)));
     if (isWhole) child.setAttribute("contenteditable", "false");
     else fenceOff(nodes, child);
   }
 }
 
-/** The markup of what `element` holds. It has no uids: the server matches inline elements by likeness. */
+/** The markup of what `element` holds. Plain formatting has no uid, so that it reads the same before it is saved and after. */
 export function typedIn(nodes: Nodes, element: Element, authoredHardSpaces: boolean): string {
+  const named = new Set<TreeNode>();
   const words = (text: string) => {
     // The browser types a no-break space wherever a plain one would collapse.
     return text.replaceAll(authoredHardSpaces ? /(?<=^|\s)\u00a0|\u00a0(?=\s|$)/g : /\u00a0/g, " ");
@@ -63,7 +65,9 @@ export function typedIn(nodes: Nodes, element: Element, authoredHardSpaces: bool
     const inner = content(part, binds && takesBindings(tag));
     // The browser wraps text in styled spans of its own, and ends an empty line with a break.
     if (!uid && (!INLINE.has(tag) || tag === "span" || (tag === "br" && part === element.lastChild))) return inner;
-    const attributes = stored ? attributeSource(stored, binds) : ownAttributes(part);
+    const isNamed = stored && !named.has(stored) && Object.keys(stored.properties).some((key) => !PLAIN_PROPERTIES.has(key));
+    if (isNamed) named.add(stored);
+    const attributes = (isNamed ? attribute("uid", stored.id) : "") + (stored ? attributeSource(stored, binds) : ownAttributes(part));
     return tag === "br" ? `<br${attributes}>` : `<${tag}${attributes}>${inner}</${tag}>`;
   };
   return content(element, !element.closest("pre, code")) || NOTHING;
@@ -72,4 +76,19 @@ export function typedIn(nodes: Nodes, element: Element, authoredHardSpaces: bool
 function ownAttributes(element: Element): string {
   const own = [...element.attributes].filter(({ name }) => name !== "style" && !name.startsWith("uid"));
   return own.map(({ name, value }) => attribute(name, literal(value))).join("");
+}
+
+/** Whether an input would take away something fenced off that the user may not remove. */
+export function removesFixture(nodes: Nodes, element: Element, input: InputEvent, arranges: boolean): boolean {
+  const isFixed = (node: TreeNode) => isLocked(node) || (!arranges && node.kind === "element" && !INLINE.has(tagOf(node)));
+  const ranges = input.getTargetRanges().map(({ startContainer, startOffset, endContainer, endOffset }) => {
+    const range = element.ownerDocument.createRange();
+    range.setStart(startContainer, startOffset);
+    range.setEnd(endContainer, endOffset);
+    return range;
+  });
+  return [...element.querySelectorAll("[contenteditable=false]")].some((fenced) => {
+    const node = nodes.get(fenced.getAttribute("uid") ?? "");
+    return node && findBeneath(nodes, node, isFixed) && ranges.some((range) => !range.collapsed && range.intersectsNode(fenced));
+  });
 }

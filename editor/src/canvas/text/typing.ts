@@ -13,7 +13,7 @@ import { morphChildren } from "../view/morph";
 import { byUid } from "../view/rendering";
 import type { Point, Surface } from "../view/surface";
 import { type Caret, caretIn, carryCaret, placeCaret } from "./caret";
-import { fenceOff, isTypable, typedIn } from "./content";
+import { fenceOff, isTypable, removesFixture, typedIn } from "./content";
 import { typingKeys } from "./keys";
 
 const PAUSE_MS = 350;
@@ -67,6 +67,8 @@ export class Typing {
     this.active?.abort();
     this.active = new AbortController();
     const options = { signal: this.active.signal };
+    const arranges = this.editor.can("site.structure.edit");
+    element.addEventListener("beforeinput", (event) => removesFixture(this.editor.nodes, element, event, arranges) && event.preventDefault(), options);
     element.addEventListener("input", () => this.changed(), options);
     element.addEventListener("keydown", (event) => typingKeys(this.editor, this, event), options);
     element.addEventListener("paste", (event) => this.pasteText(event), options);

@@ -18,7 +18,7 @@ import { cargoOf, isClientMode } from "./pointer";
 import type { Surface } from "./surface";
 
 const QUICK = ["type", "image", "link", "parent", "duplicate", "delete"];
-const GAP = 6;
+const GAP = 8;
 const STILL = createStore(0);
 
 export function FloatingBar() {

@@ -1,10 +1,10 @@
 // Beneath the canvas: the way down to the selection, and the last thing that someone else did.
 
-import { ChevronRight } from "lucide-react";
-import { Fragment, useEffect, useState } from "react";
+import { ChevronRight, TriangleAlert } from "lucide-react";
+import { Fragment, useEffect, useState, useSyncExternalStore } from "react";
 
 import { type Frame, onFrame, session } from "../../data";
-import { Avatar } from "../../kit";
+import { Avatar, plural, Popover } from "../../kit";
 import { useDraft, useEditor, useSelected } from "../model/editor";
 import { nameOf } from "../model/naming";
 import { lineage } from "../model/nodes";
@@ -40,8 +40,20 @@ export function StatusBar() {
         {path.length === 0 && <span className="truncate">{editor.can("site.content.edit") ? hint : "You can look at this page, but not change its text."}</span>}
       </nav>
       <span className="visually-hidden" role="status">{node && `${nameOf(node)} selected`}</span>
+      <Faults />
       <News />
     </div>
+  );
+}
+
+function Faults() {
+  const { rendering } = useEditor();
+  const faults = useSyncExternalStore(rendering.state.subscribe, () => rendering.faults);
+  const trigger = <button type="button" className="row status-faults"><TriangleAlert aria-hidden />{plural(faults.length, "problem")}</button>;
+  return faults.length > 0 && (
+    <Popover trigger={trigger} label="Why parts of the page show nothing" side="top" align="end">
+      <ul className="stack">{faults.map((fault) => <li key={fault}>{fault}</li>)}</ul>
+    </Popover>
   );
 }
 

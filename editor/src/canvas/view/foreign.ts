@@ -13,3 +13,13 @@ export function offerItsDocument(element: Element | null): boolean {
   toast(`This is part of ${what}`, { description: "A change to it shows on every page that uses it.", action });
   return true;
 }
+
+/** The largest piece of a template, around an element, that holds nothing of the edited document. */
+export function templatePartAt(element: Element): Element | undefined {
+  let part: Element | undefined;
+  for (let at = element.closest("[uid\\:from]"); at?.hasAttribute("uid:from"); at = at.parentElement) {
+    if (at.querySelector("[uid]") || [...at.childNodes].some((child) => child.nodeValue?.startsWith("uid:"))) break;
+    part = at;
+  }
+  return part;
+}

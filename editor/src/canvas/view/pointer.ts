@@ -10,8 +10,10 @@ import { isFrozen } from "../model/places";
 import { showsBinding, textAround } from "../text/content";
 import { startTyping } from "../text/typing";
 import { type Cargo, watchDrag } from "./drag";
-import { offerItsDocument } from "./foreign";
+import { followFiles } from "./files";
+import { offerItsDocument, templatePartAt } from "./foreign";
 import { elementAt, type Hit, hitOf } from "./geometry";
+import { byUid } from "./rendering";
 import type { Surface } from "./surface";
 
 /** How the page differs while it is edited. None of it changes the layout of anything that has content. */
@@ -32,6 +34,12 @@ export function contentAt(editor: Editor, node: TreeNode): TreeNode | undefined 
   return holderOf(editor, node, "img") ?? text ?? holderOf(editor, node, "a");
 }
 
+/** A bold word is reached through its paragraph, so that a click on text selects the text. */
+function textFirst({ nodes, selected }: Editor, node: TreeNode): TreeNode {
+  const text = tagOf(node) === "a" ? undefined : textAround(nodes, node);
+  return !text || selected.some((each) => lineage(nodes, each).includes(text)) ? node : text;
+}
+
 export function isClientMode(editor: Editor): boolean {
   return editor.can("site.content.edit") && !editor.can("site.structure.edit") && !editor.can("site.style.edit");
 }
@@ -39,6 +47,16 @@ export function isClientMode(editor: Editor): boolean {
 export function cargoOf(editor: Editor, node: TreeNode): Cargo | undefined {
   if (node.kind === "root" || !editor.can("site.structure.edit") || isFrozen(editor.nodes, node)) return undefined;
   return { label: nameOf(node), tag: tagOf(node), nodeId: node.id, land: (place) => void move(editor, node, place) };
+}
+
+/** The frame that the wheel is turning. Side by side, the others follow it. */
+let scrolledLast: Surface | undefined;
+
+function scrollOthers(editor: Editor, leader: Surface) {
+  const rangeOf = ({ document, window }: Surface) => Math.max(1, document.documentElement.scrollHeight - window.innerHeight);
+  for (const other of editor.surfaces.get().values()) {
+    if (other !== leader) other.window.scrollTo({ top: (leader.window.scrollY / rangeOf(leader)) * rangeOf(other), behavior: "instant" });
+  }
 }
 
 /** Listens until the function that it gives is called. */
@@ -51,9 +69,8 @@ export function followPointer(editor: Editor, surface: Surface, breakpoint: Brea
 
   function hitAt(event: MouseEvent): Hit | undefined {
     const hit = hitOf(editor.nodes, elementAt(surface, pointOf(event)));
-    if (!hit || !isClientMode(editor)) return hit;
-    const node = contentAt(editor, hit.node);
-    return node && { node, element: hit.element.closest(`[uid="${node.id}"]`) ?? hit.element };
+    const node = hit && (isClientMode(editor) ? contentAt(editor, hit.node) : textFirst(editor, hit.node));
+    return hit && node && { node, element: (node !== hit.node && hit.element.closest(byUid(node.id))) || hit.element };
   }
 
   function choose(hit: Hit | undefined, adds: boolean) {
@@ -65,16 +82,24 @@ export function followPointer(editor: Editor, surface: Surface, breakpoint: Brea
   }
 
   surface.override("editing", EDITING_CSS);
+  followFiles(editor, surface, abort.signal);
   on("pointermove", (event) => {
     if (editor.drag.get()) return;
     const hit = isTypedIn(event) ? undefined : hitAt(event);
-    if (hit?.element !== editor.hovered.get()?.element) editor.hovered.set(hit && { id: hit.node.id, element: hit.element });
+    const shared = (hit?.node.kind ?? "root") === "root" ? templatePartAt(event.target as Element) : undefined;
+    const element = shared ?? hit?.element;
+    if (element !== editor.hovered.get()?.element) editor.hovered.set(element && { id: shared ? undefined : hit?.node.id, element });
   });
-  on("pointerout", ({ relatedTarget }) => relatedTarget || editor.hovered.set(undefined));
+  on("pointerout", ({ relatedTarget }) => {
+    if (relatedTarget) return;
+    scrolledLast = undefined;
+    editor.hovered.set(undefined);
+  });
   // The focus stays outside the frame, where the keys are handled.
   on("mousedown", (event) => isTypedIn(event) || event.preventDefault());
   on("pointerdown", (event) => {
     if (isTypedIn(event) || event.clientX >= surface.document.documentElement.clientWidth) return;
+    scrolledLast = undefined;
     editor.typing.get()?.end();
     editor.focusCanvas();
     const hit = hitAt(event);
@@ -112,9 +137,10 @@ export function followPointer(editor: Editor, surface: Surface, breakpoint: Brea
   });
   on("wheel", (event) => {
     const { ctrlKey, metaKey, deltaX, deltaY } = event;
-    if (!ctrlKey && !metaKey) return;
+    if (!ctrlKey && !metaKey) return void (scrolledLast = surface);
     event.preventDefault();
     editor.stage?.dispatchEvent(new WheelEvent("wheel", { ctrlKey: true, deltaX, deltaY }));
   });
+  on("scroll", () => scrolledLast === surface && scrollOthers(editor, surface));
   return () => abort.abort();
 }

@@ -107,7 +107,7 @@ export class Rendering {
     if (!start || !end || !parsed || !fillKept(parsed, parent, kept)) return undefined;
     while (start.nextSibling && start.nextSibling !== end) start.nextSibling.remove();
     start.parentNode?.removeChild(start);
-    for (const child of Array.from(parsed.childNodes)) end.before(child);
+    while (parsed.firstChild) end.before(parsed.firstChild);
     end.remove();
     return parent;
   }

@@ -24,7 +24,7 @@ export class Surface {
   readonly window: Window & typeof globalThis;
   private readonly base: HTMLBaseElement;
   private readonly sheets = new Map<string, { element: Element; css?: string }>();
-  private readonly overrides = new Map<string, CSSStyleSheet>();
+  private readonly overrides = new Map<string, { sheet: CSSStyleSheet; css: string }>();
   private readonly guards = new Set<() => () => void>();
 
   constructor(
@@ -71,8 +71,11 @@ export class Surface {
 
   /** CSS that comes after the page's own and is no part of it. */
   override(name: string, css: string) {
-    const sheet = this.overrides.get(name) ?? new this.window.CSSStyleSheet();
-    if (!this.overrides.has(name)) this.document.adoptedStyleSheets = [...this.overrides.set(name, sheet).values()];
+    const known = this.overrides.get(name);
+    if (css === (known?.css ?? "")) return;
+    const sheet = known?.sheet ?? new this.window.CSSStyleSheet();
+    this.overrides.set(name, { sheet, css });
+    if (!known) this.document.adoptedStyleSheets = [...this.overrides.values()].map(({ sheet }) => sheet);
     sheet.replaceSync(css);
     this.moved();
   }

@@ -1,4 +1,4 @@
-// Ready sections. They take the site's fonts, text colour and `--primary`, and fit any width without media queries.
+// Ready sections. They take the site's fonts, text colour, `--primary` and `--on-primary`, and fit any width without media queries.
 
 import type { Block } from "../catalogue";
 import { BUTTON_CSS, CARD_CSS, GRID_CSS, PLACEHOLDER_IMAGE, SECTION_CSS } from "../markup";
@@ -91,9 +91,9 @@ export default [
     `<section class="ui-section"><div class="ui-banner ui-center"><h2 class="ui-title">Ready when you are</h2><p class="ui-lead">One last reason to take the next step.</p><a class="ui-button" href="/">Get in touch</a></div></section>`,
     SECTION_CSS,
     BUTTON_CSS,
-    `.ui-banner { padding: clamp(2.5rem, 6vw, 4.5rem) 1.5rem; border-radius: 1.5rem; background: var(--primary, #3f51d9); color: #fff; }
+    `.ui-banner { padding: clamp(2.5rem, 6vw, 4.5rem) 1.5rem; border-radius: 1.5rem; background: var(--primary, #3f51d9); color: var(--on-primary, #fff); }
 .ui-banner .ui-title, .ui-banner .ui-lead { color: inherit; opacity: 1; }
-.ui-banner .ui-button { background: #fff; color: var(--primary, #3f51d9); }`,
+.ui-banner .ui-button { background: var(--on-primary, #fff); color: var(--primary, #3f51d9); }`,
   ),
   section(
     "Navigation",
