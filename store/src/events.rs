@@ -28,6 +28,10 @@ pub(crate) enum Key {
     Effect,
     /// Events that make a point worth going back to: a snapshot, a publication, or a run's first change.
     Landmark,
+    Failed,
+    Denied,
+    /// Events outside the `ai.mcp_connector` stream. Marking these spares each connector's call a row.
+    NotAboutConnectors,
     Document(DocumentId),
     Connector(ConnectorId),
     /// What a person did themselves.
@@ -48,6 +52,8 @@ impl Key {
         let single = [
             effect,
             is_landmark.then_some(Key::Landmark),
+            Key::of_refusal(envelope.outcome),
+            (!envelope.kind.is_about_connectors()).then_some(Key::NotAboutConnectors),
             user,
             envelope.connector.map(Key::Connector),
             envelope.run.map(Key::Run),
@@ -55,11 +61,22 @@ impl Key {
         single.into_iter().flatten().chain(envelope.documents.iter().copied().map(Key::Document))
     }
 
+    fn of_refusal(outcome: Outcome) -> Option<Key> {
+        match outcome {
+            Outcome::Ok => None,
+            Outcome::Failed => Some(Key::Failed),
+            Outcome::Denied => Some(Key::Denied),
+        }
+    }
+
     /// The last eight bytes of a ULID are random.
     pub fn number(self) -> i64 {
         let bytes = match self {
             Key::Effect => return 0,
             Key::Landmark => return 1,
+            Key::Failed => return 2,
+            Key::Denied => return 3,
+            Key::NotAboutConnectors => return 4,
             Key::Document(id) => *id.as_bytes(),
             Key::Connector(id) => *id.as_bytes(),
             Key::User(id) => *id.as_bytes(),
@@ -113,7 +130,7 @@ impl EventFilter {
         }
     }
 
-    fn key(&self) -> Option<Key> {
+    pub(crate) fn key(&self) -> Option<Key> {
         if self.only_landmarks {
             return Some(Key::Landmark);
         }
@@ -123,7 +140,7 @@ impl EventFilter {
             _ => None,
         };
         let narrow = self.document.map(Key::Document).or(self.run.map(Key::Run)).or(self.connector.map(Key::Connector));
-        narrow.or(actor).or(self.only_effects.then_some(Key::Effect))
+        narrow.or(actor).or(self.outcome.and_then(Key::of_refusal)).or(self.only_effects.then_some(Key::Effect))
     }
 
     fn accepts(&self, envelope: &Envelope) -> bool {
@@ -283,10 +300,14 @@ impl Database {
             .pop_front())
     }
 
-    /// Times never decrease along the log, so a binary search needs no index.
     async fn last_before(&self, time: Timestamp) -> Result<Seq, StoreError> {
         let last = self.page(&EventFilter { newest_first: true, ..Default::default() }, 1).await?.pop_front();
-        let (mut earlier, mut not_earlier) = (0, last.map_or(0, |event| event.seq.0) + 1);
+        self.last_before_within(time, Seq(0), last.map_or(Seq(0), |event| event.seq)).await
+    }
+
+    /// Times never decrease along the log, so a binary search needs no index.
+    pub(crate) async fn last_before_within(&self, time: Timestamp, least: Seq, most: Seq) -> Result<Seq, StoreError> {
+        let (mut earlier, mut not_earlier) = (least.0, most.0 + 1);
         while not_earlier - earlier > 1 {
             let middle = earlier.midpoint(not_earlier);
             match self.event(Seq(middle)).await? {

@@ -4,5 +4,5 @@ mod changes;
 mod rendering;
 mod tree;
 
-pub use rendering::{Canvas, RenderCanvas, render};
+pub use rendering::{Canvas, RenderCanvas, render, render_whole};
 pub use tree::{ReadTree, Tree, TreeNode, tree};

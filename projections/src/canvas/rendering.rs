@@ -63,6 +63,22 @@ pub fn render(
     input: &RenderCanvas,
 ) -> Result<Canvas, Refusal> {
     let document = site.find_draft(&input.document_id, &DocumentKind::MARKUP)?;
+    Ok(draw(site, Version::Draft, document, before, entries, url))
+}
+
+/// Any version of a document, in a site of any time.
+pub fn render_whole(site: &Site, version: Version, document: &Document, url: &SiteUrl) -> Canvas {
+    draw(site, version, document, None, &Entries::default(), url)
+}
+
+fn draw(
+    site: &Site,
+    version: Version,
+    document: &Document,
+    before: Option<&Site>,
+    entries: &Entries,
+    url: &SiteUrl,
+) -> Canvas {
     let linked = RefCell::new(Vec::new());
     let asset_href = &|sheet: &Arc<Document>| {
         let is_known =
@@ -70,7 +86,7 @@ pub fn render(
         linked.borrow_mut().push(Sheet { id: sheet.id(), css: (!is_known).then(|| styles::for_any_address(sheet)) });
         format!("#stylesheet-{}", sheet.id())
     };
-    let sources = &Sources::sharing(site, Version::Draft, entries);
+    let sources = &Sources::sharing(site, version, entries);
     let renderer = Renderer { sources, url, mode: Mode::Identified, asset_href };
     let url = url.join(&routes::path_of(sources, document).unwrap_or_else(|| "/".into()));
 
@@ -80,10 +96,10 @@ pub fn render(
     {
         let printed = |sheet: &Document| Sheet { id: sheet.id(), css: Some(styles::for_any_address(sheet)) };
         let stylesheets = changes.stylesheets.into_iter().map(printed).collect();
-        return Ok(Canvas { html: None, url, patches, stylesheets, faults: Vec::new() });
+        return Canvas { html: None, url, patches, stylesheets, faults: Vec::new() };
     }
     let Rendered { html, faults, .. } = renderer.page(document);
-    Ok(Canvas { html: Some(html), url, patches: Vec::new(), stylesheets: linked.take(), faults })
+    Canvas { html: Some(html), url, patches: Vec::new(), stylesheets: linked.take(), faults }
 }
 
 /// `None` where a template shows the page twice or not at all.

@@ -77,13 +77,43 @@ pub struct NodeDifference {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Point(pub Seq, pub Version);
 
-enum Sides<'a> {
+pub(super) enum Sides<'a> {
     Points(Point, Point),
     Proposal(&'a daybook_domain::proposals::Proposal),
+    /// The drafts now, and in this site that was never saved.
+    Rehearsal(&'a Site),
+}
+
+impl Sides<'_> {
+    /// One document on both sides.
+    pub(super) async fn of(
+        &self,
+        inquiry: Inquiry<'_>,
+        site: &Site,
+        id: DocumentId,
+    ) -> Result<[Option<Arc<Document>>; 2], Refusal> {
+        Ok(match self {
+            Sides::Points(from, to) => [at(inquiry, site, id, *from).await?, at(inquiry, site, id, *to).await?],
+            Sides::Proposal(proposal) => {
+                proposal.documents.get(&id).map(|both| [both.fork.clone(), both.draft.clone()]).unwrap_or_default()
+            }
+            Sides::Rehearsal(after) => [site, *after].map(|site| site.versions(id)?.shared(Version::Draft).cloned()),
+        })
+    }
 }
 
 /// `site` is the caller's own view of the current drafts.
 pub async fn compare(inquiry: Inquiry<'_>, site: &Site, input: &Compare) -> Result<Differences, Refusal> {
+    let (sides, ids) = choose(inquiry, site, input).await?;
+    list(inquiry, site, &sides, ids, input.cursor.as_deref()).await
+}
+
+/// The two sides that the caller means, and the documents that may differ between them.
+pub(super) async fn choose<'a>(
+    inquiry: Inquiry<'a>,
+    site: &Site,
+    input: &Compare,
+) -> Result<(Sides<'a>, BTreeSet<DocumentId>), Refusal> {
     let state = inquiry.state;
     let point = |name: &Option<String>, default| match name.as_deref().map(str::trim) {
         None => Ok(Point(state.seq, default)),
@@ -123,8 +153,9 @@ pub async fn compare(inquiry: Inquiry<'_>, site: &Site, input: &Compare) -> Resu
             }
             ids
         }
+        (None, Sides::Rehearsal(after)) => site.changes_to(after).collect(),
     };
-    list(inquiry, site, &sides, ids, input.cursor.as_deref()).await
+    Ok((sides, ids))
 }
 
 /// What one event did to drafts, or if it only published, to the live site.
@@ -132,14 +163,17 @@ pub(super) async fn of_event(
     inquiry: Inquiry<'_>,
     event: &daybook_domain::event::Event,
 ) -> Result<Differences, Refusal> {
+    list(inquiry, &inquiry.state.site, &around(event), event.envelope.documents.iter().copied().collect(), None).await
+}
+
+pub(super) fn around(event: &daybook_domain::event::Event) -> Sides<'static> {
     let (seq, operations) = (event.envelope.seq, &event.payload.operations);
     let edits = operations.iter().any(|operation| operation.change.version() == Version::Draft);
     let version = if edits { Version::Draft } else { Version::Live };
-    let sides = Sides::Points(Point(seq.previous(), version), Point(seq, version));
-    list(inquiry, &inquiry.state.site, &sides, event.envelope.documents.iter().copied().collect(), None).await
+    Sides::Points(Point(seq.previous(), version), Point(seq, version))
 }
 
-async fn list(
+pub(super) async fn list(
     inquiry: Inquiry<'_>,
     site: &Site,
     sides: &Sides<'_>,
@@ -153,12 +187,7 @@ async fn list(
     let mut documents = Vec::new();
     let mut room = inquiry.budget;
     for id in ids.range(first_id..).copied() {
-        let (from, to) = match sides {
-            Sides::Points(from, to) => (at(inquiry, site, id, *from).await?, at(inquiry, site, id, *to).await?),
-            Sides::Proposal(proposal) => {
-                proposal.documents.get(&id).map(|both| (both.fork.clone(), both.draft.clone())).unwrap_or_default()
-            }
-        };
+        let [from, to] = sides.of(inquiry, site, id).await?;
         let skipped = std::mem::take(&mut skipped);
         let is_readable =
             [&from, &to].into_iter().flatten().all(|document| may_read(inquiry.rights.capabilities, document));
@@ -177,7 +206,9 @@ async fn list(
             return Ok(Differences { documents, next: Some(format!("{id}:0")) });
         }
         let mut rows = Rows::new(room.saturating_sub(json_bytes(&heading)), usize::MAX);
-        let is_complete = describe(site, from.as_deref(), to.as_deref()).skip(skipped).all(|row| rows.try_push(row));
+        let is_complete = describe(site, from.as_deref(), to.as_deref(), differing_stretch)
+            .skip(skipped)
+            .all(|row| rows.try_push(row));
         let next = (!is_complete).then(|| format!("{id}:{}", skipped + rows.rows.len()));
         room =
             room.saturating_sub(json_bytes(documents.push_mut(DocumentChanges { changes: rows.rows, ..heading })) + 1);
@@ -199,10 +230,12 @@ async fn at(
     Ok(versions.and_then(|versions| versions.shared(version).cloned()))
 }
 
-fn describe<'a>(
+/// `cut` shortens a property's two values.
+pub(super) fn describe<'a>(
     site: &'a Site,
     from: Option<&'a Document>,
     to: Option<&'a Document>,
+    cut: fn([Option<String>; 2]) -> [Option<String>; 2],
 ) -> impl Iterator<Item = NodeDifference> {
     let mut seen = FxHashSet::default();
     let mut subjects: Vec<(Verb, NodeId, Option<daybook_domain::Text>)> = Vec::new();
@@ -226,7 +259,7 @@ fn describe<'a>(
             let [old, new] = [from, to].map(|document| Some((document?, document?.node(id)?)));
             let (document, node) = new.or(old)?;
             let [before, after] = match &key {
-                Some(key) => differing_stretch([old, new].map(|side| side?.1.get(key).map(ToString::to_string))),
+                Some(key) => cut([old, new].map(|side| side?.1.get(key).map(ToString::to_string))),
                 None if change == Verb::Removed => [Some(content(document, node)), None],
                 None => [None, Some(content(document, node))],
             };

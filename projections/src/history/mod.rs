@@ -5,6 +5,8 @@
 pub mod audit;
 pub mod blame;
 pub mod changes;
+pub mod comparison;
+pub mod counts;
 pub mod deleted;
 pub mod events;
 pub mod landmarks;

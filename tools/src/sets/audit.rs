@@ -8,6 +8,7 @@ use daybook_domain::{
 use daybook_projections::history::{
     Inquiry,
     audit::{self, AuditEvent, AuditSelection, ExportFormat},
+    counts,
 };
 use daybook_store::{Checkpoint, StoreError, Verifier};
 use jiff::Timestamp;
@@ -101,7 +102,11 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         Handler::Erase(|state, arguments| erase::target(state, parse(arguments)?)),
     );
-    vec![list, get, export, verify, erase.secret(&["text", "userId"])]
+    let count = Tool::async_query(
+        ("audit_count", &[AuditRead], "Counts events by outcome in each stretch of time, without reading them."),
+        |reading: Reading, input| async move { counts::over_time(reading.inquiry(), input).await },
+    );
+    vec![list, get, export, verify, erase.secret(&["text", "userId"]), count.for_people()]
 }
 
 async fn export(reading: Reading, Export { format, selection }: Export) -> Result<Exported, Refusal> {

@@ -1,11 +1,24 @@
 //! Looking back, and taking back.
 
-use daybook_commands::history::{
-    proposals, restore, revert,
-    undo::{self, Direction, REDO_TOOL, UNDO_TOOL},
+use daybook_commands::{
+    Decision, Memo,
+    history::{
+        proposals, restore, revert,
+        undo::{self, Direction, REDO_TOOL, UNDO_TOOL},
+    },
+    writer::{event_time, off_the_fast_path},
 };
-use daybook_domain::Capability::{self, *};
-use daybook_projections::history::{blame, changes, events, landmarks, proposals as listing};
+use daybook_domain::{
+    Capability::{self, *},
+    Refusal,
+};
+use daybook_projections::history::{
+    blame, changes,
+    comparison::{self, Comparison, Look},
+    events, landmarks, proposals as listing,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::{Reading, Tool};
 
@@ -92,7 +105,62 @@ pub(super) fn tools() -> Vec<Tool> {
         |reading: Reading, input| async move { restore::prepare(reading.past(), input).await },
         restore::decide,
     );
-    vec![list, diff, blame, revert.heavy(), undo, redo, create_snapshot.additive(), list_snapshots, restore.heavy()]
+    let compare = Tool::async_query(
+        ("history_compare", READS, "Draws both sides of a difference, or of a revert or restore that is not made."),
+        compare,
+    );
+    vec![
+        list,
+        diff,
+        blame,
+        revert.heavy(),
+        undo,
+        redo,
+        create_snapshot.additive(),
+        list_snapshots,
+        restore.heavy(),
+        compare.for_people(),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CompareSides {
+    /// In place of from and to: the drafts now, and as history_revert with these arguments would leave them.
+    revert: Option<revert::Revert>,
+    /// The same for restore_snapshot.
+    restore: Option<restore::Restore>,
+    #[serde(flatten)]
+    look: Look,
+}
+
+async fn compare(
+    reading: Reading,
+    CompareSides { revert, restore, look }: CompareSides,
+) -> Result<Comparison, Refusal> {
+    let points = look.compare.from.is_some() || look.compare.to.is_some() || look.compare.proposal_id.is_some();
+    if [revert.is_some(), restore.is_some(), look.event.is_some(), points].into_iter().filter(|given| *given).count()
+        > 1
+    {
+        return Err(Refusal::invalid("Give one of `revert`, `restore`, `event`, `proposalId`, or `from` and `to`."));
+    }
+    let rehearse = |decide: &dyn Fn(&mut Decision<'_>) -> Result<(), Refusal>| {
+        let (state, memo) = (&reading.state, Memo::default());
+        let mut decision =
+            Decision::new(state, reading.site.clone(), reading.rights, event_time(state), reading.url(), &memo);
+        off_the_fast_path(|| decide(&mut decision)).map(|()| Some(decision.site().clone()))
+    };
+    let rehearsed = match (revert, restore) {
+        (Some(input), _) => {
+            let plan = revert::prepare(reading.past(), input).await?;
+            rehearse(&|decision| revert::decide(decision, &plan).map(drop))?
+        }
+        (_, Some(input)) => {
+            let plan = restore::prepare(reading.past(), input).await?;
+            rehearse(&|decision| restore::decide(decision, &plan).map(drop))?
+        }
+        _ => None,
+    };
+    comparison::compare(reading.inquiry(), &reading.site, rehearsed.as_ref(), reading.url(), &look).await
 }
 
 pub(super) fn proposal_tools() -> Vec<Tool> {

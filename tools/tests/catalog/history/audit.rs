@@ -55,3 +55,29 @@ async fn exported_cells_that_start_like_a_formula_stay_text() {
     assert_eq!((rows.len(), &rows[1][connector]), (2, "'=HYPERLINK(\"x\"),1"));
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn events_are_counted_by_outcome_for_each_stretch_of_time() {
+    let page = Page::with("<h1>Hello</h1>").await;
+    let reader = page.site.connector(json!({ "label": "Reader" })).await;
+    page.read(&reader).await;
+    reader.refused("site_update_node_props", page.text_edit("h1", "No")).await;
+    page.agent.refused("site_read_document", json!({ "documentId": "missing" })).await;
+    let edges = ["2001-01-01T00:00:00Z", "2002-01-01T00:00:00Z", "2999-01-01T00:00:00Z"];
+    let count = async |mut filter: serde_json::Value| {
+        filter["edges"] = json!(edges);
+        page.editor.ok("audit_count", filter).await["stretches"].take()
+    };
+    let none = json!({ "ok": 0, "failed": 0, "denied": 0 });
+
+    // Creating each of the two connectors is in the stream too.
+    assert_eq!(count(json!({})).await, json!([none, { "ok": 3, "failed": 1, "denied": 1 }]));
+    assert_eq!(
+        count(json!({ "connectorId": reader.connector_id })).await[1],
+        json!({ "ok": 2, "failed": 0, "denied": 1 })
+    );
+    assert_eq!(count(json!({ "stream": "all" })).await[1]["ok"], page.seq() - 2);
+    let denied = page.editor.ok("audit_list", json!({ "outcome": "denied" })).await;
+    assert_eq!(column(&denied["events"], "connector"), ["Reader"]);
+    page.site.finish().await;
+}

@@ -179,3 +179,17 @@ async fn an_unknown_seq_run_connector_or_snapshot_is_an_error() {
     );
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn a_revert_is_drawn_before_it_is_made() {
+    let page = Page::with("<h1>Hello</h1>").await;
+    let edit = page.set_text(&page.agent, "h1", "Sale").await;
+
+    let seen = page.editor.ok("history_compare", json!({ "revert": { "seqs": [edit] } })).await;
+
+    let drawn = |side: &str| seen["pages"][side]["html"].as_str().unwrap();
+    assert!(drawn("before").contains(">Sale</h1>") && drawn("after").contains(">Hello</h1>"));
+    assert_eq!(seen["shown"]["changes"][0]["nodeId"], page.uid("h1"));
+    assert_eq!((page.seq(), page.html().as_str()), (edit, "<h1>Sale</h1>"));
+    page.site.finish().await;
+}
