@@ -1,12 +1,13 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { FileText, House, Image, type LucideIcon, PenLine, Plug, Settings, Users } from "lucide-react";
+import { FileText, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
 
 const READS_CONTENT: Capability[] = ["content.read", "records.read"];
+const READS_HISTORY: Capability[] = ["site.read", "content.read", "media.read"];
 const GROUPS = [undefined, "Site", "Changes", "AI", "Manage"] as const;
 
 export interface AppRoute {
@@ -31,6 +32,10 @@ export const ROUTES: AppRoute[] = [
   { path: "/content/:collection/fields", needs: ["content.manage"], screen: lazy(() => import("../content/schema/Schema")) },
   { path: "/content/:collection/:id", needs: READS_CONTENT, screen: lazy(() => import("../content/entry/Writing")), fullWindow: true },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
+  { path: "/history", pattern: "/history/:view?", needs: READS_HISTORY, screen: lazy(() => import("../history/HistoryScreen")), nav: { label: "History", icon: History, group: "Changes" } },
+  { path: "/review", pattern: "/review/:id?", needs: READS_HISTORY, screen: lazy(() => import("../review/Review")), nav: { label: "Review", icon: GitPullRequestArrow, group: "Changes" } },
+  { path: "/audit", pattern: "/audit/:view?", needs: ["audit.read", "audit.erase"], screen: lazy(() => import("../audit/Audit")), nav: { label: "Audit", icon: ScrollText, group: "Changes" } },
+  { path: "/audit/runs/:runId", needs: ["audit.read"], screen: lazy(() => import("../audit/Replay")) },
   { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
   { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },

@@ -54,7 +54,7 @@ export function Modal({ onClose, className = "dialog", size, sticky, interrupts,
 
 export const ModalTitle = Radix.Title;
 
-interface DialogProps extends Omit<ModalProps, "className" | "children"> {
+interface DialogProps extends Omit<ModalProps, "children"> {
   title: string;
   description?: ReactNode;
   footer?: ReactNode;

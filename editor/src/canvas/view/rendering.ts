@@ -8,6 +8,8 @@ const KEPT = "[uid\\:kept]";
 
 export type Subject = Pick<ToolInput<"editor_render">, "documentId" | "at" | "proposalId">;
 
+export type Drawn = Omit<ToolOutput<"editor_render">, "seq">;
+
 /** What changed: these elements, but for the kept ones beneath them. Without `changed`, anything may have. */
 export interface Repaint {
   changed?: Element[];
@@ -53,6 +55,12 @@ export class Rendering {
     }));
   };
 
+  /** Shows a whole rendering that came with another read. */
+  show(whole: Drawn) {
+    this.take(whole);
+    for (const surface of this.surfaces) surface({ kept: new Set() });
+  }
+
   private async load() {
     const shown = this.state.get().seq;
     try {
@@ -69,7 +77,7 @@ export class Rendering {
   }
 
   /** Gives nothing if the result does not fit what is here, as when a browser has rebuilt nested markup its own way. */
-  private take({ html, url, patches, stylesheets, faults }: ToolOutput<"editor_render">): Repaint | undefined {
+  private take({ html, url, patches, stylesheets, faults }: Drawn): Repaint | undefined {
     this.url = url;
     const kept = new Set<Element>();
     if (typeof html === "string") {

@@ -1,0 +1,9 @@
+// What review and the audit share with history: two sides of a change, a slider through time, and taking back.
+
+import "./history.css";
+
+export { Compared, useComparison } from "./compare/Compared";
+export { FilterChip, FilterSelect, Pager, PAGE_EVENTS } from "./filters";
+export { Scrubber } from "./Scrubber";
+export { reversals, TakeBack, useCanEdit } from "./TakeBack";
+export { Step } from "./Step";
