@@ -3,7 +3,8 @@
 //     cargo build --release && DAYBOOK_BIN=$PWD/target/release/daybook npm run bench --prefix tests/e2e
 //
 // Each time runs from the input, or from the agent's call, to the end of the frame that shows its effect. That includes
-// the wait for the frame, half of 16.7 ms on average.
+// the wait for the frame, half of 16.7 ms on average. "CPU" is the mean time for which the browser's main thread
+// worked on each, whatever followed the frame included; a busy machine stretches that far less.
 
 import { readFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
@@ -48,12 +49,20 @@ test("the canvas on a large page", async (t) => {
   await call(agent, "site_apply_css", { css: "h2 { color: teal }" });
   await call(agent, "site_update_page", { pageId, stylesheets: ["bootstrap", "site"] });
   await openPage(page, pageId);
+  await click(page, "h2");
+  await sleep(2_000);
+  // With DAYBOOK_ADMIN_DIST, every request would otherwise pass through this process.
+  await page.context().unrouteAll();
   await page.evaluate(PROBE);
   const nodes = await onCanvas(page, "body", (body) => body.ownerDocument.evaluate("count(.//node()[not(self::comment())])", body, null, XPathResult.NUMBER_TYPE).numberValue);
   const [heading, rows] = [await uidOf(page, "h2"), [] as object[]];
 
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const work = async () => new Map((await devtools.send("Performance.getMetrics")).metrics.map(({ name, value }) => [name, value]));
+
   async function measure(what: string, type: string, act: (sample: number) => Promise<unknown>) {
-    const times = [];
+    const [times, before] = [[] as number[], await work()];
     for (let sample = 0; sample < SAMPLES; sample++) {
       // Out of step with the frames, so that the wait for one averages out.
       await sleep(120 + ((sample * 7) % 17));
@@ -63,9 +72,12 @@ test("the canvas on a large page", async (t) => {
       const seen = await waiting.evaluate(([next]) => next);
       times.push((seen?.painted ?? NaN) - (seen?.from || called));
     }
+    const after = await work();
+    const spent = (name: string) => Math.round((((after.get(name) ?? NaN) - (before.get(name) ?? NaN)) * 1_000) / SAMPLES);
+    const cpu = { "CPU ms": spent("TaskDuration"), script: spent("ScriptDuration"), style: spent("RecalcStyleDuration"), layout: spent("LayoutDuration") };
     times.sort((a, b) => a - b);
     const [median = NaN, p90 = NaN] = [times[SAMPLES / 2], times[SAMPLES * 0.9]];
-    rows.push({ what, "median ms": Math.round(median), frames: (median / FRAME_MS).toFixed(1), "p90 ms": Math.round(p90), load: loadavg()[0]?.toFixed(1) });
+    rows.push({ what, "median ms": Math.round(median), frames: (median / FRAME_MS).toFixed(1), "p90 ms": Math.round(p90), ...cpu, load: loadavg()[0]?.toFixed(1) });
   }
 
   const targets = await Promise.all([1, 2, 3].map((nth) => pointAt(page, `section:nth-of-type(${nth}) h3`)));

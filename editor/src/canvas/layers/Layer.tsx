@@ -7,15 +7,19 @@ import { Input } from "../../kit";
 import { useEditor } from "../model/editor";
 import { mutate } from "../model/edits";
 import { iconOf, nameOf } from "../model/naming";
-import { classesOf, excerptOf, holdsWords, isHidden, isLocked, labelOf, lineage, tagOf, type TreeNode } from "../model/nodes";
-import { isFrozen } from "../model/places";
+import { classesOf, excerptOf, holdsWords, isHidden, isLocked, labelOf, lineage, type Nodes, tagOf, type TreeNode } from "../model/nodes";
 import { watchDrag } from "../view/drag";
 import { cargoOf } from "../view/pointer";
 import { indentOf } from "./drop";
 import type { Row } from "./rows";
 
-interface LayerProps {
-  row: Row;
+/** Flat, so that a frame draws again only the rows that it changed. */
+interface LayerProps extends Omit<Row, "position"> {
+  position: number;
+  siblings: number;
+  name: string;
+  isUnseen: boolean;
+  isFrozen: boolean;
   top: number;
   isSelected: boolean;
   isRenaming: boolean;
@@ -24,14 +28,20 @@ interface LayerProps {
   toggle: (id: string, isOpen: boolean) => void;
 }
 
-export const Layer = memo(function Layer({ row: { node, depth, isOpen, position, isContext }, top, isSelected, isRenaming, otherColor, toggle }: LayerProps) {
+/** What a row shows that comes from other nodes than its own. */
+export function surroundings(nodes: Nodes, node: TreeNode) {
+  const name = labelOf(node) ?? (holdsWords(nodes, node) && node.kind !== "root" ? excerptOf(nodes, node) : nameOf(node));
+  const line = lineage(nodes, node);
+  return { name, isUnseen: line.some(isHidden), isFrozen: line.some(isLocked) };
+}
+
+export const Layer = memo(function Layer({ node, depth, isOpen, isContext, position, siblings, name, isUnseen, isFrozen, top, isSelected, isRenaming, otherColor, toggle }: LayerProps) {
   const editor = useEditor();
   const { id } = node;
   const isHovered = useSyncExternalStore(editor.hovered.subscribe, () => editor.hovered.get()?.id === id);
   const [Icon, tag, classes] = [iconOf(node), tagOf(node), classesOf(node)];
-  const name = labelOf(node) ?? (holdsWords(editor.nodes, node) && node.kind !== "root" ? excerptOf(editor.nodes, node) : nameOf(node));
   const arranges = editor.can("site.structure.edit") && node.kind !== "root";
-  const isFree = arranges && !isFrozen(editor.nodes, node);
+  const isFree = arranges && !isFrozen;
 
   function press(event: PointerEvent) {
     if (isRenaming || (event.button !== 0 && isSelected)) return;
@@ -55,12 +65,12 @@ export const Layer = memo(function Layer({ row: { node, depth, isOpen, position,
       role="treeitem"
       aria-label={[name, tag, isHidden(node) && "hidden", isLocked(node) && "locked"].filter(Boolean).join(", ")}
       aria-level={depth + 1}
-      aria-posinset={position[0]}
-      aria-setsize={position[1]}
+      aria-posinset={position}
+      aria-setsize={siblings}
       aria-expanded={isOpen}
       aria-selected={isSelected}
       data-hovered={isHovered || undefined}
-      data-faint={isContext || lineage(editor.nodes, node).some(isHidden) || undefined}
+      data-faint={isContext || isUnseen || undefined}
       data-dynamic={tag === "template" || undefined}
       style={{ translate: `0 ${top}px`, paddingLeft: indentOf(depth) - 4, "--other": otherColor } as CSSProperties}
       onPointerDown={press}

@@ -14,7 +14,7 @@ import { Panel } from "../Panel";
 import { shortcutOf } from "../shortcuts";
 import { dropZones } from "../view/drag";
 import { layersDrop, ROW_PX } from "./drop";
-import { Layer } from "./Layer";
+import { Layer, surroundings } from "./Layer";
 import { matchingRows, openRows } from "./rows";
 
 export function Layers() {
@@ -95,7 +95,10 @@ export function Layers() {
           return row && (
             <Layer
               key={row.node.id}
-              row={row}
+              {...row}
+              {...surroundings(draft.nodes, row.node)}
+              position={row.position[0]}
+              siblings={row.position[1]}
               top={start}
               isSelected={selection.includes(row.node.id)}
               isRenaming={renaming === row.node.id}
