@@ -3,16 +3,20 @@
 use std::cmp::Reverse;
 
 use daybook_domain::{
-    Actor, Capabilities, DocumentId, DocumentKind, Site, Status, Version, Versions,
+    Actor, Capabilities, DocumentId, DocumentKind, Seq, Site, Status, Version, Versions,
     access::Access,
     check::may_read,
     content::{Collection, Entry, address},
-    excerpt,
+    excerpt, media,
+    page::{self, Page},
+    template::Target,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 
 const LISTED: usize = 8;
+/// Of the changes to choose from, this many are entries.
+const LISTED_ENTRIES: usize = 100;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +37,40 @@ pub struct Row {
     scheduled_at: Option<String>,
     /// It could not go live when it was due.
     missed_schedule: bool,
+    locale: Option<String>,
+    translation_of: Option<DocumentId>,
+    /// What a template is for.
+    target: Option<String>,
+}
+
+/// A document that publishing would change.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pending {
+    document: Row,
+    /// The last event that changed it.
+    changed_seq: Seq,
+    is_live: bool,
+    /// It was taken offline, and not edited since.
+    is_withdrawn: bool,
+    contributors: Vec<Contributor>,
+    /// The unpublished documents that it uses.
+    uses: Vec<DocumentId>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Contributor {
+    name: String,
+    is_agent: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PendingChanges {
+    changes: Vec<Pending>,
+    /// Older unpublished entries that are not listed.
+    more_entries: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -77,6 +115,42 @@ impl<'a> Lister<'a> {
         self.rows(self.readable(ids), usize::MAX)
     }
 
+    /// Everything unpublished, kind by kind, and of each kind the latest first.
+    pub fn pending(&self) -> PendingChanges {
+        let (mut changes, mut more_entries) = (Vec::new(), 0);
+        for kind in DocumentKind::ALL {
+            let mut found = self.readable(self.site.unpublished(kind));
+            let is_record = |draft: &daybook_domain::Document| kind == DocumentKind::Entry && draft.holds_records();
+            found.retain(|(_, versions)| !versions.draft().is_some_and(|it| media::lacks_file(it) || is_record(it)));
+            found.sort_unstable_by_key(|(id, versions)| (Reverse(versions.changed().seq), *id));
+            if kind == DocumentKind::Entry {
+                more_entries = found.len().saturating_sub(LISTED_ENTRIES);
+                found.truncate(LISTED_ENTRIES);
+            }
+            changes.extend(found.into_iter().filter_map(|(_, versions)| self.change(versions)));
+        }
+        PendingChanges { changes, more_entries }
+    }
+
+    fn change(&self, versions: &Versions) -> Option<Pending> {
+        let contributor = |actor: &Actor| Contributor {
+            name: self.access.name_of(*actor).to_owned(),
+            is_agent: matches!(actor, Actor::Connector(_)),
+        };
+        let used = versions.draft().map(|draft| page::dependencies(self.site, Version::Draft, draft));
+        let is_unpublished = |id: &DocumentId| self.site.versions(*id).is_some_and(|it| !it.contributors().is_empty());
+        let (is_live, changed_seq) = (versions.live().is_some(), versions.changed().seq);
+        let edited = versions.written(Version::Draft).map(|stamp| stamp.seq);
+        Some(Pending {
+            document: self.row(versions)?,
+            changed_seq,
+            is_live,
+            is_withdrawn: !is_live && versions.was_live() && edited < Some(changed_seq),
+            contributors: versions.contributors().iter().map(contributor).collect(),
+            uses: used.into_iter().flatten().filter(is_unpublished).collect(),
+        })
+    }
+
     fn readable(&self, ids: impl Iterator<Item = DocumentId>) -> Found<'a> {
         ids.filter_map(|id| Some((id, self.site.versions(id)?)))
             .filter(|(_, versions)| versions.any().is_some_and(|document| may_read(self.capabilities, document)))
@@ -108,6 +182,9 @@ impl<'a> Lister<'a> {
             changed_by_agent: matches!(changed.actor, Actor::Connector(_)),
             scheduled_at: versions.schedule().map(|schedule| schedule.at.to_string()),
             missed_schedule: versions.schedule().is_some_and(|schedule| schedule.missed.is_some()),
+            locale: Page(document).locale().map(str::to_owned),
+            translation_of: document.translation_of(),
+            target: Target::of(document).map(|target| target.spelled(self.site).to_string()),
         })
     }
 }

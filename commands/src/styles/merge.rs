@@ -1,7 +1,7 @@
 //! Merges CSS into a stylesheet. Rules that are there change where they stand, so the cascade keeps its order.
 
 use daybook_domain::{
-    Document, Node, Refusal, Slot, Value,
+    Document, Node, NodeId, Refusal, Slot, Value,
     stylesheet::{Css, key},
 };
 
@@ -34,6 +34,13 @@ pub(super) fn merge_rules(sheet: &mut Sheet<'_, '_>, rules: &[Item], matched: Ma
     let mut matches = Matches::find(&before, before.root(), rules);
     let rest = merge.update(rules, &mut matches)?;
     merge.append(before.root(), &rest)
+}
+
+/// Merges declarations into one stored rule.
+pub(super) fn patch_rule(sheet: &mut Sheet<'_, '_>, rule: NodeId, items: &[Item]) -> Result<(), Refusal> {
+    let before = sheet.draft()?;
+    let Some(rule) = before.node(rule) else { return Ok(()) };
+    Merge { sheet, before: &before, matched: Matched::Patch }.patch(rule, items)
 }
 
 struct Merge<'m, 'd, 'a> {

@@ -1,6 +1,7 @@
 //! Stylesheets: CSS goes in as written, and later CSS changes it in place.
 
 mod apply;
+mod declare;
 mod matching;
 mod merge;
 mod parse;
@@ -13,5 +14,6 @@ mod unclosed;
 mod variables;
 
 pub use apply::{Applied, ApplyCss, CssOperation, apply_css, merge_into_site, rewrite, site_stylesheet};
+pub use declare::{Declare, declare};
 pub use tokens::{SetColorTokens, SetScaleTokens, TokensSet, set_color_tokens, set_scale_tokens};
 pub(crate) use unclosed::closers;

@@ -78,6 +78,11 @@ fn property(css: Css<'_>) -> Option<String> {
     }
 }
 
+/// Whether two properties are the same, or one sets the other.
+pub(super) fn overlap(a: &str, b: &str) -> bool {
+    a == b || shorthands_of(a).any(|name| name == b) || shorthands_of(b).any(|name| name == a)
+}
+
 /// A place in the rule: the index of a child, then the order among the declarations that moved behind it.
 type Place = (usize, usize);
 

@@ -200,7 +200,7 @@ fn declaration(name: &str, value: &str) -> Item {
 }
 
 /// Accepts a caller's value only if it reads back as exactly this one declaration.
-fn given_declaration(name: &str, argument: &str, value: &str) -> Result<Item, Refusal> {
+pub(super) fn given_declaration(name: &str, argument: &str, value: &str) -> Result<Item, Refusal> {
     let value = value.trim();
     let parsed = parse(&format!(":root{{{name}:{value};}}"))?;
     let expected = [Item::new(ROOT, vec![declaration(name, value)])];

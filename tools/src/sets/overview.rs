@@ -1,4 +1,4 @@
-//! What the admin's Home and Pages screens show.
+//! What the admin's Home and Pages screens and its Publish dialog show.
 
 use daybook_domain::{Capability::SiteRead, Refusal};
 use daybook_projections::overview::Lister;
@@ -19,7 +19,11 @@ pub(super) fn tools() -> Vec<Tool> {
         ("admin_list_pages", &[SiteRead], "Lists every page, template and component, with who changed it last."),
         |reading, _: Everything| Ok::<_, Refusal>(lister(reading).pages()),
     );
-    [overview, pages].map(|tool| tool.for_people().heavy()).into()
+    let changes = Tool::query(
+        ("admin_list_changes", &[], "Lists what is unpublished, with who changed it and what it uses."),
+        |reading, _: Everything| Ok::<_, Refusal>(lister(reading).pending()),
+    );
+    [overview, pages, changes].map(|tool| tool.for_people().heavy()).into()
 }
 
 fn lister(reading: &Reading) -> Lister<'_> {

@@ -1,15 +1,39 @@
 //! CSS, design tokens and breakpoints.
 
 use daybook_commands::styles;
-use daybook_domain::Capability::{SiteRead, SiteStyleEdit};
-use daybook_projections::styles::{self as views, ReadStyles};
+use daybook_domain::{
+    Capability::{SiteRead, SiteStyleEdit},
+    Refusal, stylesheet,
+};
+use daybook_projections::{
+    code,
+    styles::{self as views, ReadStyles},
+};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Reading, Tool};
 
 #[derive(Deserialize, JsonSchema)]
 struct ListBreakpoints {}
+
+#[derive(Deserialize, JsonSchema)]
+struct ReadSource {
+    /// Id or slug.
+    stylesheet: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Source {
+    css: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct WriteSource {
+    /// Id or slug.
+    stylesheet: String,
+    css: Option<String>,
+}
 
 pub(super) fn tools() -> Vec<Tool> {
     let apply = Tool::command(
@@ -55,5 +79,29 @@ pub(super) fn tools() -> Vec<Tool> {
         ("site_list_breakpoints", &[SiteRead], "Lists the widths to design for, base first, with their media queries."),
         |reading: &Reading, _: ListBreakpoints| Ok(views::breakpoints(&reading.site)),
     );
-    vec![apply.core(), read.core(), colors.core(), scales, breakpoints]
+    [apply.core(), read.core(), colors.core(), scales, breakpoints].into_iter().chain(for_the_editor()).collect()
+}
+
+fn for_the_editor() -> [Tool; 3] {
+    let declare = Tool::command(
+        ("editor_set_style", &[SiteStyleEdit], "Sets or removes declarations for one selector at one breakpoint."),
+        styles::declare,
+    );
+    let read = Tool::query(
+        ("editor_read_css", &[SiteRead], "Reads the whole text of a draft stylesheet."),
+        |reading: &Reading, input: ReadSource| {
+            Ok::<_, Refusal>(Source { css: code::text_of(stylesheet::find(&reading.site, &input.stylesheet)?) })
+        },
+    );
+    let write = Tool::command(
+        ("editor_write_css", &[SiteStyleEdit], "Replaces a stylesheet's text, unless any of it would be dropped."),
+        |decision, input: WriteSource| {
+            let sheet = stylesheet::find(decision.site(), &input.stylesheet)?;
+            let (stylesheet_id, summary) = (sheet.id(), format!("Edited the stylesheet “{}”", sheet.slug()));
+            styles::rewrite(decision, stylesheet_id, &input.css.unwrap_or_default())?;
+            decision.summarize(summary);
+            Ok(styles::Applied { stylesheet_id, changed: !decision.operations().is_empty() })
+        },
+    );
+    [declare, read, write.heavy()].map(Tool::for_people)
 }

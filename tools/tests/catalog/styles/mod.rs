@@ -1,5 +1,6 @@
 //! CSS, tokens and breakpoints.
 
+mod declaring;
 mod merging;
 mod parsing;
 mod reading;
