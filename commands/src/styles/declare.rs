@@ -112,7 +112,7 @@ impl Place<'_> {
 
     /// Leaves `items` as the only declarations of `names` here.
     fn write(self, sheet: &mut Sheet<'_, '_>, names: &[&str], items: &[Item], last: bool) -> Result<(), Refusal> {
-        let home = if items.is_empty() { None } else { Some(self.home(sheet, last)?) };
+        let home = if items.is_empty() { None } else { Some(self.home(sheet, names, last)?) };
         if let Some(home) = home {
             patch_rule(sheet, home, items)?;
         }
@@ -127,8 +127,9 @@ impl Place<'_> {
         if gone.is_empty() { Ok(()) } else { remove::rules(sheet, &draft, &gone) }
     }
 
-    /// The rule to write in. A new one goes after everything but the narrower blocks that end the sheet.
-    fn home(self, sheet: &mut Sheet<'_, '_>, last: bool) -> Result<NodeId, Refusal> {
+    /// The rule to write in: the last that has a say in `names`, or else the last.
+    /// A new one goes after everything but the narrower blocks that end the sheet.
+    fn home(self, sheet: &mut Sheet<'_, '_>, names: &[&str], last: bool) -> Result<NodeId, Refusal> {
         let draft = sheet.draft()?;
         let narrower: Vec<String> = self.narrower.iter().map(|media| head_key(group(media))).collect();
         let is_narrower = |top: &Node| narrower.iter().any(|media| has_head(top, media));
@@ -138,7 +139,11 @@ impl Place<'_> {
             Some(block) => Slot { parent: block.id(), after: block.children().last().copied() },
             None => Slot { parent: draft.root().id(), after: end.map(Node::id) },
         };
-        let own = self.rules(&draft).pop().map(|(_, rule)| rule.id());
+        let has_say = |rule: &Node| {
+            let mut declared = draft.children(rule).filter_map(|node| declaration(Css::of(node)?));
+            !last && declared.any(|(declared, _)| names.iter().any(|name| shorthands::overlap(declared, name)))
+        };
+        let own = self.rules(&draft).into_iter().max_by_key(|(_, rule)| has_say(rule)).map(|(_, rule)| rule.id());
         if let Some(own) = own.filter(|own| !last || Some(*own) == slot.after) {
             return Ok(own);
         }

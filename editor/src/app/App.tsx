@@ -13,6 +13,7 @@ import { startStream } from "../data/stream";
 import { Empty, Failed, LinkButton, Loading, Toasts, TooltipProvider } from "../kit";
 import { useStore } from "../kit/store";
 import { startPresence } from "../presence";
+import { Publishing } from "../publish/open";
 import { Boundary } from "./Boundary";
 import { paletteIsOpen } from "./commands";
 import { Frame } from "./Frame";
@@ -97,6 +98,7 @@ function Prompts() {
   return (
     <>
       {useStore(paletteIsOpen) && <Palette />}
+      <Publishing />
       {entry && refusal && <RefusedEdit entry={entry} refusal={refusal} />}
       <PasswordPrompt />
       {useStore(signInState) === "out" && <SignInAgain />}

@@ -8,10 +8,10 @@ import { Link } from "wouter";
 
 import { Screen, StatusChip, useCommands } from "../app";
 import { type DocumentRow, KINDS, screenOf, titleOf } from "../app/documents";
-import { QuickPublish } from "../app/QuickPublish";
 import { type Capability, touchesKind, useCan, useQuery, useSession } from "../data";
 import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, Time, type Tone } from "../kit";
 import { PageCard } from "../pages/PageCard";
+import { openPublish } from "../publish/open";
 
 const TODAY = new Intl.DateTimeFormat("en", { weekday: "long", day: "numeric", month: "long" });
 
@@ -32,9 +32,8 @@ export default function Home() {
   const can = useCan();
   const overview = useQuery("admin_overview", {});
   const pages = useQuery("admin_list_pages", can("site.read") ? {} : null, { on: touchesKind("page") });
-  const [isPublishing, setPublishing] = useState(false);
   const canPublish = can("pages.publish") && overview.data?.unpublished.documents.some(({ kind }) => kind !== "entry");
-  useCommands([canPublish && { label: "Publish the site", icon: Globe, run: () => setPublishing(true) }]);
+  useCommands([canPublish && { label: "Publish the site", icon: Globe, run: () => openPublish() }]);
 
   // The pictures are at the top, and would push aside whatever the user was about to click.
   if (can("site.read") && !pages.data && !pages.error) return <Loading />;
@@ -46,7 +45,7 @@ export default function Home() {
       actions={
         <>
           <LinkButton external href={site.url} icon={ArrowUpRight}>View site</LinkButton>
-          {canPublish && <Button variant="primary" icon={Globe} onClick={() => setPublishing(true)}>Publish</Button>}
+          {canPublish && <Button variant="primary" icon={Globe} onClick={() => openPublish()}>Publish</Button>}
         </>
       }
     >
@@ -87,7 +86,6 @@ export default function Home() {
         </div>
         {can("site.read", "content.read") && <Activity />}
       </div>
-      {isPublishing && <QuickPublish what={{ all: true }} onClose={() => setPublishing(false)} />}
     </Screen>
   );
 }

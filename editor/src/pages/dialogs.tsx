@@ -1,10 +1,11 @@
-// Adding, renaming, unpublishing and deleting a page, a template or a component.
+// Adding, renaming, translating, unpublishing and deleting a page, a template or a component.
 
 import { useLocation } from "wouter";
 
 import { type DocumentRow, titleOf } from "../app/documents";
-import { command } from "../data";
+import { command, useQuery } from "../data";
 import { Field, FormDialog, Input, toast, toastError } from "../kit";
+import { TargetSelect } from "./TargetSelect";
 
 export type MarkupKind = "page" | "template" | "component";
 
@@ -23,7 +24,7 @@ export function NewPage({ kind, onClose }: { kind: MarkupKind; onClose: () => vo
       submitLabel={`Create ${kind}`}
       onClose={onClose}
       action={async (value) => {
-        const { pageId } = await command("site_add_page", { kind, title: value("title"), slug: value("slug") });
+        const { pageId } = await command("site_add_page", { kind, title: value("title"), slug: value("slug"), target: value("target") });
         navigate(`/pages/${pageId}`);
       }}
     >
@@ -31,6 +32,7 @@ export function NewPage({ kind, onClose }: { kind: MarkupKind; onClose: () => vo
       <Field label="Slug" hint={`Leave it empty to make it from the title.${kind === "page" ? " The home page's is “index”." : ""}`}>
         <Input name="slug" autoComplete="off" spellCheck={false} />
       </Field>
+      {kind === "template" && <Field label="Used for"><TargetSelect name="target" /></Field>}
     </FormDialog>
   );
 }
@@ -51,6 +53,30 @@ export function RenamePage({ page, baseSeq, onClose }: PageDialog) {
       <Field label="Slug" hint={page.livePath && "Once this is published, the old address redirects to the new one."}>
         <Input name="slug" defaultValue={page.slug} required autoComplete="off" spellCheck={false} />
       </Field>
+    </FormDialog>
+  );
+}
+
+export function TranslatePage({ page, onClose }: PageDialog) {
+  const [, navigate] = useLocation();
+  const locales = useQuery("site_settings", {}).data?.locales ?? [];
+  async function translate(value: (name: string) => string) {
+    const settings = { locale: value("locale"), slug: value("slug"), translationOf: page.id, target: page.target };
+    const calls = [
+      { tool: "site_duplicate_page", arguments: { pageId: page.id, title: value("title") } },
+      { tool: "site_update_page", arguments: { pageId: "$0.pageId", ...settings } },
+    ];
+    const { results } = await command("batch", { calls });
+    navigate(`/pages/${String(results[0]?.pageId)}`);
+  }
+  return (
+    <FormDialog title={`Translate “${titleOf(page)}”`} description="It starts as a copy, and is published by itself." submitLabel="Start translating" onClose={onClose} action={translate}>
+      <Field label="Language" hint="A code such as de or pt-BR. It starts the address.">
+        <Input name="locale" list="site-locales" required autoComplete="off" spellCheck={false} />
+      </Field>
+      <datalist id="site-locales">{locales.map((locale) => <option key={locale} value={locale} />)}</datalist>
+      <Field label="Title"><Input name="title" defaultValue={page.title} required autoComplete="off" /></Field>
+      <Field label="Slug"><Input name="slug" defaultValue={page.slug} required autoComplete="off" spellCheck={false} /></Field>
     </FormDialog>
   );
 }

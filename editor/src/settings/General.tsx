@@ -3,10 +3,10 @@
 import { Globe, X } from "lucide-react";
 import { type ChangeEvent, useState } from "react";
 
-import { QuickPublish } from "../app/QuickPublish";
 import { ApiError, command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 import { Button, Card, ErrorNotice, Field, IconButton, Input, Loaded, Select, SettingRow, Textarea, useSubmit } from "../kit";
 import { MediaPicker, Thumbnail } from "../media";
+import { openPublish } from "../publish/open";
 
 type Saved = ToolOutput<"site_settings">;
 type Name = "name" | "description" | "language" | "locales" | "timeZone" | "favicon" | "socialImage";
@@ -20,7 +20,6 @@ function SettingsForm({ saved }: { saved: Saved }) {
   const can = useCan();
   // Only what the user touched is held here, so every other field follows the server.
   const [edits, setEdits] = useState<{ baseSeq: number; values: Partial<Record<Name, string>> }>();
-  const [isPublishing, setPublishing] = useState(false);
   const valueOf = (name: Name) => edits?.values[name] ?? (name === "locales" ? saved.locales.join(", ") : (saved[name] ?? ""));
   const set = (name: Name, value: string) => setEdits({ baseSeq: edits?.baseSeq ?? saved.seq, values: { ...edits?.values, [name]: value } });
   const bind = (name: Name) => ({ value: valueOf(name), onChange: ({ target }: ChangeEvent<{ value: string }>) => set(name, target.value) });
@@ -72,11 +71,10 @@ function SettingsForm({ saved }: { saved: Saved }) {
             <span className="grow soft" role="status">{edits ? "You have unsaved changes." : "Saved as a draft. Visitors see it once it is published."}</span>
             {edits && <Button variant="ghost" onClick={() => setEdits(undefined)}>Discard</Button>}
             {edits && <Button type="submit" variant="primary" busy={busy}>Save</Button>}
-            {!edits && can("pages.publish") && <Button variant="primary" icon={Globe} onClick={() => setPublishing(true)}>Publish</Button>}
+            {!edits && can("pages.publish") && <Button variant="primary" icon={Globe} onClick={() => openPublish(documentId ? [documentId] : undefined)}>Publish</Button>}
           </div>
         </div>
       )}
-      {isPublishing && documentId && <QuickPublish what={{ documentIds: [documentId] }} onClose={() => setPublishing(false)} />}
     </form>
   );
 }

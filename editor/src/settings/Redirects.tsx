@@ -4,9 +4,9 @@ import { CornerUpRight, Globe, Pencil, Plus, SearchX, Trash2 } from "lucide-reac
 import { type ReactNode, useState } from "react";
 
 import { StatusChip } from "../app";
-import { QuickPublish } from "../app/QuickPublish";
 import { command, type ToolOutput, useCan, useQuery } from "../data";
 import { Button, Card, type Column, Empty, Field, FormDialog, Input, Loaded, MenuItem, plural, RowMenu, SearchInput, Select, Table } from "../kit";
+import { openPublish } from "../publish/open";
 
 type Redirect = ToolOutput<"redirect_list">["redirects"][number];
 
@@ -53,7 +53,7 @@ export default function Redirects() {
         <SearchInput label="Search redirects" value={search} onChange={({ target }) => setSearch(target.value)} />
         <div className="row">
           {documentIds.length > 0 && can("pages.publish") && (
-            <Button icon={Globe} onClick={() => setDialog(<QuickPublish what={{ documentIds }} onClose={onClose} />)}>Publish {plural(documentIds.length, "change")}</Button>
+            <Button icon={Globe} onClick={() => openPublish(documentIds)}>Publish {plural(documentIds.length, "change")}</Button>
           )}
           {can("pages.edit") && <Button variant="primary" icon={Plus} onClick={() => edit()}>New redirect</Button>}
         </div>

@@ -96,6 +96,11 @@ export class Editor {
     return this.draft.get().draft?.nodes ?? NO_NODES;
   }
 
+  /** The event that what is on screen reflects. */
+  get seq(): number {
+    return this.draft.position.get();
+  }
+
   get selected(): TreeNode[] {
     return this.selection.get().flatMap((id) => this.nodes.get(id) ?? []);
   }
@@ -142,9 +147,8 @@ export class Editor {
    */
   async run<Name extends ToolName>(tool: Name, input: ToolInput<Name>, options: SendOptions = {}): Promise<ToolOutput<Name> | undefined> {
     this.typing.get()?.save();
-    const baseSeq = this.draft.position.get();
     try {
-      const result = await send(tool, input, { baseSeq, ...options });
+      const result = await send(tool, input, { ...options, baseSeq: options.baseSeq ?? this.seq });
       await this.shown(result.seq);
       return result;
     } catch (error) {

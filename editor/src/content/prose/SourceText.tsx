@@ -1,10 +1,11 @@
-// Markdown or HTML as its source.
+// Markdown, HTML or CSS as its source.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { css } from "@codemirror/lang-css";
 import { html } from "@codemirror/lang-html";
 import { markdown, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { EditorState, Transaction } from "@codemirror/state";
+import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffectEvent, useLayoutEffect, useRef } from "react";
@@ -21,12 +22,16 @@ export interface TextEditorProps {
 const COLOURS = HighlightStyle.define([
   { tag: [tags.heading, tags.strong], fontWeight: "650" },
   { tag: tags.emphasis, fontStyle: "italic" },
-  { tag: [tags.link, tags.tagName], color: "var(--accent)" },
-  { tag: [tags.monospace, tags.attributeValue], color: "var(--success)" },
+  { tag: [tags.link, tags.tagName, tags.className, tags.keyword], color: "var(--accent)" },
+  { tag: [tags.monospace, tags.attributeValue, tags.number, tags.color, tags.variableName], color: "var(--success)" },
   { tag: [tags.processingInstruction, tags.url, tags.angleBracket, tags.comment, tags.attributeName], color: "var(--text-faint)" },
 ]);
 
-export default function SourceText({ value, onChange, label, readOnly, language }: TextEditorProps & { language: "markdown" | "html" }) {
+const LANGUAGES = { html, css, markdown: () => markdown({ base: markdownLanguage }) };
+
+type SourceTextProps = TextEditorProps & { language: keyof typeof LANGUAGES; extensions?: Extension };
+
+export default function SourceText({ value, onChange, label, readOnly, language, extensions: more }: SourceTextProps) {
   const mount = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const report = useEffectEvent(onChange);
@@ -43,7 +48,8 @@ export default function SourceText({ value, onChange, label, readOnly, language 
       EditorView.updateListener.of(({ transactions, state }) => {
         if (transactions.some((tr) => tr.docChanged && !tr.annotation(Transaction.remote))) report(state.doc.toString());
       }),
-      language === "html" ? html() : markdown({ base: markdownLanguage }),
+      more ?? [],
+      LANGUAGES[language](),
       syntaxHighlighting(COLOURS),
       history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
@@ -51,7 +57,7 @@ export default function SourceText({ value, onChange, label, readOnly, language 
     const created = new EditorView({ parent: mount.current ?? undefined, doc: current(), extensions });
     view.current = created;
     return () => created.destroy();
-  }, [label, readOnly, language]);
+  }, [label, readOnly, language, more]);
 
   useLayoutEffect(() => {
     const shown = view.current?.state.doc.toString() ?? value;

@@ -1,0 +1,11 @@
+// The media library's picker, loaded when it is first opened.
+
+import { lazy, Suspense } from "react";
+
+import type { MediaFile } from "../../media/file";
+
+const MediaPicker = lazy(() => import("../../media/MediaPicker").then(({ MediaPicker }) => ({ default: MediaPicker })));
+
+export function ImagePicker(props: { onPick: (file: MediaFile) => void; onClose: () => void }) {
+  return <Suspense><MediaPicker kind="image" {...props} /></Suspense>;
+}
