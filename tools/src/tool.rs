@@ -46,6 +46,8 @@ pub struct Tool {
     pub is_open_world: bool,
     /// Never open to a connector, and it needs a password given in the last ten minutes if it writes.
     pub is_for_people: bool,
+    /// It is for people, but writes only documents, so it needs no password.
+    is_for_editing: bool,
     /// A person needs a password given in the last ten minutes, and its result may hold a secret.
     is_sensitive: bool,
     pub input_schema: JsonObject,
@@ -134,6 +136,7 @@ impl Tool {
             is_additive: false,
             is_open_world: false,
             is_for_people: false,
+            is_for_editing: false,
             is_sensitive: false,
             input_schema,
             output_schema: schema::of_output::<O>,
@@ -163,13 +166,17 @@ impl Tool {
         Tool { is_for_people: true, ..self }
     }
 
+    pub(crate) fn for_editing(self) -> Tool {
+        Tool { is_for_editing: true, ..self.for_people() }
+    }
+
     pub(crate) fn sensitive(self) -> Tool {
         Tool { is_sensitive: true, ..self }
     }
 
     /// It changes who may do what. Such a call stands alone, and no receipt keeps its result.
     pub fn changes_access(&self) -> bool {
-        self.is_sensitive || self.is_for_people && self.writes()
+        self.is_sensitive || self.is_for_people && self.writes() && !self.is_for_editing
     }
 
     /// Its work can be long even when its arguments are short.

@@ -42,7 +42,7 @@ export default function Inspector() {
         {make && <IconButton size="sm" icon={Component} label="Make a component" onClick={make} />}
         {(arranges || styles) && <IconButton size="sm" icon={CodeXml} label="Code" aria-pressed={!!code} onClick={() => codeView.set(code ? undefined : arranges ? "html" : "css")} />}
       </div>
-      <div className="panel-body inspector">
+      <div className="panel-body inspector" data-node={node?.id}>
         {kind === "component" && editor.can("pages.edit") && (node?.kind ?? "root") === "root" && <Props />}
         {node && <Settings node={node} sheets={sheets} />}
         {!node && <Empty icon={MousePointerClick} title="Nothing is selected">{styles ? "Click anything on the page to edit and style it." : "Click a text, a link or an image to change it."}</Empty>}

@@ -4,7 +4,7 @@ import { House, LayoutGrid, List, Plus, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { Screen, StatusChip, useCommands } from "../app";
-import { type DocumentRow, KINDS, titleOf } from "../app/documents";
+import { type DocumentRow, KINDS } from "../app/documents";
 import { useCan } from "../data";
 import { Avatar, Button, Card, type Column, Empty, Glyph, Loaded, plural, SearchInput, Segmented, Table, Time } from "../kit";
 import { useUrlState } from "../kit/url-state";

@@ -7,6 +7,7 @@ import { type Editor, Panel, useEditor } from "../canvas";
 import { ColorPicker, Swatch } from "../inspector/controls/ColorPicker";
 import { Combo } from "../inspector/controls/Combo";
 import { Section } from "../inspector/controls/Section";
+import { useConditions } from "../inspector/css/conditions";
 import { useSheets } from "../inspector/css/sheets";
 import { type Token, type TokenKind, tokensOf } from "../inspector/css/tokens";
 import { readValue } from "../inspector/css/values";
@@ -34,8 +35,9 @@ function setToken(editor: Editor, token: Token, value: string, isDark = false, o
 export default function Tokens() {
   const editor = useEditor();
   const sheets = useSheets();
-  const [painted, surfaces] = [useStore(editor.rendering.state), useStore(editor.surfaces)];
-  const tokens = useMemo(() => tokensOf(sheets.data ?? [], editor.surface?.window), [editor, sheets.data, painted, surfaces]);
+  const [surface] = useStore(editor.surfaces).values();
+  const [painted, conditions] = [useStore(editor.rendering.state), useConditions(surface)];
+  const tokens = useMemo(() => tokensOf(sheets.data ?? [], surface?.window), [sheets.data, surface, painted, conditions]);
   const [adding, setAdding] = useState<"colour" | "font">();
   const of = (kind: TokenKind) => tokens.filter((token) => token.kind === kind);
   const add = (what: "colour" | "font") => <IconButton size="sm" icon={Plus} label={`New ${what}`} onClick={() => setAdding(what)} />;
@@ -141,7 +143,7 @@ function Scale({ kind, title, steps }: { kind: "text" | "space"; title: string; 
       <div className="scale-fields">
         {([["min", "Phone"], ["max", "Desktop"], ["ratio", "Ratio"]] as const).map(([key, label]) => (
           <Field key={key} label={label}>
-            <Combo inputMode="decimal" value={String(scale[key])} onSave={(typed, options) => Number.parseFloat(typed) >= 1 && save({ ...scale, [key]: Number.parseFloat(typed) }, options)} />
+            <Combo aria-label={key === "ratio" ? undefined : `${label} size`} inputMode="decimal" value={String(scale[key])} onSave={(typed, options) => Number.parseFloat(typed) >= 1 && save({ ...scale, [key]: Number.parseFloat(typed) }, options)} />
           </Field>
         ))}
       </div>

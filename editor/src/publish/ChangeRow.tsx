@@ -1,6 +1,6 @@
 // One document in the Publish dialog: who changed it, and what differs from the live version.
 
-import { diffWordsWithSpace } from "diff";
+import { diffWords } from "diff";
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 
@@ -73,16 +73,22 @@ function Differences({ id }: { id: string }) {
           </ul>
         )}
       </Loaded>
-      {latest && <p className="faint truncate">Last, by {latest.actor.name}: {latest.summary}</p>}
+      {latest && <p className="faint truncate">Last, by {latest.actor.name}: {withCode(latest.summary)}</p>}
     </div>
   );
 }
 
+const withCode = (text: string) => text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 function Line({ difference: { change, what, property, before, after } }: { difference: Difference }) {
-  const parts = diffWordsWithSpace(before ?? "", after ?? "");
+  const words = diffWords(before ?? "", after ?? "");
+  const kept = words.filter(({ added, removed }) => !added && !removed).reduce((sum, { value }) => sum + value.length, 0);
+  // A rewritten text reads better whole than word by word.
+  const isRewritten = !!before && !!after && kept * 2 < Math.min(before.length, after.length);
+  const parts: Partial<(typeof words)[number]>[] = isRewritten ? [{ value: before, removed: true }, { value: " " }, { value: after, added: true }] : words;
   return (
     <li data-change={change}>
-      <span className="soft">{VERBS[change]} {what}{property && property !== "text" && property !== "value" && ` · ${property}`}</span>
+      <span className="soft">{VERBS[change]} {withCode(what)}{property && property !== "text" && property !== "value" && ` · ${property}`}</span>
       {(before || after) && <p>{parts.map(({ value, added, removed }, index) => (added ? <ins key={index}>{value}</ins> : removed ? <del key={index}>{value}</del> : value))}</p>}
     </li>
   );

@@ -103,5 +103,5 @@ fn for_the_editor() -> [Tool; 3] {
             Ok(styles::Applied { stylesheet_id, changed: !decision.operations().is_empty() })
         },
     );
-    [declare, read, write.heavy()].map(Tool::for_people)
+    [declare, read, write.heavy()].map(Tool::for_editing)
 }

@@ -23,7 +23,7 @@ export function Selector({ onState }: { onState: (state?: State) => void }) {
     if (name) void editor.run("site_assign_class", { nodeId: node.id, classId: name }).then((added) => added && choose(classSelector(name)));
   }
   const known = () => [...new Set(sheets.toReversed().flatMap((sheet) => [...sheet.classes]))].filter((name) => !classes.includes(name)).map((value) => ({ value }));
-  const reach = target.newClass ? "Your first change adds this class" : `${plural(styling.reach, "element")} on this page`;
+  const reach = target.newClass ? "Added once styled" : `${plural(styling.reach, "element")} on this page`;
 
   return (
     <div className="selector" role="group" aria-label="Selector">

@@ -1,6 +1,6 @@
 // The styles of one element, section by section.
 
-import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 
 import { isFrozen, type TreeNode, useEditor } from "../../canvas";
 import { touchesKind, useQuery } from "../../data";
@@ -8,6 +8,7 @@ import { Loading } from "../../kit";
 import { useStore } from "../../kit/store";
 import { Section } from "../controls/Section";
 import { matchesSafely } from "../css/cascade";
+import { useConditions } from "../css/conditions";
 import type { SheetIndex } from "../css/rules";
 import { inState, type State, STATES } from "../css/syntax";
 import { tokensOf } from "../css/tokens";
@@ -35,12 +36,8 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
   const painted = useStore(editor.rendering.state);
   const breakpoints = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
   const [last, setChosen] = useState<Chosen>();
-  const [resizes, resized] = useReducer((count: number) => count + 1, 0);
-  useEffect(() => {
-    surface?.window.addEventListener("resize", resized);
-    return () => surface?.window.removeEventListener("resize", resized);
-  }, [surface]);
-  const tokens = useMemo(() => tokensOf(sheets, surface?.window), [sheets, surface, painted]);
+  const conditions = useConditions(surface);
+  const tokens = useMemo(() => tokensOf(sheets, surface?.window), [sheets, surface, painted, conditions]);
 
   const styling = useMemo(() => {
     if (!surface) return undefined;
@@ -54,7 +51,7 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
       setChosen({ nodeId: node.id, selector, state: STATES.find((known) => known === named) ?? (/^[.\w-]+$/.test(given) ? state : undefined) });
     };
     return new Styling({ editor, surface, node, sheets, tokens, breakpoints: breakpoints ?? [], target: { ...own, state, breakpoint }, choose });
-  }, [editor, surface, node, sheets, tokens, breakpoints, breakpoint, last, resizes]);
+  }, [editor, surface, node, sheets, tokens, breakpoints, breakpoint, last, conditions]);
 
   const stateCss = styling?.stateCss;
   useEffect(() => {

@@ -23,8 +23,8 @@ export function Size() {
       <Amount half property="min-height" label="Min H" name="Least height" offers="0 50vh 100vh" />
       <Amount half property="max-width" label="Max W" name="Most width" offers="none 100% 65ch" tokens="other" />
       <Amount half property="max-height" label="Max H" name="Most height" offers="none 100% 100vh" />
-      <Keyword half property="aspect-ratio" label="Ratio" offers="auto 1 4/3 3/2 16/9" />
-      <Keyword half property="overflow" label="Spill" name="Overflow" offers="visible hidden clip auto scroll" />
+      <Keyword property="aspect-ratio" label="Ratio" offers="auto 1 4/3 3/2 16/9" />
+      <Keyword property="overflow" label="Overflow" offers="visible hidden clip auto scroll" />
       {isMedia && <Choice property="object-fit" label="Fit" options={named({ Fill: "fill", Cover: "cover", Contain: "contain" })} />}
     </>
   );

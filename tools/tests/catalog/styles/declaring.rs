@@ -61,3 +61,19 @@ async fn resetting_the_last_value_leaves_no_empty_rule_and_bad_input_changes_not
     assert_eq!(sheet(&owner).await, ".a { top: 0; }");
     site.finish().await;
 }
+
+#[tokio::test]
+async fn a_style_is_an_ordinary_edit_that_joins_a_batch_and_counts_once() {
+    let site = TestSite::new().await;
+    let owner = site.owner();
+    let arguments = json!({ "stylesheet": "site", "selector": ".a", "values": { "top": "0" } });
+    let batch = json!({ "calls": [{ "tool": "editor_set_style", "arguments": arguments }] });
+    owner.ok("batch", batch).await;
+    let input = json!({ "stylesheet": "site", "css": ".a{top:1px}", "idempotencyKey": "once" });
+    owner.ok("editor_write_css", input.clone()).await;
+    apply(&owner, ".a{top:2px}").await;
+    owner.ok("editor_write_css", input).await;
+
+    assert_eq!(sheet(&owner).await, ".a { top: 2px; }");
+    site.finish().await;
+}
