@@ -36,6 +36,7 @@ const PROBE = `window.probe = { next: (type) => new Promise((resolve) => {
     port1.onmessage = () => resolve({ from, painted: performance.timeOrigin + performance.now() });
     port2.postMessage(0);
   });
+  if (type === "scrub") return addEventListener("pointermove", (event) => afterFrame(performance.timeOrigin + event.timeStamp), { once: true, capture: true });
   if (type !== "change") return canvas.addEventListener(type, (event) => afterFrame(canvas.performance.timeOrigin + event.timeStamp), { once: true, capture: true });
   const changes = new MutationObserver(() => (changes.disconnect(), afterFrame(0)));
   changes.observe(canvas.document, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -91,6 +92,16 @@ test("the canvas on a large page", async (t) => {
   await measure("Drag", "pointermove", (sample) => mouse.moveTo(target(sample)));
   await page.keyboard.press("Escape");
   await mouse.release();
+
+  for (const [what, selector, nth] of [["Drag a heading's padding", "h2", 0], ["Drag the padding of 444 cards", ".card-body", 1]] as const) {
+    await page.mouse.click(...(await pointAt(page, selector, 0.99, 0.5 + nth * 0.4)));
+    await page.locator(`.inspector[data-node="${await uidOf(page, selector)}"]`).waitFor();
+    const { x = 0, y = 0 } = (await page.getByLabel("Padding top", { exact: true }).boundingBox()) ?? {};
+    const handle = await pressAt(page, [x - 6, y + 6]);
+    await measure(what, "scrub", (sample) => handle.moveTo([x - 6, y - sample]));
+    await page.keyboard.press("Escape");
+    await handle.release();
+  }
 
   await measure("An agent sets a text", "change", (sample) => call(agent, "site_update_node_props", { nodeId: heading, patch: { text: `Heading ${sample}` } }));
   await measure("An agent inserts a section", "change", (sample) => call(agent, "site_insert_html", { parentId: rootNodeId, index: 1, html: section(sample) }));

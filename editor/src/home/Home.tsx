@@ -3,7 +3,7 @@
 import "./home.css";
 
 import { ArrowRight, ArrowUpRight, CalendarClock, CircleCheck, FilePen, GitPullRequestArrow, Globe, History, type LucideIcon, Plug, UserPlus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 
 import { Screen, StatusChip, useCommands } from "../app";

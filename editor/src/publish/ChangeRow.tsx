@@ -1,11 +1,11 @@
 // One document in the Publish dialog: who changed it, and what differs from the live version.
 
-import { diffWords } from "diff";
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 
 import { KINDS, titleOf } from "../app/documents";
 import { type ToolOutput, touchesDocument, useQuery } from "../data";
+import { Words } from "../history/compare/words";
 import { Avatar, Button, Chip, Glyph, Loaded, Time } from "../kit";
 import type { Change } from "./choice";
 
@@ -81,15 +81,10 @@ function Differences({ id }: { id: string }) {
 const withCode = (text: string) => text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 function Line({ difference: { change, what, property, before, after } }: { difference: Difference }) {
-  const words = diffWords(before ?? "", after ?? "");
-  const kept = words.filter(({ added, removed }) => !added && !removed).reduce((sum, { value }) => sum + value.length, 0);
-  // A rewritten text reads better whole than word by word.
-  const isRewritten = !!before && !!after && kept * 2 < Math.min(before.length, after.length);
-  const parts: Partial<(typeof words)[number]>[] = isRewritten ? [{ value: before, removed: true }, { value: " " }, { value: after, added: true }] : words;
   return (
     <li data-change={change}>
       <span className="soft">{VERBS[change]} {withCode(what)}{property && property !== "text" && property !== "value" && ` · ${property}`}</span>
-      {(before || after) && <p>{parts.map(({ value, added, removed }, index) => (added ? <ins key={index}>{value}</ins> : removed ? <del key={index}>{value}</del> : value))}</p>}
+      {(before || after) && <p><Words before={before ?? ""} after={after ?? ""} /></p>}
     </li>
   );
 }

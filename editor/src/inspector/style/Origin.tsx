@@ -1,9 +1,10 @@
 // A property's label. Its colour says where the value comes from, a click says more, and a drag changes a number.
 
 import { CornerDownRight, RotateCcw, Zap } from "lucide-react";
-import { useState } from "react";
+import { Popover } from "radix-ui";
+import { useRef, useState } from "react";
 
-import { Button, Popover } from "../../kit";
+import { Button } from "../../kit";
 import { startScrub } from "../controls/scrub";
 import type { Claim } from "../css/cascade";
 import type { Rule } from "../css/rules";
@@ -64,27 +65,47 @@ export function OriginLabel({ property, label, name = label, scrubs }: { propert
   const styling = useStyling();
   const { origin, own } = useReading(property);
   const [isOpen, setOpen] = useState(false);
-  const trigger = (
-    <button
-      type="button"
-      className="origin"
-      data-origin={origin}
-      data-scrubs={scrubs || undefined}
-      aria-label={`${name}: ${SPOKEN[origin]}`}
-      onPointerDown={(event) => scrubs && startScrub(event, styling, { property })}
-      onClick={(event) => {
-        if (!event.altKey || !own) return;
-        event.preventDefault();
-        styling.set({ [property]: "" });
-      }}
-    >
-      <span>{label}</span>
-    </button>
-  );
+  const button = useRef<HTMLButtonElement>(null);
+  function close() {
+    setOpen(false);
+    button.current?.focus();
+  }
+  // Dozens of labels are drawn for each selection, so the popover exists only while it is open.
   return (
-    <Popover label={`Where ${property} comes from`} trigger={trigger} open={isOpen} onOpenChange={setOpen}>
-      <OriginNote property={property} />
-      <OriginActions property={property} onDone={() => setOpen(false)} />
-    </Popover>
+    <>
+      <button
+        ref={button}
+        type="button"
+        className="origin"
+        data-origin={origin}
+        data-scrubs={scrubs || undefined}
+        aria-label={`${name}: ${SPOKEN[origin]}`}
+        aria-haspopup="dialog"
+        aria-expanded={isOpen}
+        onPointerDown={(event) => scrubs && startScrub(event, styling, { property })}
+        onClick={({ altKey }) => (altKey && own ? styling.set({ [property]: "" }) : setOpen(!isOpen))}
+      >
+        <span>{label}</span>
+      </button>
+      {isOpen && (
+        <Popover.Root open onOpenChange={setOpen}>
+          <Popover.Anchor className="combo-anchor" />
+          <Popover.Portal>
+            <Popover.Content
+              className="popup popover"
+              aria-label={`Where ${property} comes from`}
+              align="start"
+              sideOffset={4}
+              collisionPadding={8}
+              onEscapeKeyDown={close}
+              onInteractOutside={(event) => button.current?.contains(event.target as Node) && event.preventDefault()}
+            >
+              <OriginNote property={property} />
+              <OriginActions property={property} onDone={close} />
+            </Popover.Content>
+          </Popover.Portal>
+        </Popover.Root>
+      )}
+    </>
   );
 }
