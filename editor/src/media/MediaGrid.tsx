@@ -10,7 +10,7 @@ import { kindOf, type MediaFile, type MediaKind, nameOf, sizeOf, summaryOf } fro
 import { Thumbnail } from "./Thumbnail";
 import { type Upload, uploads } from "./uploads";
 
-/** About sixty files. */
+/** Sixty to a hundred files. */
 const PAGE_BYTES = 20_000;
 const touchesMedia = touchesKind("media");
 
