@@ -51,6 +51,7 @@ impl Serve {
         let app = App::new(catalog.clone());
         let server = tokio::spawn(http::serve(listener, app.clone()));
         let scheduler = tokio::spawn(catalog.clone().publish_on_schedule());
+        let indexer = tokio::spawn(catalog.services().search.clone().keep_up());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));
 
@@ -59,6 +60,7 @@ impl Serve {
             reason = catalog.writer().failed() => Err(anyhow!("Daybook has to stop: {reason}")),
         };
         scheduler.abort();
+        indexer.abort();
         app.stopping.cancel();
         if tokio::time::timeout(GRACE, server).await.is_err() {
             tracing::warn!("some connections did not finish in time and were closed");

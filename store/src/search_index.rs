@@ -18,7 +18,7 @@ use sqlx::{
 use crate::StoreError;
 
 /// Change the number with the schema, or with how text becomes words.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// Another process may be building the index.
 const WAIT_FOR_INDEX: Duration = Duration::from_secs(120);
 const SCHEMA: &str = "

@@ -1,9 +1,11 @@
-//! Keeps the index of one version in step with the log. All the work is done when someone searches, at the cost of what
-//! changed since the last search, so commits and start-up pay nothing.
+//! Keeps the index of one version in step with the log. A search first adds what changed since the last update, so
+//! commits and start-up pay nothing.
 
 use std::collections::BTreeSet;
 
-use daybook_domain::{Document, DocumentId, DocumentKind, Seq, Site, State, Version, content::Collection, page::Page};
+use daybook_domain::{
+    Document, DocumentId, DocumentKind, Seq, Site, State, Version, Versions, content::Collection, page::Page,
+};
 use daybook_store::{Indexed, Log, Matching, SearchFolder, SearchIndex, StoreError};
 
 use super::{PAGES, text, words};
@@ -30,11 +32,12 @@ impl Keeper {
         Keeper { version, open: None }
     }
 
+    /// Brings the index up to date. Without `matching` that is all, and there are no hits.
     pub async fn find(
         &mut self,
         log: &Log,
         folder: &SearchFolder,
-        matching: &Matching<'_>,
+        matching: Option<&Matching<'_>>,
     ) -> Result<Hits, StoreError> {
         match self.attempt(log, folder, matching).await {
             Err(error) => {
@@ -52,7 +55,12 @@ impl Keeper {
         }
     }
 
-    async fn attempt(&mut self, log: &Log, folder: &SearchFolder, matching: &Matching<'_>) -> Result<Hits, StoreError> {
+    async fn attempt(
+        &mut self,
+        log: &Log,
+        folder: &SearchFolder,
+        matching: Option<&Matching<'_>>,
+    ) -> Result<Hits, StoreError> {
         let state = log.state();
         self.close_if_older(state.last_erasure).await;
         // It is put back only after success, so a failure rolls back whatever was under way.
@@ -68,7 +76,10 @@ impl Keeper {
             catch_up(&mut open.index, log, &state, self.version, wanted).await?;
             open.seq = Some(wanted);
         }
-        let hits = open.index.find(matching).await?;
+        let hits = match matching {
+            Some(matching) => open.index.find(matching).await?,
+            None => Hits::default(),
+        };
         self.open = Some(open);
         Ok(hits)
     }
@@ -100,6 +111,7 @@ async fn catch_up(
                     changed.extend(collection.entry_ids(&state.site, version));
                 }
             }
+            changed.extend(pages_of_changed_components(&state.site, version, &changed, seq));
             update(index, &state.site, version, Vec::from_iter(changed)).await?;
         }
         None => {
@@ -108,6 +120,30 @@ async fn catch_up(
         }
     }
     index.commit(position(wanted).await?).await
+}
+
+/// The pages that may show a component which has changed since `seq`.
+fn pages_of_changed_components(
+    site: &Site,
+    version: Version,
+    changed: &BTreeSet<DocumentId>,
+    seq: Seq,
+) -> Vec<DocumentId> {
+    let (mut is_any_written, mut is_any_gone) = (false, false);
+    for versions in changed.iter().map(|id| site.versions(*id)) {
+        if versions.and_then(Versions::any).is_none_or(|document| document.kind() == DocumentKind::Component) {
+            let written = versions.and_then(|versions| versions.written(version));
+            is_any_written |= written.is_some_and(|stamp| stamp.seq > seq);
+            is_any_gone |= written.is_none();
+        }
+    }
+    if !is_any_written && !is_any_gone {
+        return Vec::new();
+    }
+    // A component that is in use can go only if it is one language's, and another takes its place.
+    let pages =
+        site.of_kind(version, DocumentKind::Page).filter(|page| is_any_written || Page(page).locale().is_some());
+    pages.filter(|page| page.dynamic_nodes().next().is_some()).map(Document::id).collect()
 }
 
 pub(super) async fn fill(index: &mut SearchIndex, site: &Site, version: Version) -> Result<(), StoreError> {
@@ -139,7 +175,9 @@ fn indexed(site: &Site, version: Version, document: &Document) -> Option<Indexed
                 Collection::get(site, version, id).filter(|collection| !is_live || collection.is_public())?;
             (id.to_string(), text::of_entry(&collection, document))
         }
-        None if document.kind() == DocumentKind::Page => (PAGES.to_owned(), text::of_page(document, version)),
+        None if document.kind() == DocumentKind::Page => {
+            (PAGES.to_owned(), text::of_page(site, version, document, is_live))
+        }
         None => return None,
     };
     Some(Indexed {

@@ -6,7 +6,7 @@ mod indexing;
 mod text;
 mod words;
 
-use std::{ops::Range, path::Path, sync::Arc};
+use std::{ops::Range, path::Path, sync::Arc, time::Duration};
 
 use daybook_domain::{
     Capability, DocumentId, DocumentKind, Refusal, Seq, SiteUrl, Status, Version,
@@ -32,6 +32,11 @@ const DEFAULT_LIMIT: u32 = 20;
 const MAX_LIMIT: u32 = 100;
 const QUERY_CHARS: usize = 1_000;
 const TITLE_CHARS: usize = 200;
+/// With fewer documents, the first search builds the index in a moment, and until then it takes no memory.
+const WORTH_KEEPING_UP: usize = 200;
+/// The background waits for a pause in the editing, but not for ever.
+const QUIET: Duration = Duration::from_secs(1);
+const LONGEST_LAG: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
 pub struct Question {
@@ -114,6 +119,25 @@ impl Search {
         search
     }
 
+    /// Keeps both indexes nearly up to date, so that no search has much to add. It runs until it is dropped.
+    pub async fn keep_up(self: Arc<Self>) {
+        let mut effects = self.log.watch_effects();
+        loop {
+            let pause = async { while let Ok(Ok(())) = tokio::time::timeout(QUIET, effects.changed()).await {} };
+            _ = tokio::time::timeout(LONGEST_LAG, pause).await;
+            if self.log.state().site.documents().nth(WORTH_KEEPING_UP).is_some() {
+                for keeper in [&self.live, &self.drafts] {
+                    if let Err(error) = keeper.lock().await.find(&self.log, &self.folder, None).await {
+                        tracing::warn!(%error, "the search index could not be brought up to date");
+                    }
+                }
+            }
+            if effects.changed().await.is_err() {
+                return;
+            }
+        }
+    }
+
     async fn forget_before(&self, last_erasure: Seq) {
         for keeper in [&self.live, &self.drafts] {
             keeper.lock().await.close_if_older(last_erasure).await;
@@ -150,7 +174,7 @@ impl Search {
             let (phrases, scopes, locale) = (&phrases, &scopes, locale.as_deref());
             let matching = Matching { phrases, is_unfinished, with_private, scopes, locale, offset, limit };
             let mut keeper = if version == Version::Live { &search.live } else { &search.drafts }.lock().await;
-            let Some(site) = other_site else { return keeper.find(&search.log, &search.folder, &matching).await };
+            let Some(site) = other_site else { return keeper.find(&search.log, &search.folder, Some(&matching)).await };
             drop(keeper);
             let mut index = SearchIndex::in_memory().await?;
             indexing::fill(&mut index, &site, version).await?;
@@ -189,7 +213,7 @@ fn hit(scope: Scope<'_>, url: &SiteUrl, terms: &Terms, id: DocumentId) -> Option
     };
     let texts = match &collection {
         Some(collection) => text::of_entry(collection, document),
-        None => text::of_page(document, if audience == Audience::Public { Version::Live } else { version }),
+        None => text::of_page(site, version, document, audience == Audience::Public || version == Version::Live),
     };
     let (mut snippet, mut matches) = terms.snippet(&texts.body);
     if matches.is_empty() && audience != Audience::Public && !texts.private.is_empty() {

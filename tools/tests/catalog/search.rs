@@ -118,3 +118,36 @@ async fn erasure_removes_the_index_even_on_a_node_that_was_down() {
     site.restart().await;
     assert!(before.iter().all(|(_, file)| !file.exists()));
 }
+
+#[tokio::test]
+async fn a_page_is_found_by_its_components_and_a_post_by_its_raw_html() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    let html = r#"<h2>{{ props.heading }}</h2><a href="{{ props.to }}">Directions</a>"#;
+    let card = agent.ok("site_add_page", json!({ "title": "Card", "kind": "component", "html": html })).await;
+    let html = r#"<template component="card" heading="Opening hours" to="/elsewhere"></template>"#;
+    agent.ok("site_add_page", json!({ "title": "Visit", "html": html })).await;
+    assert_eq!(titles(&agent, "opening directions").await, ["Visit"]);
+    assert_eq!(search(&agent, "elsewhere").await["total"], 0);
+    agent.ok("site_insert_html", json!({ "parentId": card["rootNodeId"], "html": "<p>Parking</p>" })).await;
+    assert_eq!(titles(&agent, "parking").await, ["Visit"]);
+
+    post(&agent, "Imported", "Hello\n\n<div class=\"wide\">\n<p>Rooibos</p><script>hidden()</script>\n</div>").await;
+    assert_eq!(search(&agent, "rooibos").await["documents"][0]["snippet"], "Hello Rooibos");
+}
+
+#[tokio::test]
+async fn a_server_builds_the_index_of_a_large_site_before_anyone_searches() {
+    let site = TestSite::new().await;
+    let call = |number| json!({ "tool": "content_create_document", "arguments": { "collection": "posts", "fields": { "title": format!("Tea {number}") } } });
+    let indexer = tokio::spawn(site.catalog.services().search.clone().keep_up());
+    site.owner().ok("batch", json!({ "calls": Vec::from_iter((0..250).map(call)) })).await;
+    let built = async {
+        while !index_files(&site).iter().any(|file| file.to_string_lossy().ends_with("draft.sqlite")) {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(60), built).await.unwrap();
+    assert_eq!(search(&site.owner(), "tea").await["total"], 250);
+    indexer.abort();
+}
