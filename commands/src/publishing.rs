@@ -6,6 +6,7 @@ use daybook_domain::{
     content::{Collection, address},
     excerpt, media,
     page::dependencies,
+    script::Script,
 };
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -104,6 +105,8 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
     }
     let named = plan.chosen.len();
     plan.add_dependencies(&site);
+    // A cancelled schedule takes only dependencies with it, so a script would go live without its page.
+    plan.add_scripts(&site, due.is_none().then_some(decision.rights().actor));
     let held = decision.rights().capabilities;
     plan.left.retain(|(id, _)| site.versions(*id).and_then(Versions::any).is_some_and(|left| may_read(held, left)));
 
@@ -168,6 +171,7 @@ pub fn unpublish(decision: &mut Decision<'_>, input: Unpublish) -> Result<Unpubl
         let was_scheduled = scheduling::cancel(decision, id)?;
         if let Some(live) = versions.live() {
             decision.apply(id, Change::Drop { version: Version::Live })?;
+            crate::redirects::remember_address(decision, &site, live)?;
             documents.push(live);
         } else if !was_scheduled {
             decision.warn(format!("“{}” was not published.", versions.any().map_or("", Document::title)));
@@ -211,6 +215,27 @@ impl Plan {
             } else {
                 self.left.push((id, "Changed by someone else."));
             }
+        }
+    }
+
+    /// The publisher's own new scripts go live with the pages that load them. Other changed ones are listed.
+    fn add_scripts(&mut self, site: &Site, publisher: Option<Actor>) {
+        let is_markup = |id: &DocumentId| site.draft(*id).is_some_and(|draft| draft.kind().is_markup());
+        let pages: Vec<DocumentId> = self.chosen.iter().copied().filter(is_markup).collect();
+        let before = (self.chosen.len(), self.left.len());
+        for (id, versions) in site.unpublished(DocumentKind::Script).filter_map(|id| Some((id, site.versions(id)?))) {
+            if !versions.draft().is_some_and(|script| pages.iter().any(|page| Script(script).runs_on(*page))) {
+                continue;
+            }
+            let is_new = versions.status() == Status::Draft && !versions.was_live();
+            if is_new && publisher.is_some_and(|actor| versions.contributors() == [actor]) {
+                self.choose(id);
+            } else {
+                self.left.push((id, "A script that these pages load. Name it to publish it."));
+            }
+        }
+        if before != (self.chosen.len(), self.left.len()) {
+            self.add_dependencies(site);
         }
     }
 

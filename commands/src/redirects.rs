@@ -1,8 +1,10 @@
 //! Redirects: made by hand as drafts, and made by publishing when an address changes.
 
 use daybook_domain::{
-    Change, DocumentId, DocumentKind, Name, Refusal, Site, SiteUrl, Status, TreeOperation, Value, Version, excerpt,
-    page,
+    Change, Document, DocumentId, DocumentKind, Name, Refusal, Site, SiteUrl, Status, Text, TreeOperation, Value,
+    Version,
+    content::address,
+    excerpt, page,
     redirect::{self, Redirect, key},
 };
 use schemars::JsonSchema;
@@ -107,27 +109,47 @@ pub(crate) fn follow_moves(
     let after = decision.site().clone();
     for id in published {
         let Some(live) = after.get(*id, Version::Live) else { continue };
-        let Some(address) = redirect::address_of(&after, Version::Live, live) else { continue };
-        drop_automatic(decision, &address)?;
+        let addresses = redirect::addresses_of(&after, Version::Live, live);
+        addresses.iter().try_for_each(|(_, address)| drop_automatic(decision, address))?;
         // An entry that only moves with its collection is covered by the collection's redirect.
         let old =
             before.get(*id, Version::Live).filter(|old| old.collection().is_none() || Name::of(old) != Name::of(live));
-        let left = old.and_then(|old| redirect::address_of(before, Version::Live, old)).filter(|old| *old != address);
-        let Some(left) = left.filter(|left| redirect::occupant(&after, Version::Live, left).is_none()) else {
-            continue;
-        };
-        drop_automatic(decision, &left)?;
-        let slug = Value::Text(Redirect::slug(&left, true));
-        let title = Value::text(format!("Redirect from {left}"));
-        let properties = [(page::key::SLUG, slug), (page::key::TITLE, title), (key::TO, Value::Reference(*id))];
-        let (root, properties) = (decision.new_node_id(), properties.into_iter().collect());
-        let changes = [
-            Change::Create { kind: DocumentKind::Redirect, root, properties },
-            Change::Copy { from: Version::Draft, to: Version::Live },
-        ];
-        apply_unasked(decision, decision.new_id(), changes)?;
+        // Last to first, so that entries keep an address that they shared with tags.
+        for (field, left) in old.into_iter().flat_map(|old| redirect::addresses_of(before, Version::Live, old)).rev() {
+            let has_moved = addresses.iter().any(|(known, _)| *known == field)
+                && addresses.iter().all(|(_, address)| *address != left);
+            if has_moved && redirect::occupant(&after, Version::Live, &left).is_none() {
+                add_automatic(decision, &left, *id, field)?;
+            }
+        }
     }
     Ok(())
+}
+
+/// A page or an entry that goes offline may come back at another address. Until it does, its redirect leads nowhere.
+pub(crate) fn remember_address(decision: &mut Decision<'_>, before: &Site, live: &Document) -> Result<(), Refusal> {
+    match address::path_of(before, Version::Live, live).filter(|_| !live.holds_records()) {
+        Some(left) => add_automatic(decision, &left, live.id(), None),
+        None => Ok(()),
+    }
+}
+
+fn add_automatic(
+    decision: &mut Decision<'_>,
+    from: &str,
+    moved: DocumentId,
+    field: Option<Text>,
+) -> Result<(), Refusal> {
+    drop_automatic(decision, from)?;
+    let slug = Value::Text(Redirect::slug(from, true));
+    let title = Value::text(format!("Redirect from {from}"));
+    let properties = [(page::key::SLUG, slug), (page::key::TITLE, title), (key::TO, Value::Reference(moved))];
+    let properties = properties.into_iter().chain(field.map(|field| (key::FIELD, Value::Text(field)))).collect();
+    let changes = [
+        Change::Create { kind: DocumentKind::Redirect, root: decision.new_node_id(), properties },
+        Change::Copy { from: Version::Draft, to: Version::Live },
+    ];
+    apply_unasked(decision, decision.new_id(), changes)
 }
 
 fn drop_automatic(decision: &mut Decision<'_>, from: &str) -> Result<(), Refusal> {

@@ -5,7 +5,7 @@
 
 use crate::{
     Document, DocumentId, DocumentKind, Site, SiteUrl, Text, Value, Version,
-    content::{self, address},
+    content::{self, Collection, address},
     page::{HOME_SLUG, normalize_slug},
 };
 
@@ -13,6 +13,8 @@ pub mod key {
     /// A path, a URL, or a reference to the document that moved.
     pub const TO: &str = "to";
     pub const STATUS: &str = "status";
+    /// With a reference to a collection: the key of the field whose tags moved.
+    pub const FIELD: &str = "field";
 }
 
 pub const STATUSES: [u16; 4] = [301, 302, 307, 308];
@@ -78,6 +80,17 @@ impl<'a> Redirect<'a> {
         self.0.root().get(key::TO)?.as_reference()
     }
 
+    /// The field whose tags an automatic one follows.
+    pub fn moved_field(self) -> Option<&'a str> {
+        self.0.root().text(key::FIELD)
+    }
+
+    /// Where what an automatic one follows is in a version of the site, if it is there.
+    pub fn followed_address(self, site: &Site, version: Version) -> Option<String> {
+        let addresses = addresses_of(site, version, site.get(self.moved()?, version)?);
+        addresses.into_iter().find(|(field, _)| field.as_deref() == self.moved_field()).map(|(_, address)| address)
+    }
+
     pub fn status(self) -> Option<u16> {
         match self.0.root().get(key::STATUS) {
             None => Some(301),
@@ -108,11 +121,23 @@ pub fn local_path(address: &str) -> Option<String> {
 /// The address of a page or an entry, or for a collection the wildcard over its entries.
 pub fn address_of(site: &Site, version: Version, document: &Document) -> Option<String> {
     match document.kind() {
-        DocumentKind::Collection => {
-            Some([document.root().text(content::key::ROUTE_BASE)?.trim_end_matches('/'), WILDCARD].concat())
-        }
+        DocumentKind::Collection => Some(beneath(document.root().text(content::key::ROUTE_BASE)?)),
         _ => address::path_of(site, version, document),
     }
+}
+
+/// That address, and then for a collection the wildcard over the tags of each field, with the field's key.
+pub fn addresses_of(site: &Site, version: Version, document: &Document) -> Vec<(Option<Text>, String)> {
+    let collection = (document.kind() == DocumentKind::Collection).then(|| Collection::of(document));
+    let fields = collection.into_iter().filter(Collection::is_public).flat_map(|collection| collection.fields);
+    let tags = fields
+        .filter(|field| !field.is_private())
+        .filter_map(|field| Some((Some(field.key.clone()), beneath(field.route_base()?))));
+    address_of(site, version, document).map(|own| (None, own)).into_iter().chain(tags).collect()
+}
+
+fn beneath(base: &str) -> String {
+    [base.trim_end_matches('/'), WILDCARD].concat()
 }
 
 /// The page or entry at a normalised path. It goes before any redirect.
@@ -166,15 +191,19 @@ fn moved_document(site: &Site, version: Version, path: &str) -> Option<String> {
     address::path_of(site, version, moved)
 }
 
-/// The same slug under its collection's new route, if there is or was an entry there.
+/// The same slug under its collection's new route, if there is or was an entry there; or under its tags' new route.
 fn moved_collection(site: &Site, version: Version, path: &str) -> Option<String> {
     let (folder, slug) = path.rsplit_once('/')?;
     let locale_end = folder.get(1..).map(|rest| rest.find('/').map_or(folder.len(), |at| at + 1));
     let translated = locale_end.map(|end| (Some(&folder[1..end]), &folder[end..]));
     std::iter::once((None, folder)).chain(translated).find_map(|(locale, base)| {
-        let collection =
-            site.get(Redirect::named(site, version, &[base, WILDCARD].concat(), true)?.moved()?, version)?;
-        let to = address::join(locale, collection.root().text(content::key::ROUTE_BASE)?, slug);
-        (occupant(site, version, &to).is_some() || moved_document(site, version, &to).is_some()).then_some(to)
+        let redirect = Redirect::named(site, version, &beneath(base), true)?;
+        let to = address::join(locale, redirect.followed_address(site, version)?.strip_suffix(WILDCARD)?, slug);
+        let applies = match redirect.moved_field() {
+            // What looks like a locale may be the start of the new route.
+            Some(_) => locale.is_none() || address::tag_at(site, version, path).is_none(),
+            None => occupant(site, version, &to).is_some() || moved_document(site, version, &to).is_some(),
+        };
+        applies.then_some(to)
     })
 }

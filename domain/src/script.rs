@@ -6,7 +6,7 @@ pub mod key {
     pub const CODE: &str = "code";
     /// An https URL, in place of the code.
     pub const SRC: &str = "src";
-    /// References to the pages that load it. Absent, all pages do.
+    /// References to the pages, templates and components that load it. Absent, all pages do.
     pub const PAGES: &str = "pages";
     pub const MODULE: &str = "module";
 }

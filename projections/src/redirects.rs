@@ -1,9 +1,6 @@
 //! The list of redirects, a budget's worth at a time.
 
-use daybook_domain::{
-    DocumentId, DocumentKind, Name, Site, Status, Version,
-    redirect::{self, Redirect},
-};
+use daybook_domain::{DocumentId, DocumentKind, Name, Site, Status, Version, redirect::Redirect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,9 +27,7 @@ pub struct RedirectList {
 pub struct RedirectRow {
     pub id: DocumentId,
     pub from: String,
-    /// Absent while the page or entry that an automatic one follows is offline.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub to: Option<String>,
+    pub to: String,
     pub status: u16,
     /// Made by publishing a new address.
     pub automatic: bool,
@@ -46,7 +41,10 @@ pub fn list(site: &Site, input: &ListRedirects, budget: usize) -> RedirectList {
     // One whose draft was deleted is listed while it is live.
     let deleted = site.unpublished(DocumentKind::Redirect).filter(|id| site.draft(*id).is_none());
     let deleted = deleted.filter_map(|id| Some((Name::of(site.get(id, Version::Live)?), id)));
-    let mut names: Vec<_> = names(Version::Draft).take(budget / 50).cloned().chain(deleted).collect();
+    // One that follows something offline is of no effect.
+    let leads_on = |id: DocumentId| site.draft(id).is_some_and(|draft| target(site, Redirect(draft)).is_some());
+    let mut names: Vec<_> =
+        names(Version::Draft).filter(|(_, id)| leads_on(*id)).take(budget / 50).cloned().chain(deleted).collect();
     names.retain(|(name, _)| *name >= first);
     names.sort();
 
@@ -62,14 +60,17 @@ pub fn list(site: &Site, input: &ListRedirects, budget: usize) -> RedirectList {
     RedirectList { redirects, next: None }
 }
 
+fn target(site: &Site, redirect: Redirect<'_>) -> Option<String> {
+    redirect.to().map(str::to_owned).or_else(|| redirect.followed_address(site, Version::Live))
+}
+
 fn row(site: &Site, id: DocumentId) -> Option<RedirectRow> {
     let versions = site.versions(id)?;
     let redirect = Redirect(versions.any()?);
-    let moved = || redirect::address_of(site, Version::Live, site.get(redirect.moved()?, Version::Live)?);
     Some(RedirectRow {
         id,
         from: redirect.from().to_owned(),
-        to: redirect.to().map(str::to_owned).or_else(moved),
+        to: target(site, redirect)?,
         status: redirect.status()?,
         automatic: redirect.is_automatic(),
         state: versions.status(),

@@ -23,7 +23,7 @@ pub struct WriteScript {
     pub code: Option<String>,
     /// The https URL of an outside script, in place of `code`.
     pub src: Option<String>,
-    /// Ids or slugs of the pages that load it. `["*"]`, the default, is all.
+    /// Ids or slugs of the pages, templates or components that load it. `["*"]`, the default, is all.
     pub pages: Option<Vec<String>>,
     /// Load it as an ES module.
     pub module: Option<bool>,
@@ -108,7 +108,7 @@ fn describe_script(site: &Site, input: WriteScript, properties: &mut Properties)
         None => {}
         Some(names) if names.iter().any(|name| name == ALL_PAGES) => properties.remove(key::PAGES),
         Some(names) => {
-            let page = |name: &String| Ok(Value::Reference(site.find_versions(name, &[DocumentKind::Page])?.0));
+            let page = |name: &String| Ok(Value::Reference(site.find_versions(name, &DocumentKind::MARKUP)?.0));
             properties.set(key::PAGES, Value::List(names.iter().map(page).collect::<Result<_, Refusal>>()?));
         }
     }

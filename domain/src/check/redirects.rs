@@ -87,8 +87,8 @@ pub(super) fn check_outcome(
 }
 
 fn check_moved(before: &Site, after: &Site, redirect: Redirect<'_>) -> Result<(), Refusal> {
-    let address = |site: &Site| redirect::address_of(site, Version::Live, site.get(redirect.moved()?, Version::Live)?);
-    let [was, is] = [before, after].map(|site| address(site).as_deref() == Some(redirect.from()));
+    let [was, is] =
+        [before, after].map(|site| redirect.followed_address(site, Version::Live).as_deref() == Some(redirect.from()));
     if was && !is {
         Ok(())
     } else {
@@ -98,7 +98,9 @@ fn check_moved(before: &Site, after: &Site, redirect: Redirect<'_>) -> Result<()
 
 /// Something else is at its address now.
 fn is_superseded(site: &Site, old: Redirect<'_>) -> bool {
-    let is_there = |other: &Document| redirect::address_of(site, Version::Live, other).as_deref() == Some(old.from());
+    let is_there = |other: &Document| {
+        redirect::addresses_of(site, Version::Live, other).iter().any(|(_, address)| address == old.from())
+    };
     redirect::occupant(site, Version::Live, old.from()).is_some()
         || Redirect::named(site, Version::Live, old.from(), true).is_some()
         || site.of_kind(Version::Live, DocumentKind::Collection).any(is_there)

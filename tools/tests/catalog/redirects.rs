@@ -158,3 +158,37 @@ async fn settings_are_checked_and_wait_to_be_published() {
     assert_eq!(agent.ok("site_settings", json!({})).await["status"], "published");
     site.finish().await;
 }
+
+#[tokio::test]
+async fn a_page_that_is_renamed_while_offline_redirects_once_it_is_back() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    let id = publish_page(&agent, "tea").await;
+    for tool in ["site_unpublish", "site_publish", "site_unpublish"] {
+        agent.ok(tool, json!({ "documentIds": [id] })).await;
+        assert_eq!(agent.ok("redirect_list", json!({})).await["redirects"], json!([]));
+    }
+    assert_eq!(visit(&site, "/tea"), "404");
+    rename(&agent, &id, "chai").await;
+    assert_eq!(visit(&site, "/tea"), "301 /chai");
+    site.finish().await;
+}
+
+#[tokio::test]
+async fn the_pages_of_tags_redirect_when_their_route_changes() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    publish_post(&agent, json!({ "title": "Tea", "tags": ["Green"] })).await;
+    publish_post(&agent, json!({ "title": "Tee", "tags": ["Green"], "locale": "de" })).await;
+    let route = async |base: &str| {
+        let fields = json!([{ "name": "tags", "type": "multiSelect", "routeBase": base }]);
+        agent.ok("content_set_collection", json!({ "slug": "posts", "fields": fields, "publish": true })).await
+    };
+    route("/tag").await;
+    let visits = ["/blog/tag/green", "/de/blog/tag/green"].map(|path| visit(&site, path));
+    assert_eq!(visits, ["301 /tag/green", "301 /de/tag/green"]);
+    route("/blog/tag").await;
+    let visits = ["/tag/green", "/blog/tag/green", "/blog/tag/never"].map(|path| visit(&site, path));
+    assert_eq!(visits, ["301 /blog/tag/green", "200", "404"]);
+    site.finish().await;
+}
