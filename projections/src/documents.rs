@@ -36,6 +36,9 @@ pub struct DocumentRow {
     pub locale: Option<String>,
     pub root_node_id: NodeId,
     pub status: Status,
+    /// When it should have gone live. history_list says why it did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schedule_missed: Option<String>,
 }
 
 /// By kind, then slug. The cost is that of the rows shown, whatever the site's size.
@@ -95,5 +98,6 @@ fn row(site: &Site, id: DocumentId) -> Option<DocumentRow> {
         locale: Page(document).locale().map(str::to_owned),
         root_node_id: document.root().id(),
         status: versions.status(),
+        schedule_missed: versions.schedule().filter(|due| due.missed.is_some()).map(|due| due.at.to_string()),
     })
 }

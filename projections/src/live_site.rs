@@ -16,13 +16,14 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use daybook_domain::{Document, SiteUrl, State, Version};
+use daybook_domain::{Document, Site, SiteUrl, State, Version};
 use percent_encoding::percent_decode_str;
 
 pub use assets::ASSETS_PATH;
 pub use feeds::Feed;
 pub use preview::{PREVIEW_PATH, PreviewSite};
 pub use served::Served;
+pub(crate) use sitemap::FILE_URLS;
 pub use sitemap::Sitemap;
 
 use crate::{
@@ -69,12 +70,14 @@ impl LiveSite {
             self.assets.forget();
         }
         let found = self.cached(state, path).or_else(|| self.find(state, url, path));
-        found.or_else(|| redirects::find(&state.site, url, path)).unwrap_or_else(|| self.not_found(state, url, path))
+        found
+            .or_else(|| redirects::find(&state.site, Version::Live, url, path))
+            .unwrap_or_else(|| self.not_found(state, url, path))
     }
 
-    /// The answer, if it needs no rendering.
+    /// The answer, if it takes no work. Any other can take long, so ask for it where that holds up no one else.
     pub fn cached(&self, state: &State, path: &str) -> Option<Arc<Served>> {
-        self.cache.get(state, path)
+        self.cache.checked(state, path)
     }
 
     /// The bytes that the cached answers take, which are bounded.
@@ -90,15 +93,17 @@ impl LiveSite {
         let path = percent_decode_str(path).decode_utf8().ok()?;
         // Each thing is cached under one spelling, so requests cannot grow the cache past the site.
         let key = SiteUrl::encode(&path).to_string();
-        if let Some(served) = self.cache.get(state, &key) {
-            return Some(served);
-        }
-        let sources = self.sources(state);
-        let served = self.answer(&sources, url, &path)?;
-        if served.location.is_none() {
-            self.cache.insert(state, &key, served.clone(), sources.into_inputs());
-        }
-        Some(served)
+        self.cache.in_turn(&key, || {
+            if let Some(served) = self.cache.get(state, &key) {
+                return Some(served);
+            }
+            let sources = self.sources(state);
+            let served = self.answer(&sources, url, &path)?;
+            if served.location.is_none() {
+                self.cache.insert(state, &key, served.clone(), sources.into_inputs());
+            }
+            Some(served)
+        })
     }
 
     fn not_found(&self, state: &State, url: &SiteUrl, path: &str) -> Arc<Served> {
@@ -126,6 +131,14 @@ impl LiveSite {
         }
     }
 
+    /// All that a visitor could get at a decoded path, in the version of `site` that `sources` read.
+    pub fn visit(&self, site: &Site, sources: &Sources<'_>, url: &SiteUrl, path: &str) -> Arc<Served> {
+        let version = sources.version();
+        self.answer(sources, url, path)
+            .or_else(|| redirects::find(site, version, url, &SiteUrl::encode(path).to_string()))
+            .unwrap_or_else(|| self.missing(sources, url, routes::locale_of(site, version, path)))
+    }
+
     /// The page for addresses that have nothing, in any version of a site.
     pub fn missing(&self, sources: &Sources<'_>, url: &SiteUrl, locale: Option<&str>) -> Arc<Served> {
         let page = self.render(sources, url, &Route::not_found(sources, locale), 404);
@@ -133,7 +146,7 @@ impl LiveSite {
     }
 
     fn render<'a>(&self, sources: &Sources<'a>, url: &SiteUrl, route: &Route<'a>, status: u16) -> Option<Arc<Served>> {
-        let asset_href = &|asset: &Arc<Document>| self.assets.href(asset);
+        let asset_href = &|asset: &Arc<Document>| self.assets.href(sources, url, asset);
         let page = Renderer { sources, url, mode: Mode::Public, asset_href }.route(route)?;
         if let Some(fault) = page.faults.first() {
             tracing::warn!(path = route.own_path(), fault, "a page was not rendered in full");

@@ -1,5 +1,7 @@
 //! One version of a site as the files that a static host needs. Their bytes are those that the server sends.
 
+mod redirects;
+
 use std::collections::BTreeSet;
 
 use bytes::Bytes;
@@ -12,7 +14,7 @@ use percent_encoding::percent_decode_str;
 use crate::{
     entries::Entries,
     html,
-    live_site::{ASSETS_PATH, Feed, LiveSite, Served, Sitemap},
+    live_site::{ASSETS_PATH, FILE_URLS, Feed, LiveSite, Served, Sitemap},
     render::Sources,
     routes,
 };
@@ -35,7 +37,9 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
     let sources = || Sources::sharing(site, version, &entries);
     let mut found = Found { site, version, assets: BTreeSet::new(), media: BTreeSet::new() };
     let mut locales = BTreeSet::from([None]);
-    for address in routes::all(site, version, &entries, url) {
+    let addresses = routes::all(site, version, &entries, url);
+    redirects::each(site, version, url, &addresses, |path, text| take(path, Content::Bytes(text.into())));
+    for address in addresses {
         let Some(page) = pages.answer(&sources(), url, &address.path) else { continue };
         take(&file_of(&address.path), found.content(&page));
         locales.insert(address.locale);
@@ -54,10 +58,9 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
         }
     }
     if version == Version::Live {
-        // The parts of a longer one differ by their query, which files cannot.
-        let sitemap = Sitemap::files(site, &entries, url, usize::MAX);
-        let whole = <[String; 1]>::try_from(sitemap).map(|[xml]| Content::Bytes(xml.into()));
-        take("sitemap.xml", whole.unwrap_or(Content::Failed("the site has too many addresses for one file")));
+        for (part, xml) in Sitemap::files(site, &entries, url, FILE_URLS).into_iter().enumerate() {
+            take(Sitemap::path(part).trim_start_matches('/'), Content::Bytes(xml.into()));
+        }
         take("robots.txt", Content::Bytes(Sitemap::robots(url).identity()));
     }
     // Scripts and other sites may know published media that no page shows.

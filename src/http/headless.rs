@@ -1,6 +1,6 @@
 //! The headless API over HTTP: ETags, and CORS for any origin. Like the live site, it is answered before the router.
 
-use std::{hash::Hasher, sync::Arc};
+use std::{hash::Hasher, io::Write, sync::Arc};
 
 use axum::{
     Json,
@@ -10,8 +10,10 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use daybook_commands::writer::off_the_fast_path;
 use daybook_projections::headless::{Request, Resource};
 use daybook_tools::{Answer, Channel, openapi};
+use flate2::{Compression, write::GzEncoder};
 
 use super::{
     App, Routes, auth,
@@ -20,6 +22,9 @@ use super::{
 };
 
 const METHODS: &str = "GET,HEAD,OPTIONS";
+const PUBLIC: &str = "public, max-age=0, must-revalidate";
+/// A shorter answer is a few packets either way.
+const WORTH_COMPRESSING: usize = 4 << 10;
 
 pub fn routes() -> Routes {
     let describe = async |State(app): State<Arc<App>>| {
@@ -54,7 +59,7 @@ async fn read(app: &App, resource: Resource, http: &Parts) -> Result<Response, H
     let parsed = Request::new(resource, url::form_urlencoded::parse(http.uri.query().unwrap_or_default().as_bytes()));
     let (answer, cache_control) = match parsed {
         Ok(request) if request.is_public() && auth::token(&http.headers).is_none() => {
-            (app.catalog.read_public(&app.live_site, &request).await?, "public, max-age=0, must-revalidate")
+            (app.catalog.read_public(&app.live_site, &request).await?, PUBLIC)
         }
         // A key in the query string gets its own explanation below.
         Err(refusal) if !http.uri.query().is_some_and(auth::holds_a_key) => return Err(refusal.into()),
@@ -68,9 +73,16 @@ async fn read(app: &App, resource: Resource, http: &Parts) -> Result<Response, H
             return Ok((StatusCode::from_u16(status).unwrap_or_default(), headers).into_response());
         }
     };
-    let etag = etag_of(&json);
+    // The length of a compressed answer tells of its content, so a private one is sent as it is.
+    let is_compressed = cache_control == PUBLIC && json.len() > WORTH_COMPRESSING && live::takes_gzip(&http.headers);
+    let etag = [if is_compressed { "W/" } else { "" }, &etag_of(&json)].concat();
     let mut response = match live::is_unchanged(&http.headers, &etag) {
         true => StatusCode::NOT_MODIFIED.into_response(),
+        false if is_compressed => {
+            let body =
+                if json.len() > live::SLOW_TO_COMPRESS { off_the_fast_path(|| gzip(&json)) } else { gzip(&json) };
+            ([(header::CONTENT_ENCODING, "gzip")], Body::from(body)).into_response()
+        }
         false => Response::new(Body::from(json)),
     };
     let headers = response.headers_mut();
@@ -78,7 +90,7 @@ async fn read(app: &App, resource: Resource, http: &Parts) -> Result<Response, H
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(cache_control));
-    headers.insert(header::VARY, HeaderValue::from_static("authorization,x-api-key"));
+    headers.insert(header::VARY, HeaderValue::from_static("accept-encoding,authorization,x-api-key"));
     headers.extend(HeaderValue::try_from(etag).ok().map(|etag| (header::ETAG, etag)));
     Ok(response)
 }
@@ -94,6 +106,12 @@ async fn read_privately(
     let caller = auth::authenticate(app, http, Channel::Program).await?;
     let target = http.uri.path_and_query().map_or("", |target| target.as_str());
     Ok(app.catalog.read_as(&caller, &app.live_site, &request?, target).await?)
+}
+
+/// At the quickest level, since each answer is made afresh.
+fn gzip(json: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(json.len() / 3), Compression::fast());
+    encoder.write_all(json).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
 /// It depends on the answer alone, so it moves only when that does. It is made for every request, so the hash is a

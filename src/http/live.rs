@@ -13,7 +13,7 @@ use daybook_projections::live_site::{ASSETS_PATH, Served};
 use super::{App, error};
 
 /// Compressing more than this takes long enough to hold up other visitors.
-const SLOW_TO_COMPRESS: usize = 512 << 10;
+pub const SLOW_TO_COMPRESS: usize = 512 << 10;
 
 #[derive(Clone, Copy)]
 pub enum Encoding {
@@ -35,7 +35,9 @@ pub fn answer(app: &App, request: &Request) -> Response {
         let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
         return Redirect::temporary(&[writer.url().as_str(), target].concat()).into_response();
     }
-    respond(&app.live_site.get(&writer.log().state(), writer.url(), request.uri().path()), request)
+    let (state, path) = (writer.log().state(), request.uri().path());
+    let render = || off_the_fast_path(|| app.live_site.get(&state, writer.url(), path));
+    respond(&app.live_site.cached(&state, path).unwrap_or_else(render), request)
 }
 
 /// Sends what a projection has prepared, in the encoding that the visitor takes, unless they have it already.
@@ -105,6 +107,20 @@ pub fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
 
 /// Brotli, unless the visitor weighs gzip higher.
 pub fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
+    match encoding_weights(headers) {
+        [brotli, gzip] if brotli > 0.0 && brotli >= gzip => Some(Encoding::Brotli),
+        [_, gzip] if gzip > 0.0 => Some(Encoding::Gzip),
+        _ => None,
+    }
+}
+
+pub fn takes_gzip(headers: &HeaderMap) -> bool {
+    let [_, gzip] = encoding_weights(headers);
+    gzip > 0.0
+}
+
+/// Those of Brotli and gzip.
+fn encoding_weights(headers: &HeaderMap) -> [f32; 2] {
     let (mut brotli, mut gzip, mut any) = (None, None, None);
     for entry in listed(headers, header::ACCEPT_ENCODING) {
         let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));
@@ -114,9 +130,5 @@ pub fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
             *slot = Some(weight);
         }
     }
-    match [brotli, gzip].map(|weight| weight.or(any).unwrap_or(0.0)) {
-        [brotli, gzip] if brotli > 0.0 && brotli >= gzip => Some(Encoding::Brotli),
-        [_, gzip] if gzip > 0.0 => Some(Encoding::Gzip),
-        _ => None,
-    }
+    [brotli, gzip].map(|weight| weight.or(any).unwrap_or(0.0))
 }

@@ -104,7 +104,12 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let answer = move |request: Request<Incoming>, peer| {
         let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
-            Either::Left(ready(Ok(live::answer(&app, &request))))
+            match preview::asked_for(&request) {
+                None => Either::Left(ready(Ok(live::answer(&app, &request)))),
+                Some(version) => {
+                    Either::Right(Either::Left(preview::with_token(app.clone(), version, request).map(Ok).boxed()))
+                }
+            }
         } else if let Some(resource) = Resource::at(request.uri().path()) {
             Either::Right(Either::Left(headless::answer(app.clone(), resource, request.into_parts().0).map(Ok).boxed()))
         } else {

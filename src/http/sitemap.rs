@@ -14,11 +14,15 @@ use daybook_projections::live_site::Sitemap;
 use super::{App, Routes, error::HttpError, live};
 
 pub fn routes() -> Routes {
-    Routes::new().route("/sitemap.xml", get(sitemap)).route("/robots.txt", get(robots))
+    Routes::new()
+        .route("/sitemap.xml", get(sitemap))
+        .route(&format!("{}{{part}}", Sitemap::PART_PREFIX), get(sitemap))
+        .route("/robots.txt", get(robots))
 }
 
 async fn sitemap(State(app): State<Arc<App>>, request: Request) -> Result<Response, HttpError> {
-    let part = request.uri().query().and_then(|query| query.strip_prefix("part=")).map_or(Some(0), |n| n.parse().ok());
+    let part = request.uri().path().strip_prefix(Sitemap::PART_PREFIX);
+    let part = part.map_or(Some(0), |file| file.strip_suffix(".xml")?.parse().ok());
     let (catalog, state) = (&app.catalog, app.catalog.log().state());
     let served =
         off_the_fast_path(|| app.sitemap.get(&state, &catalog.services().entries, catalog.writer().url(), part?));

@@ -46,6 +46,9 @@ async fn entries_are_filtered_sorted_shaped_and_searched(site: Site) {
     let rest = server.get(&format!("{list}&cursor={}", text(&first.json()["next"]))).await;
     assert_eq!((slugs(&rest), &rest.json()["next"]), (vec!["ceylon".into()], &Value::Null));
 
+    let by_status = server.get("/api/v1/content/teas?where[status]=draft").await;
+    assert_contains(by_status.refusal(400, "invalid_input"), "it is not public");
+
     let tea = server.get("/api/v1/content/teas/assam?fields=story&expand=story").await.json();
     assert_eq!(tea["url"], format!("{}/teas/assam", server.url));
     assert_eq!(
@@ -234,4 +237,37 @@ async fn openapi_describes_every_tool_and_every_reference_resolves() {
 fn the_tool_reference_matches_the_catalog() {
     let (committed, current) = (include_str!("../../docs/tool-reference.md"), Site::uninitialized().ok(&["reference"]));
     assert!(committed.trim() == current.trim(), "docs/tool-reference.md is stale. Run scripts/generate-types.");
+}
+
+#[tokio::test]
+async fn a_long_public_answer_is_compressed() {
+    let site = Site::new();
+    let server = site.serve();
+    publish(&server.client(&site.agent()), "posts", json!({ "title": "Long", "body": "Steep it. ".repeat(1_000) }))
+        .await;
+    let path = "/api/v1/content/posts";
+    let request = || server.request(Method::GET, path).header("accept-encoding", "br, gzip");
+    let packed = Reply::to(request()).await;
+    assert_eq!(packed.header("content-encoding"), "gzip");
+    let unpacked = std::io::read_to_string(flate2::read::GzDecoder::new(&packed.body[..])).unwrap();
+    assert_eq!(unpacked, server.get(path).await.text());
+    assert_eq!(Reply::to(request().header("if-none-match", packed.header("etag"))).await.status, 304);
+}
+
+#[tokio::test]
+async fn a_preview_of_the_past_hides_what_has_been_made_private_since() {
+    let site = Site::new();
+    let (server, agent) = shop(&site).await;
+    let then = agent.ok("get_context", json!({})).await["seq"].take();
+    let link = text(&agent.ok("site_preview_link", json!({ "seq": then, "live": true })).await["token"]);
+    let paths =
+        [format!("/_preview/{link}/teas/darjeeling"), format!("/api/v1/content/teas/darjeeling?preview={link}")];
+    for is_private in [false, true] {
+        let fields = json!([{ "name": "price", "type": "number", "private": is_private }]);
+        agent.ok("content_set_collection", json!({ "slug": "teas", "fields": fields, "publish": true })).await;
+        for path in &paths {
+            let reply = server.get(path).await;
+            assert_eq!((reply.status, reply.text().contains("price")), (200, !is_private), "{}", reply.text());
+        }
+    }
 }

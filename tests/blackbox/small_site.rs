@@ -97,9 +97,13 @@ async fn an_agent_builds_it_in_few_calls_with_the_core_tools() {
     assert_eq!(server.get(quoted(post.text(), "leaf.png")).await.header("content-type"), "image/png");
 }
 
-#[tokio::test]
-async fn a_preview_shows_drafts_and_keeps_its_reader_inside() {
-    let site = Site::new();
+on_both_databases!(
+    a_preview_shows_drafts_and_keeps_its_reader_inside,
+    an_export_is_what_the_server_sends_and_a_replay_is_what_it_sent,
+    an_export_takes_its_media_and_redirects_to_another_address,
+);
+
+async fn a_preview_shows_drafts_and_keeps_its_reader_inside(site: Site) {
     let (mut server, agent) = built(&site).await;
     let published = agent.ok("get_context", json!({})).await["seq"].take();
     let html = r#"<style>h1{color:hotpink}</style><meta name="referrer" content="unsafe-url"><h1>MARKER</h1><a href="/blog">Blog</a>"#;
@@ -163,9 +167,7 @@ async fn a_preview_ends_when_it_expires_or_its_proposal_is_decided() {
     assert_contains(server.get(&text(&brief["url"]).replace(&server.url, "")).await.text(), "has ended");
 }
 
-#[tokio::test]
-async fn an_export_is_what_the_server_sends_and_a_replay_is_what_it_sent() {
-    let site = Site::new();
+async fn an_export_is_what_the_server_sends_and_a_replay_is_what_it_sent(site: Site) {
     let (server, agent) = built(&site).await;
     let seq = agent.ok("site_add_page", json!({ "title": "Draft", "html": "MARKER" })).await["seq"].to_string();
     let folder = |name: &str| site.folder.path().join(name);
@@ -212,4 +214,53 @@ async fn an_address_that_cannot_be_a_file_is_reported_and_the_rest_is_written() 
     site.call("site_publish", json!({}));
     assert_contains(site.fails(&["export", "out"]), "cannot write aaa");
     assert!(site.folder.path().join("out/fine/index.html").exists());
+}
+
+async fn an_export_takes_its_media_and_redirects_to_another_address(site: Site) {
+    let (server, agent) = built(&site).await;
+    let image = text(&agent.ok("list_media", json!({})).await["media"][0]["url"]);
+    let html = format!(r#"<style>p{{background:url({image})}}</style><img src="{image}">"#);
+    agent.ok("site_add_page", json!({ "title": "About", "html": html })).await;
+    let body = json!({ "title": "Pictured", "body": format!("![]({image})") });
+    agent.ok("content_create_document", json!({ "collection": "posts", "fields": body, "status": "published" })).await;
+    agent.ok("redirect_set", json!({ "from": "/us", "to": "/about" })).await;
+    agent.ok("redirect_set", json!({ "from": "/docs/*", "to": "https://docs.example.test/*", "status": 302 })).await;
+    agent.ok("site_publish", json!({})).await;
+    agent.ok("content_set_collection", json!({ "slug": "posts", "routeBase": "/news", "publish": true })).await;
+
+    site.ok(&["export", "out", "--url", "https://tea.example.test"]);
+    let out = site.folder.path().join("out");
+    let read = |file: &str| String::from_utf8_lossy(&fs::read(out.join(file)).unwrap()).into_owned();
+    files_in(&out).iter().for_each(|file| assert!(!read(file).contains(&server.url), "{file} names the old address"));
+    assert_contains(read("about/index.html"), &image.replace(&server.url, "https://tea.example.test"));
+    assert_contains(read("blog/green-tea/index.html"), "0; url=https://tea.example.test/news/green-tea");
+    assert_contains(read("_redirects"), "/us /about 301\n/docs/* https://docs.example.test/:splat 302\n");
+    assert_contains(server.get("/_sitemap-1.xml").await.refusal(404, "not_found"), "no such part");
+}
+
+#[tokio::test]
+async fn a_token_reads_drafts_and_the_past_at_a_pages_own_address() {
+    let site = Site::new();
+    let server = site.serve();
+    let agent = server.client(&site.agent());
+    let page = agent.ok("site_add_page", json!({ "title": "Sale", "html": "<p>First</p>" })).await;
+    let first = agent.ok("site_publish", json!({})).await["seq"].take();
+    for (html, publish) in [("<p>Second</p>", true), ("<p>Third</p>", false)] {
+        agent.ok("site_replace_node_html", json!({ "nodeId": page["rootNodeId"], "html": html })).await;
+        if publish {
+            agent.ok("site_publish", json!({})).await;
+        }
+    }
+    assert_contains(agent.get(&format!("/sale?at={first}")).await.text(), "First");
+    assert_contains(server.get("/sale?draft=true").await.text(), "Second");
+    let draft = agent.get("/sale?draft=true").await;
+    assert!(draft.text().contains("Third") && draft.header("cache-control") == "no-store");
+    let outsider = server.client(&site.token(json!({ "label": "Media", "capabilities": ["media.read"] })));
+    outsider.get("/sale?draft=true").await.refusal(403, "forbidden");
+
+    agent.ok("redirect_set", json!({ "from": "/offers", "to": "/sale" })).await;
+    let link = text(&agent.ok("site_preview_link", json!({})).await["token"]);
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let followed = client.get(format!("{}/_preview/{link}/offers", server.url)).send().await.unwrap();
+    assert_contains(followed.text().await.unwrap(), "Third");
 }

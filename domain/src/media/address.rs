@@ -113,6 +113,22 @@ impl Media<'_> {
         if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(rewritten + &text[copied..]) }
     }
 
+    /// A text with each absolute address of the site's own media at the site's present origin. Authors paste whole URLs,
+    /// and a site moves: from a laptop to a server, or into a static export.
+    pub fn with_origin<'t>(text: &'t str, url: &SiteUrl, is_own: impl Fn(DocumentId) -> bool) -> Cow<'t, str> {
+        let is_in_host = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | ':' | '[' | ']');
+        let (mut rewritten, mut copied) = (String::new(), 0);
+        for (at, id) in ids_in(text) {
+            let scheme = text[copied..at].trim_end_matches(is_in_host);
+            let Some(before) = scheme.strip_suffix("https://").or(scheme.strip_suffix("http://")) else { continue };
+            if text[copied + before.len()..at] != *url.as_str() && is_own(id) {
+                rewritten.extend([before, url.as_str()]);
+                copied = at;
+            }
+        }
+        if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(rewritten + &text[copied..]) }
+    }
+
     /// HTML or CSS with each address of the site's media moved under `base`, and without a draft's key, which would
     /// outlast the reader's right to see the draft.
     pub fn with_public_addresses(text: &str, site: &Site, origin: &str, base: &str) -> String {

@@ -128,7 +128,7 @@ export interface Tools { proposal_reject: { input: { proposalId: string; note?: 
 
 export interface Tools { proposal_submit: { input: { proposalId?: string; note?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { proposalId: string; status: "open" | "submitted" | "accepted" | "rejected"; documentIds: Array<string>; previewUrl?: string | null } } }
 
-export interface Tools { redirect_list: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { redirects: Array<{ id: string; from: string; to?: string | null; status: number; automatic: boolean; state: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
+export interface Tools { redirect_list: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { redirects: Array<{ id: string; from: string; to: string; status: number; automatic: boolean; state: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
 
 export interface Tools { redirect_set: { input: { from: string; to?: string; status?: number; remove?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { documentId: string; from: string; state: "draft" | "scheduled" | "published" | "changed" | "deleted" } } }
 
@@ -140,7 +140,7 @@ export interface Tools { site_apply_css: { input: { css?: string; operation?: "m
 
 export interface Tools { site_assign_class: { input: { nodeId: string; classId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
 
-export interface Tools { site_check: { input: { documentId?: string; live?: boolean; cursor?: string; at?: number; maxBytes?: number }; output: { problems: Array<{ kind: "broken_link" | "broken_anchor" | "missing_alt" | "missing_media" | "missing_title" | "missing_description" | "undefined_variable" | "needs_admin_url" | "render_fault"; message: string; documentId?: string | null; path?: string | null; morePages?: number | null }>; pagesChecked: number; next?: string | null } } }
+export interface Tools { site_check: { input: { documentId?: string; live?: boolean; cursor?: string; at?: number; maxBytes?: number }; output: { problems: Array<{ kind: "broken_link" | "broken_anchor" | "missing_alt" | "missing_media" | "missing_title" | "missing_description" | "undefined_variable" | "needs_admin_url" | "render_fault" | "missed_schedule"; message: string; documentId?: string | null; path?: string | null; morePages?: number | null }>; pagesChecked: number; next?: string | null } } }
 
 export interface Tools { site_delete_node: { input: { nodeId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { nodeId: string } } }
 
@@ -156,7 +156,7 @@ export interface Tools { site_insert_html: { input: { parentId: string; index?: 
 
 export interface Tools { site_list_breakpoints: { input: { at?: number; maxBytes?: number }; output: { breakpoints: Array<{ id: string; label: string; width: number; mediaQuery?: string | null }> } } }
 
-export interface Tools { site_list_documents: { input: { kind?: string; cursor?: string; at?: number; maxBytes?: number }; output: { documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; slug: string; locale?: string | null; rootNodeId: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted" }>; next?: string | null } } }
+export interface Tools { site_list_documents: { input: { kind?: string; cursor?: string; at?: number; maxBytes?: number }; output: { documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; slug: string; locale?: string | null; rootNodeId: string; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; scheduleMissed?: string | null }>; next?: string | null } } }
 
 export interface Tools { site_list_menus: { input: { cursor?: string; at?: number; maxBytes?: number }; output: { menus: Array<{ id: string; slug: string; locale?: string | null; items: Array<Record<string, unknown>> }>; next?: string | null } } }
 

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 pub use json::{EntryJson, Shape};
-pub use query::{Filter, MAX_LIMIT, Operator, Query, Sort};
+pub use query::{Filter, MAX_LIMIT, MAX_OPERANDS, Operator, Query, Sort};
 
 use order::Cursor;
 use subject::{Condition, Subject};
@@ -129,7 +129,18 @@ impl Entries {
         collection: &Collection<'_>,
         query: &Query,
     ) -> Result<Found<'a>, Refusal> {
-        query.check_size()?;
+        self.query_up_to(MAX_LIMIT, scope, collection, query)
+    }
+
+    /// For a reader that has bounds of its own, as a page has.
+    pub(crate) fn query_up_to<'a>(
+        &self,
+        most_entries: usize,
+        scope: Scope<'a>,
+        collection: &Collection<'_>,
+        query: &Query,
+    ) -> Result<Found<'a>, Refusal> {
+        query.check_size(most_entries)?;
         let subject = |name: &str| Subject::find(scope, collection, name);
         let condition = |filter: &Filter| Condition::new(scope, subject(&filter.field)?, filter);
         let conditions: Vec<Condition<'_>> = query.filters.iter().map(condition).collect::<Result<_, _>>()?;

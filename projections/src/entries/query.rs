@@ -9,7 +9,7 @@ pub const MAX_LIMIT: usize = 1_000;
 const DEFAULT_LIMIT: usize = 20;
 const MAX_FILTERS: usize = 20;
 const MAX_SORT_KEYS: usize = 5;
-const MAX_OPERANDS: usize = 1_000;
+pub const MAX_OPERANDS: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
@@ -152,10 +152,10 @@ impl Query {
         }
     }
 
-    pub(super) fn check_size(&self) -> Result<(), Refusal> {
+    pub(super) fn check_size(&self, most_entries: usize) -> Result<(), Refusal> {
         let operands = self.filters.iter().map(|filter| filter.operands.len()).sum();
         let sizes = [
-            (self.limit, MAX_LIMIT, "entries at a time"),
+            (self.limit, most_entries, "entries at a time"),
             (self.filters.len(), MAX_FILTERS, "filters"),
             (self.sort.len(), MAX_SORT_KEYS, "sort keys"),
             (operands, MAX_OPERANDS, "values to compare with"),

@@ -52,7 +52,11 @@ impl<'a> Subject<'a> {
         // `$status` is the built-in one even where a field has taken its name.
         let forced = || BuiltIn::named(name.strip_prefix('$')?).filter(|_| scope.audience != Audience::Public);
         let found = field.or_else(|| built_in().or_else(forced).map(Subject::BuiltIn));
-        found.ok_or_else(|| collection.unknown_field(name, |field| scope.shows_field(field)))
+        found.ok_or_else(|| match BuiltIn::named(name) {
+            Some(_) => Refusal::invalid(format!("Unknown field `{name}`: it is not public, so it needs a token."))
+                .hint("Leave it out: the public gets published entries only."),
+            None => collection.unknown_field(name, |field| scope.shows_field(field)),
+        })
     }
 
     pub fn of_column(collection: &'a Collection<'a>, column: ColumnId) -> Option<Subject<'a>> {

@@ -26,8 +26,8 @@ struct Printed {
 }
 
 impl Assets {
-    pub fn href(&self, asset: &Arc<Document>) -> String {
-        SiteUrl::encode(&path(asset, &self.print(asset))).to_string()
+    pub fn href(&self, sources: &Sources<'_>, url: &SiteUrl, asset: &Arc<Document>) -> String {
+        SiteUrl::encode(&path(asset, &self.print(sources, url, asset))).to_string()
     }
 
     /// The answer for `<slug>.<hash>.css` or `.js`.
@@ -39,7 +39,7 @@ impl Assets {
         };
         let (slug, hash) = stem.rsplit_once('.')?;
         let asset = sources.named(kind, slug)?;
-        let current = self.print(asset);
+        let current = self.print(sources, url, asset);
         let is_named = |printed: &&Printed| printed.served.content_hash() == hash;
         let kept = self.0.lock().get(&asset.id())?.iter().find(is_named).map(|printed| printed.served.clone());
         // After a restart, or on another node, a version may be unknown. The current one is better than none.
@@ -52,16 +52,17 @@ impl Assets {
         self.0.lock().clear();
     }
 
-    fn print(&self, asset: &Arc<Document>) -> Arc<Served> {
+    fn print(&self, sources: &Sources<'_>, url: &SiteUrl, asset: &Arc<Document>) -> Arc<Served> {
         let mut all = self.0.lock();
         let versions = all.entry(asset.id()).or_default();
         if let Some(known) = versions.iter().find(|printed| printed.source.as_ptr() == Arc::as_ptr(asset)) {
             return known.served.clone();
         }
-        let served = Arc::new(match asset.kind() {
-            DocumentKind::Script => Served::asset("text/javascript; charset=utf-8", Script(asset).code().to_owned()),
-            _ => Served::asset("text/css; charset=utf-8", styles::for_browsers(asset)),
-        });
+        let (content_type, text) = match asset.kind() {
+            DocumentKind::Script => ("text/javascript; charset=utf-8", Script(asset).code().to_owned()),
+            _ => ("text/css; charset=utf-8", styles::for_browsers(asset)),
+        };
+        let served = Arc::new(Served::asset(content_type, sources.with_media_at(url, &text).into_owned()));
         versions.push_front(Printed { source: Arc::downgrade(asset), served: served.clone() });
         versions.truncate(KEPT_VERSIONS);
         served

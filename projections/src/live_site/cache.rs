@@ -11,6 +11,7 @@ use std::{
 use arc_swap::ArcSwap;
 use daybook_domain::State;
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::Served;
 use crate::render::Inputs;
@@ -26,6 +27,13 @@ struct Entry {
 }
 
 impl Entry {
+    fn used(&self) -> Arc<Served> {
+        if !self.was_used.load(Relaxed) {
+            self.was_used.store(true, Relaxed);
+        }
+        self.served.clone()
+    }
+
     fn weight(&self) -> usize {
         self.served.weight() + self.inputs.weight()
     }
@@ -35,6 +43,7 @@ impl Entry {
 pub(super) struct Cache {
     entries: ArcSwap<imbl::HashMap<Arc<str>, Arc<Entry>>>,
     ledger: Mutex<Ledger>,
+    turns: Mutex<FxHashMap<String, Arc<Mutex<()>>>>,
 }
 
 /// Held by whoever changes the entries.
@@ -46,6 +55,24 @@ struct Ledger {
 }
 
 impl Cache {
+    /// An answer that is known to hold, without looking at what it was made from.
+    pub fn checked(&self, state: &State, path: &str) -> Option<Arc<Served>> {
+        let entries = self.entries.load();
+        entries
+            .get(path)
+            .filter(|entry| entry.valid_at.load(Relaxed) == state.last_publication.0)
+            .map(|entry| entry.used())
+    }
+
+    /// Runs `work` when no one else is working on this path, so that a crowd at a new page renders it once.
+    pub fn in_turn<T>(&self, path: &str, work: impl FnOnce() -> T) -> T {
+        let turn = self.turns.lock().entry(path.to_owned()).or_default().clone();
+        let _held = turn.lock();
+        let outcome = work();
+        self.turns.lock().remove(path);
+        outcome
+    }
+
     pub fn get(&self, state: &State, path: &str) -> Option<Arc<Served>> {
         let entries = self.entries.load();
         let entry = entries.get(path)?;
@@ -55,10 +82,7 @@ impl Cache {
             }
             entry.valid_at.store(state.last_publication.0, Relaxed);
         }
-        if !entry.was_used.load(Relaxed) {
-            entry.was_used.store(true, Relaxed);
-        }
-        Some(entry.served.clone())
+        Some(entry.used())
     }
 
     pub fn insert(&self, state: &State, path: &str, served: Arc<Served>, inputs: Inputs) {

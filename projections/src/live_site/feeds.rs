@@ -102,7 +102,10 @@ impl<'a> Feed<'a> {
             own = Xml(&own),
         );
         entries.into_iter().for_each(|entry| self.write_entry(entry, url, &mut xml));
-        Served::document("application/atom+xml; charset=utf-8", xml + "</feed>\n")
+        Served::document(
+            "application/atom+xml; charset=utf-8",
+            sources.with_media_at(url, &xml).into_owned() + "</feed>\n",
+        )
     }
 
     fn write_entry(&self, entry: Entry<'_>, url: &SiteUrl, xml: &mut String) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use daybook_domain::{Site, SiteUrl, Version, markup::safety, media::Media};
 
 use super::{LiveSite, Served};
-use crate::{entries::Entries, html, render::Sources, routes};
+use crate::{entries::Entries, html, render::Sources};
 
 pub const PREVIEW_PATH: &str = "/_preview/";
 
@@ -23,8 +23,7 @@ impl PreviewSite<'_> {
     pub fn get(&self, path: &str) -> Served {
         // One of its own, so that no draft is ever among the live site's assets.
         let (pages, sources) = (LiveSite::new(), Sources::sharing(self.site, self.version, self.entries));
-        let missing = || pages.missing(&sources, self.url, routes::locale_of(self.site, self.version, path));
-        let served = pages.answer(&sources, self.url, path).unwrap_or_else(missing);
+        let served = pages.visit(self.site, &sources, self.url, path);
         let bytes = served.identity();
         let text =
             Media::with_public_addresses(&String::from_utf8_lossy(&bytes), self.site, self.url.as_str(), self.base);

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The protocol's limits for one file are 50,000 URLs and 50 MB.
-const FILE_URLS: usize = 50_000;
+pub(crate) const FILE_URLS: usize = 50_000;
 const FILE_BYTES: usize = 45_000_000;
 const NAMESPACE: &str = "http://www.sitemaps.org/schemas/sitemap/0.9";
 const XML: &str = "application/xml; charset=utf-8";
@@ -28,6 +28,13 @@ pub struct Sitemap {
 }
 
 impl Sitemap {
+    /// Starts the path of a part. It is at the root, because a sitemap may list only what is beneath its folder.
+    pub const PART_PREFIX: &str = "/_sitemap-";
+
+    pub fn path(part: usize) -> String {
+        if part == 0 { "/sitemap.xml".to_owned() } else { format!("{}{part}.xml", Sitemap::PART_PREFIX) }
+    }
+
     /// Part 0 is the sitemap, or for a large site the index of the other parts.
     pub fn get(&self, state: &State, entries: &Entries, url: &SiteUrl, part: usize) -> Option<Arc<Served>> {
         let mut made = self.made.lock();
@@ -64,8 +71,7 @@ impl Sitemap {
             *count += 1;
         }
         let index = (parts.len() > 1).then(|| {
-            let listed =
-                |part| format!("<sitemap><loc>{}/sitemap.xml?part={part}</loc></sitemap>\n", Xml(url.as_str()));
+            let listed = |part| format!("<sitemap><loc>{}</loc></sitemap>\n", Xml(&url.join(&Sitemap::path(part))));
             let listed: String = (1..=parts.len()).map(listed).collect();
             format!("{XML_DECLARATION}<sitemapindex xmlns=\"{NAMESPACE}\">\n{listed}</sitemapindex>\n")
         });

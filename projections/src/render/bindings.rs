@@ -16,9 +16,9 @@ use super::{filters, values::World};
 
 /// A unit of fuel is one step, or 64 bytes.
 const BINDING_FUEL: u64 = 500_000;
-const PAGE_FUEL: u64 = 5_000_000;
+pub(super) const PAGE_FUEL: u64 = 5_000_000;
 /// What it takes to read a value, to compile a binding and to run a query, in steps that take as long.
-const READING_FUEL: u64 = 20;
+pub(super) const READING_FUEL: u64 = 20;
 const COMPILING_FUEL: u64 = 100;
 pub(super) const QUERY_FUEL: u64 = 2_000;
 const LISTED_FAULTS: usize = 20;

@@ -216,6 +216,9 @@ impl<'a> Body<'_, 'a> {
             added.attributes.iter().for_each(|(name, value)| html::write_attribute(name, value, &mut self.out));
         }
         self.out.push('>');
+        if let Cow::Owned(tag) = self.sources.with_media_at(&self.evaluator.world.url, &self.out[start..]) {
+            self.out.replace_range(start.., &tag);
+        }
         if version != Version::Live
             && let Cow::Owned(tag) = Media::with_draft_addresses(&self.out[start..], |id| self.sources.media(id))
         {

@@ -10,15 +10,17 @@ use daybook_domain::{
 use minijinja::{Value, value::ValueKind};
 
 use super::{
-    bindings::{Evaluator, QUERY_FUEL, Variables, printed},
+    bindings::{Evaluator, PAGE_FUEL, QUERY_FUEL, READING_FUEL, Variables, printed},
     values::Fields,
 };
 use crate::{
-    entries::{Filter, MAX_LIMIT, Operator, Query, Sort},
+    entries::{Filter, MAX_OPERANDS, Operator, Query, Sort},
     routes::{Tagged, tags},
 };
 
 const DEFAULT_PAGE_SIZE: usize = 10;
+/// More than a page has fuel for. So a loop shows all its values, or its page says that it is too large.
+const TOO_MANY: usize = (PAGE_FUEL / READING_FUEL) as usize + 1;
 /// The `locale` of a loop over the entries of every language.
 const ALL_LOCALES: &str = "all";
 
@@ -42,13 +44,19 @@ pub(super) struct Run<'r> {
 
 impl Evaluator {
     pub fn items(&mut self, run: &Run<'_>) -> Found {
+        let found = self.find_items(run);
+        self.spend(found.items.len() as u64 * READING_FUEL);
+        found
+    }
+
+    fn find_items(&mut self, run: &Run<'_>) -> Found {
         let (world, source) = (self.world.clone(), run.each.source(run.document));
         let sources = world.sources();
         let named =
             |slug| sources.named(DocumentKind::Collection, slug).and_then(|found| sources.collection(found.id()));
         let mut count = |name| self.setting(run, name)?.trim().parse::<usize>().ok();
         let (offset, limit) = (count("offset").unwrap_or(0), count("limit"));
-        let limit = limit.unwrap_or(if run.page.is_some() { DEFAULT_PAGE_SIZE } else { MAX_LIMIT }).min(MAX_LIMIT);
+        let limit = limit.unwrap_or(if run.page.is_some() { DEFAULT_PAGE_SIZE } else { TOO_MANY }).min(TOO_MANY);
         let list: Vec<Value> = match source {
             Source::Collection(slug) => {
                 return named(slug).map(|found| self.query(run, found.id(), None, offset, limit)).unwrap_or_default();
@@ -73,7 +81,7 @@ impl Evaluator {
                     self.choices(list, run.variables).map_or_else(|| self.evaluate(list, run.variables), Value::from);
                 let is_list = matches!(value.kind(), ValueKind::Seq | ValueKind::Iterable);
                 let items = is_list.then(|| value.try_iter().ok()).flatten().into_iter().flatten();
-                items.skip(offset.min(MAX_LIMIT * 100)).take(limit).collect()
+                items.skip(offset.min(TOO_MANY)).take(limit).collect()
             }
         };
         Found { items: list, ..Found::default() }
@@ -138,8 +146,9 @@ impl Evaluator {
         let field = clause.field.to_owned();
         Ok(match (value.kind(), operator) {
             (ValueKind::Seq | ValueKind::Iterable, _) => {
+                // With one too many, the query is refused rather than wrong.
                 let operands =
-                    value.try_iter().into_iter().flatten().take(MAX_LIMIT).map(|item| operand(&item)).collect();
+                    value.try_iter().into_iter().flatten().take(MAX_OPERANDS + 1).map(|item| operand(&item)).collect();
                 Filter { field, operator: if operator == Operator::Ne { operator } else { Operator::In }, operands }
             }
             _ => Filter { field, operator, operands: vec![operand(&value)] },

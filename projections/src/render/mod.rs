@@ -91,11 +91,10 @@ impl<'a> Renderer<'_, 'a> {
             let html = format!("<!doctype html>\n<title>This page cannot be shown</title><p>{TOO_LARGE}</p>");
             return Rendered { html, has_scripts: false, is_too_large: true, faults: vec![TOO_LARGE.to_owned()] };
         }
-        let (scripts, mut html) = (self.scripts(scene), String::with_capacity(body.out.len() + 1_024));
-        html.push_str("<!doctype html>\n");
-        body.write_html_tag(&mut html);
-        body.write_head(&scripts, self.asset_href, &mut html);
-        html.extend([&body.out, "</body></html>"]);
+        let (scripts, mut head) = (self.scripts(scene, &body.components), String::from("<!doctype html>\n"));
+        body.write_html_tag(&mut head);
+        body.write_head(&scripts, self.asset_href, &mut head);
+        let html = [&*self.sources.with_media_at(self.url, &head), body.out.as_str(), "</body></html>"].concat();
         Rendered { html, has_scripts: !scripts.is_empty(), is_too_large: false, faults: body.evaluator.faults }
     }
 
@@ -110,9 +109,9 @@ impl<'a> Renderer<'_, 'a> {
     }
 
     /// Oldest first, which a root's id tells exactly. A page that is drawn for editing runs none.
-    fn scripts(&self, scene: &Scene<'_, 'a>) -> Vec<&'a Arc<Document>> {
+    fn scripts(&self, scene: &Scene<'_, 'a>, components: &[&'a Document]) -> Vec<&'a Arc<Document>> {
         let own = scene.route.document().map(Document::id).unwrap_or_default();
-        let documents = || scene.layers.all().map(Document::id).chain([own]);
+        let documents = || scene.layers.all().chain(components.iter().copied()).map(Document::id).chain([own]);
         let mut scripts = self.sources.of_kind(DocumentKind::Script);
         scripts.retain(|script| self.mode == Mode::Public && documents().any(|id| Script(script).runs_on(id)));
         scripts.sort_by_key(|script| script.root().id());

@@ -1,12 +1,13 @@
 //! One version of a site as the public may see it, with a record of every look-up, the fruitless ones included.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     sync::{Arc, Weak},
 };
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Name, Refusal, Site, Version,
+    Document, DocumentId, DocumentKind, Name, Refusal, Site, SiteUrl, Version,
     content::{Collection, Entry},
     media::Media,
     settings::{self, Settings},
@@ -88,6 +89,11 @@ impl<'a> Sources<'a> {
         self.get(id).filter(|document| document.kind() == DocumentKind::Media).map(|document| Media(document))
     }
 
+    /// See [`Media::with_origin`].
+    pub fn with_media_at<'t>(&self, url: &SiteUrl, text: &'t str) -> Cow<'t, str> {
+        Media::with_origin(text, url, |id| self.media(id).is_some())
+    }
+
     pub fn settings(&self) -> Settings<'a> {
         Settings::new(self.named(DocumentKind::Settings, settings::SLUG).map(Arc::as_ref))
     }
@@ -125,7 +131,7 @@ impl<'a> Sources<'a> {
     ) -> Result<(Vec<DocumentId>, usize), Refusal> {
         self.queried(move |scope, entries| {
             let Some(collection) = scope.collection_by_id(collection) else { return Ok(Default::default()) };
-            let found = entries.query(scope, &collection, &query)?;
+            let found = entries.query_up_to(usize::MAX, scope, &collection, &query)?;
             Ok((found.entries.iter().map(|entry| entry.id()).collect(), if counts { found.total } else { 0 }))
         })
     }

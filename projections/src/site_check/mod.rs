@@ -4,7 +4,7 @@
 mod assets;
 mod pages;
 
-use daybook_domain::{DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version};
+use daybook_domain::{DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, excerpt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,7 @@ pub enum ProblemKind {
     UndefinedVariable,
     NeedsAdminUrl,
     RenderFault,
+    MissedSchedule,
 }
 
 /// One version of a site, as it would be served.
@@ -82,7 +83,19 @@ impl Problem {
     }
 }
 
-/// Step 0 is the stylesheets and scripts, and each later one an address. A cursor is a step and a problem in it.
+/// Entries show theirs when they are read, which takes other rights.
+fn missed_schedules(site: &Site) -> impl Iterator<Item = Problem> {
+    DocumentKind::MARKUP.into_iter().flat_map(|kind| site.unpublished(kind)).filter_map(|id| {
+        let versions = site.versions(id)?;
+        let due = versions.schedule().filter(|schedule| schedule.missed.is_some())?.at;
+        let title = excerpt(versions.any()?.title(), 60);
+        let message =
+            format!("“{title}” did not go live at {due}. history_list says why. Publish or schedule it again.");
+        Some(Problem::new(ProblemKind::MissedSchedule, message, Some(id)))
+    })
+}
+
+/// Step 0 is the stylesheets, scripts and schedules, and each later one an address. A cursor is a step and a problem in it.
 pub fn run(inspected: Inspected<'_>, input: &Check, budget: usize) -> Result<Report, Refusal> {
     let Inspected { site, version, entries, url, .. } = inspected;
     let kinds = [DocumentKind::Page, DocumentKind::Entry];
@@ -100,7 +113,10 @@ pub fn run(inspected: Inspected<'_>, input: &Check, budget: usize) -> Result<Rep
         if report.pages_checked == PAGES_AT_A_TIME {
             return Ok(Report { next: Some(format!("{step}.0")), ..report });
         }
-        let problems = address.map_or_else(|| assets::check(inspected), |address| crawl.check(address));
+        let problems = address.map_or_else(
+            || assets::check(inspected).into_iter().chain(missed_schedules(site)).collect(),
+            |address| crawl.check(address),
+        );
         for (index, problem) in problems.into_iter().enumerate().skip(if step == first { skipped } else { 0 }) {
             let is_same = |known: &&mut Problem| known.path.is_some() && known.message == problem.message;
             if let Some(known) = report.problems.iter_mut().find(is_same) {

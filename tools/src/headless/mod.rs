@@ -111,7 +111,7 @@ impl Catalog {
             Resource::Search => {
                 to_json(&self.services.search.find(scope, view.is_current, url, &request.question(scope)).await?, 1)
             }
-            Resource::Page { path } => return self.page(live_site, &view, path),
+            Resource::Page { path } => return off_the_fast_path(|| self.page(live_site, &view, path)),
         };
         json.map(Answer::Json)
     }
@@ -129,7 +129,7 @@ impl Catalog {
             let sources = Sources::sharing(site, version, &entries);
             // The public's own would keep these stylesheets, and serve them.
             let apart = LiveSite::new();
-            apart.answer(&sources, url, &address).unwrap_or_else(|| apart.missing(&sources, url, None))
+            apart.visit(site, &sources, url, &address)
         };
         if let Some(to) = served.location.as_deref() {
             let on_site = to.strip_prefix(url.as_str()).filter(|path| path.starts_with('/'));

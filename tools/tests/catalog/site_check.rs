@@ -55,6 +55,6 @@ async fn a_sitemap_past_the_limit_becomes_an_index() {
     }
     site.owner().ok("site_publish", json!({})).await;
     let files = Sitemap::files(&site.catalog.log().state().site, &Entries::default(), &SiteUrl::new(URL), 2);
-    assert!(files[0].contains(&format!("<sitemap><loc>{URL}/sitemap.xml?part=2</loc>")));
+    assert!(files[0].contains(&format!("<sitemap><loc>{URL}/_sitemap-2.xml</loc>")));
     assert_eq!(files.iter().map(|file| file.matches("<url>").count()).collect::<Vec<_>>(), [0, 2, 1]);
 }

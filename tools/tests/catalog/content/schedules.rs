@@ -149,3 +149,16 @@ async fn a_scheduled_page_takes_its_styles_as_they_were_and_is_not_published_ear
     }
     site.finish().await;
 }
+
+#[tokio::test]
+async fn a_page_whose_schedule_was_missed_says_so_in_the_list_and_the_check() {
+    let site = TestSite::new().await;
+    let (agent, owner) = (lasting_agent(&site).await, site.owner());
+    agent.ok("site_add_page", json!({ "title": "Sale" })).await;
+    agent.ok("site_publish", json!({ "at": FAR })).await;
+    owner.ok("connector_revoke", json!({ "connectorId": agent.connector_id })).await;
+    fire_at(&site, FAR).await;
+    let listed = owner.ok("site_list_documents", json!({})).await;
+    assert_eq!(listed["documents"][0]["scheduleMissed"], "2131-03-09T03:15:00Z");
+    assert_eq!(owner.ok("site_check", json!({})).await["problems"][0]["kind"], "missed_schedule");
+}

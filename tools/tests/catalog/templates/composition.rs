@@ -124,3 +124,22 @@ async fn a_menu_follows_slugs_knows_the_current_page_and_leaves_out_drafts() {
         .await;
     studio.site.finish().await;
 }
+
+#[tokio::test]
+async fn a_script_follows_its_template_or_component_and_goes_live_with_the_page() {
+    let studio = Studio::new().await;
+    studio.template("layout", "everywhere", "<template outlet></template>").await;
+    studio.component("slider", "<p>Slides</p>").await;
+    studio.page("index", r#"<template component="slider"></template>"#).await;
+    studio.page("about", "Us").await;
+    for name in ["layout", "slider"] {
+        studio.ok("site_write_code_asset", json!({ "name": name, "code": "go()", "pages": [name] })).await;
+    }
+    studio.site.owner().ok("site_write_code_asset", json!({ "name": "unfinished", "code": "go(" })).await;
+
+    let published = studio.ok("site_publish", json!({ "documentIds": ["index", "about"] })).await;
+    assert_eq!((&published["leftCount"], &published["left"][0]["kind"]), (&json!(1), &json!("script")));
+    let loaded =
+        |path| ["layout", "slider", "unfinished"].map(|name| studio.html(path).contains(&format!("/_assets/{name}.")));
+    assert_eq!([loaded("/"), loaded("/about")], [[true, true, false], [true, false, false]]);
+}

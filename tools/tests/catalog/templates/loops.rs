@@ -140,3 +140,35 @@ async fn no_draft_shows_and_no_etag_moves() {
     let studio = Studio { live: Default::default(), ..studio };
     assert_eq!(paths.map(|path| studio.get(path).etag.clone()), before);
 }
+
+#[tokio::test]
+async fn a_loop_shows_every_value_or_its_page_says_why_not() {
+    let studio = Studio::new().await;
+    let arguments = json!({ "collection": "notes", "fields": {}, "status": "published" });
+    for batch in 0..2 {
+        let call = |number| {
+            let mut arguments = arguments.clone();
+            arguments["fields"]["title"] = format!("N{batch} {number}").into();
+            json!({ "tool": "content_create_document", "arguments": arguments })
+        };
+        studio.ok("batch", json!({ "calls": Vec::from_iter((0..501).map(call)) })).await;
+    }
+    assert_eq!(studio.shown(r#"<template each="notes">x</template>"#).await.len(), 1_002);
+    assert_eq!(studio.shown(r#"<template each="range(1500)">x</template>"#).await.len(), 1_500);
+    studio.page("endless", r#"<template each="range(1000)"><template each="range(1000)"></template></template>"#).await;
+    studio.publish().await;
+    assert_eq!(studio.get("/endless").status, 500);
+}
+
+#[tokio::test]
+async fn a_crowd_at_a_new_page_renders_it_once() {
+    let studio = Studio::new().await;
+    studio.page("index", r#"<template each="range(5000)"><p>{{ item }}</p></template>"#).await;
+    studio.publish().await;
+    assert!(studio.live.cached(&studio.site.catalog.log().state(), "/").is_none());
+    let served = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| studio.get("/"))).map(|visit| visit.join().unwrap())
+    });
+    let cached = studio.live.cached(&studio.site.catalog.log().state(), "/").unwrap();
+    assert!(served.iter().all(|page| Arc::ptr_eq(page, &cached)));
+}
