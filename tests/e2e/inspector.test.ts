@@ -24,6 +24,7 @@ test("a designer styles a heading for a phone first, and each value holds at its
   for (const [device, size] of [["Mobile", "20"], ["Tablet", "30"], ["Desktop", "40"]] as const) {
     await button(page, device).click();
     await looks(page, "h1", "font-size", "60px");
+    await page.locator(".selector:not([inert] *)").waitFor();
     await button(page, "Font size: from another rule").waitFor();
     await enter(page, "Font size", size);
     await looks(page, "h1", "font-size", `${size}px`);
@@ -77,8 +78,12 @@ test("a drag previews at once and commits once, a reset keeps the rest of a shor
   await looks(page, ".loud", "padding-top", "35px");
   await field(page, "Width").fill("wide");
   await page.keyboard.press("Enter");
-  assert.equal(await field(page, "Width").getAttribute("aria-invalid"), "true");
-  await page.keyboard.press("Escape");
+  await page.getByText("“wide” is not a value for width").waitFor();
+  await enter(page, "Width", "300");
+  await page.keyboard.press("Shift+ArrowUp");
+  await eventually(async () => assert.match(await cssOf(agent), /width: 310px/));
+  await page.keyboard.press("Control+Z");
+  await looks(page, ".loud", "width", "300px");
 
   await enter(page, "Text colour", "blue");
   await button(page, "Text colour: overridden").click();

@@ -8,6 +8,7 @@ import { addressOf } from "../canvas/text/formatting";
 import { command, refreshQueries, send, type ToolOutput, touchesKind, useQuery } from "../data";
 import { Combo } from "../inspector/controls/Combo";
 import { Section } from "../inspector/controls/Section";
+import { refuse } from "../inspector/controls/typed";
 import { Button, Empty, Field, FormDialog, IconButton, Input, Loaded, MenuItem, MenuSeparator, RowMenu } from "../kit";
 import { usePages } from "../pages/list";
 import { changesAt, itemsOf, type Line, linesOf } from "./menu-items";
@@ -73,7 +74,8 @@ function Items({ menu, baseSeq }: { menu: SiteMenu; baseSeq: number }) {
 
   function add(typed: string) {
     const [page, url] = [pages.find(({ path }) => path === typed.trim()), addressOf(typed)];
-    return !!url && save([...lines, page ? { depth: 0, page: page.id } : { depth: 0, url, label: url.replace(/^\w+:(\/\/)?/, "") }]);
+    if (!url) return refuse("Choose a page, or give an address that runs no script");
+    return save([...lines, page ? { depth: 0, page: page.id } : { depth: 0, url, label: url.replace(/^\w+:(\/\/)?/, "") }]);
   }
 
   return (

@@ -9,6 +9,7 @@ import { ImagePicker } from "../inspector/content/ImagePicker";
 import { Combo } from "../inspector/controls/Combo";
 import { Section } from "../inspector/controls/Section";
 import { TextBox } from "../inspector/controls/TextBox";
+import { refuse } from "../inspector/controls/typed";
 import { Button, Field, IconButton, Select, Switch } from "../kit";
 import { useStore } from "../kit/store";
 import { usePages } from "../pages/list";
@@ -26,7 +27,11 @@ function useSettings() {
   const { id, root } = useDraft();
   const set = (name: Setting, value: string, options?: { baseSeq: number; typed: string }) => editor.run("site_update_page", value.trim() ? { pageId: id, [name]: value } : { pageId: id, unset: [name] }, options);
   const get = (name: Setting) => textOf(root.properties[name]) ?? (root.properties[name] as { reference?: string } | undefined)?.reference ?? "";
-  const field = (name: Setting, isRequired = false) => ({ value: get(name), onSave: (typed: string, { baseSeq }: { baseSeq: number }) => (!isRequired || typed.trim() !== "") && set(name, typed, { baseSeq, typed }) });
+  const field = (name: Setting, isRequired = false) => ({
+    value: get(name),
+    onSave: (typed: string, { baseSeq }: { baseSeq: number }) =>
+      isRequired && !typed.trim() ? refuse(`The ${name} cannot be empty`) : set(name, typed, { baseSeq, typed }),
+  });
   return { get, set, field };
 }
 

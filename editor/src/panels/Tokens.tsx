@@ -7,6 +7,7 @@ import { type Editor, Panel, useEditor } from "../canvas";
 import { ColorPicker, Swatch } from "../inspector/controls/ColorPicker";
 import { Combo } from "../inspector/controls/Combo";
 import { Section } from "../inspector/controls/Section";
+import { refuse } from "../inspector/controls/typed";
 import { useConditions } from "../inspector/css/conditions";
 import { useSheets } from "../inspector/css/sheets";
 import { type Token, type TokenKind, tokensOf } from "../inspector/css/tokens";
@@ -93,7 +94,7 @@ function Colour({ token, tokens }: { token: Token; tokens: Token[] }) {
     );
     const save = (typed: string, options: { baseSeq: number }) => {
       const next = readValue("color", typed, tokens.filter((other) => other !== token));
-      return next !== undefined && (isDark || next !== "") && setToken(editor, token, next, isDark, options);
+      return next === undefined || (!isDark && !next) ? refuse(`“${typed}” is not a colour`) : setToken(editor, token, next, isDark, options);
     };
     return <Combo aria-label={label} title={value} value={value} placeholder="Same" before={picker} after={<Icon aria-hidden />} onSave={save} />;
   };
@@ -119,7 +120,7 @@ function Plain({ token }: { token: Token }) {
         {isFont && <span className="token-sample" style={{ fontFamily: token.resolved }} aria-hidden>Aa Gg 12</span>}
         <TokenMenu token={token} />
       </div>
-      <Combo aria-label={token.name} value={token.value} suggestions={isFont ? () => FONT_STACKS : undefined} onSave={(typed, options) => typed.trim() !== "" && setToken(editor, token, typed, false, options)} />
+      <Combo aria-label={token.name} value={token.value} suggestions={isFont ? () => FONT_STACKS : undefined} onSave={(typed, options) => (typed.trim() ? setToken(editor, token, typed, false, options) : refuse("A token needs a value"))} />
     </div>
   );
 }
@@ -143,7 +144,7 @@ function Scale({ kind, title, steps }: { kind: "text" | "space"; title: string; 
       <div className="scale-fields">
         {([["min", "Phone"], ["max", "Desktop"], ["ratio", "Ratio"]] as const).map(([key, label]) => (
           <Field key={key} label={label}>
-            <Combo aria-label={key === "ratio" ? undefined : `${label} size`} inputMode="decimal" value={String(scale[key])} onSave={(typed, options) => Number.parseFloat(typed) >= 1 && save({ ...scale, [key]: Number.parseFloat(typed) }, options)} />
+            <Combo aria-label={key === "ratio" ? undefined : `${label} size`} inputMode="decimal" value={String(scale[key])} onSave={(typed, options) => (Number.parseFloat(typed) >= 1 ? save({ ...scale, [key]: Number.parseFloat(typed) }, options) : refuse("Give a number from 1 up"))} />
           </Field>
         ))}
       </div>

@@ -4,7 +4,7 @@ import { CalendarClock, CircleCheck, Globe, Link2 } from "lucide-react";
 import { useId, useState } from "react";
 
 import { titleOf } from "../app/documents";
-import { ApiError, call, command, flush, useCan, useQuery, useRead } from "../data";
+import { ApiError, call, flush, useCan, useQuery, useRead } from "../data";
 import { Button, Checkbox, Dialog, Empty, ErrorNotice, exactTime, Field, Input, Loaded, Notice, plural, Popover, Snippet, Spinner, toast, useSubmit } from "../kit";
 import { ChangeRow } from "./ChangeRow";
 import { type Change, firstChoice, goingLive } from "./choice";
@@ -26,26 +26,28 @@ export default function PublishDialog({ wish, onClose }: { wish: Wish; onClose: 
   const going = goingLive(changes, seen?.chosen ?? new Set());
   const documentIds = [...going.keys()];
   const isNews = ({ changedSeq }: Change) => changedSeq > (seen?.seq ?? Infinity);
-  const unseen = changes.filter((change) => isNews(change) && going.has(change.document.id));
   const trial = useRead(documentIds.length > 0 ? `publish trial ${list.data?.seq} ${documentIds.join()}` : null, () => call("site_publish", { documentIds, dryRun: true }), NEVER);
   const joining = trial.data?.published.map(({ id }) => id).filter((id) => !going.has(id)) ?? [];
+  const goes = ({ document: { id } }: Change) => going.has(id) || joining.includes(id);
+  const unseen = changes.filter((change) => isNews(change) && goes(change));
   const choose = (ids: string[], isChosen: boolean) => seen && setSeen({ ...seen, chosen: new Set(isChosen ? [...seen.chosen, ...ids] : [...seen.chosen].filter((id) => !ids.includes(id))) });
 
   const { onSubmit, busy, error } = useSubmit(async () => {
     if (!seen || documentIds.length === 0) return;
     try {
-      const { publishedCount, published, scheduledAt, warnings } = await command("site_publish", { documentIds, baseSeq: seen.seq, at: at && new Date(at).toISOString() });
+      const { publishedCount, published, scheduledAt, warnings } = await call("site_publish", { documentIds, baseSeq: seen.seq, at: at && new Date(at).toISOString() });
       const url = published.find(({ url, note }) => url && !note)?.url;
       const action = url && !scheduledAt ? { label: "View", run: () => void window.open(url, "_blank", "noreferrer") } : undefined;
       toast(scheduledAt ? `Scheduled for ${exactTime(scheduledAt)}` : `Published ${plural(publishedCount, "change")}`, { description: warnings?.join(" "), action });
       onClose();
     } catch (refusal) {
-      list.refresh();
+      await Promise.resolve(list.refresh());
       throw refusal;
     }
   });
-  // The notice about news says this better, for as long as it is true.
-  const isAboutNews = error instanceof ApiError && !!error.details.conflicts;
+  // The notice about news says this better, and once they are seen it no longer holds.
+  const clashes = (error instanceof ApiError && (error.details.conflicts as { seq: number }[] | undefined)) || undefined;
+  const isAboutNews = !!clashes && (unseen.length > 0 || clashes.every(({ seq }) => seq <= (seen?.seq ?? 0)));
 
   const footer = changes.length > 0 && (
     <>
@@ -76,7 +78,7 @@ export default function PublishDialog({ wish, onClose }: { wish: Wish; onClose: 
                 <ul aria-label="What goes live">
                   {ordered.map((change, index) => {
                     const { id } = change.document;
-                    const isChosen = going.has(id) || joining.includes(id);
+                    const isChosen = goes(change);
                     const neededBy = change.isLive ? undefined : going.get(id);
                     return <ChangeRow key={id} change={change} isChosen={isChosen} neededBy={neededBy} isNews={isNews(change)} startsOpen={index < OPENED_ROWS && change.isLive && isChosen} onChoose={(on) => choose([id], on)} />;
                   })}
@@ -126,7 +128,7 @@ function Problems() {
       <summary>{plural(data.problems.length, "thing")} to check{scope}</summary>
       <ul>
         {data.problems.slice(0, SHOWN_PROBLEMS).map(({ path, message, morePages }, index) => (
-          <li key={index}>{path && <code>{path}{!!morePages && ` +${morePages}`}</code>} {message}</li>
+          <li key={index}>{path && !message.includes(` ${path} `) && <code>{path}</code>} {message}{!!morePages && ` The same on ${plural(morePages, "more page")}.`}</li>
         ))}
       </ul>
     </details>

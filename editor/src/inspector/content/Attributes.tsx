@@ -6,6 +6,7 @@ import { attributesOf, tagOf, type TreeNode, useEditor } from "../../canvas";
 import { Button, Field } from "../../kit";
 import { Combo } from "../controls/Combo";
 import { Section } from "../controls/Section";
+import { refuse } from "../controls/typed";
 import { AttributeField, setAttributes } from "./fields";
 
 const KIN = ["h1 h2 h3 h4 h5 h6 p div blockquote", "div section article header footer main nav aside figure", "ul ol", "span a button strong em small"].map((tags) => tags.split(" "));
@@ -18,7 +19,7 @@ export function Attributes({ node }: { node: TreeNode }) {
 
   function add(typed: string) {
     const [, name, value = ""] = /^\s*([^\s="']+)\s*(?:=\s*["']?(.*?)["']?\s*)?$/s.exec(typed) ?? [];
-    return !!name && void setAttributes(editor, node, { [name]: value }, { typed });
+    return name ? void setAttributes(editor, node, { [name]: value }, { typed }) : refuse('Write an attribute as name="value"');
   }
 
   return (

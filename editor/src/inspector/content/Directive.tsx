@@ -7,6 +7,7 @@ import { touchesKind, useQuery } from "../../data";
 import { Button, Field, LinkButton, Loaded, Switch } from "../../kit";
 import { Combo } from "../controls/Combo";
 import { Section } from "../controls/Section";
+import { refuse } from "../controls/typed";
 import { AttributeField, fieldsOf, setAttributes, useCollections } from "./fields";
 import { isSameProp, propsOf } from "./props";
 
@@ -90,7 +91,7 @@ export function Props() {
           />
         </Field>
       ))}
-      <Combo aria-label="Add a prop" placeholder="Add a prop, such as title" value="" onSave={(name) => !props.some(([known]) => isSameProp(known, name)) && void save([...props, [name.trim(), ""]])} />
+      <Combo aria-label="Add a prop" placeholder="Add a prop, such as title" value="" onSave={(name) => (props.some(([known]) => isSameProp(known, name)) ? refuse(`There is a prop “${name}” already`) : void save([...props, [name.trim(), ""]]))} />
       <p className="faint small">Bind a text, link or image to a prop, and each use of the component can set it.</p>
     </Section>
   );

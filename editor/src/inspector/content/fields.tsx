@@ -8,6 +8,7 @@ import { literal } from "../../canvas/model/source";
 import { touchesKind, useCan, useQuery } from "../../data";
 import { Button, Field, Menu, MenuItem } from "../../kit";
 import { Combo, type ComboProps } from "../controls/Combo";
+import { refuse } from "../controls/typed";
 import { propsOf } from "./props";
 
 const ON_COLLECTIONS = { on: touchesKind("collection") };
@@ -76,7 +77,7 @@ interface AttributeFieldProps extends Partial<ComboProps> {
   /** An empty value is kept, as for `alt`. */
   keepsEmpty?: boolean;
   binds?: boolean;
-  /** What is stored for the typed text, or `undefined` to refuse it. */
+  /** What is stored for the typed text, or `undefined` for an address that would run a script. */
   read?: (typed: string) => string | undefined;
   after?: ReactNode;
 }
@@ -95,7 +96,7 @@ export function AttributeField({ node, name, label, keepsEmpty, binds, read = (t
         after={after ?? (binds && <BindMenu node={node} what={label.toLowerCase()} isOn={isBound(stored)} onBind={set} />)}
         onSave={(typed, { baseSeq }) => {
           const value = typed.includes("{{") ? typed : read(typed);
-          return value !== undefined && set(source(value), { baseSeq, typed });
+          return value === undefined ? refuse("A link cannot run a script") : set(source(value), { baseSeq, typed });
         }}
         {...rest}
       />

@@ -4,6 +4,8 @@ import { ChevronDown } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 
+import { useEditor } from "../../canvas";
+import { perform } from "../../canvas/model/actions";
 import { useField } from "../../kit";
 import { type Save, useTyped } from "./typed";
 
@@ -34,6 +36,7 @@ export interface ComboProps extends Omit<ComponentProps<"input">, "value" | "onC
 const LISTED = 60;
 
 export function Combo({ value, onSave, suggestions, heading, onPreview, onStep, before, after, opensOnClick, needsEnter, className = "", ...rest }: ComboProps) {
+  const editor = useEditor();
   const isConfirmed = useRef(false);
   const typed = useTyped(value, (text, options) => (!needsEnter || isConfirmed.current) && onSave(text, options));
   const [isOpen, setOpen] = useState(false);
@@ -64,7 +67,9 @@ export function Combo({ value, onSave, suggestions, heading, onPreview, onStep, 
   function onKeyDown(event: KeyboardEvent) {
     const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "Enter") finish("save", listed[active]?.value);
+    const undoes = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z" && !typed.isTyping;
+    if (undoes) perform(editor, event.shiftKey ? "redo" : "undo");
+    else if (event.key === "Enter") finish("save", listed[active]?.value);
     else if (event.key === "Escape") finish("drop");
     else if (!direction) return;
     else if (isListed && (active >= 0 || !onStep || wanted)) point((Math.max(active, direction > 0 ? 0 : -1) - direction + listed.length) % listed.length);
@@ -102,8 +107,14 @@ export function Combo({ value, onSave, suggestions, heading, onPreview, onStep, 
           setActive(-1);
         }}
         onFocus={({ target }) => target.select()}
-        onClick={() => opensOnClick && setOpen(true)}
-        onBlur={() => finish(needsEnter ? "drop" : "save")}
+        onClick={({ currentTarget }) => {
+          currentTarget.focus();
+          if (opensOnClick) setOpen(true);
+        }}
+        onBlur={() => {
+          finish(needsEnter ? "drop" : "save");
+          if (onPreview || typed.isRefused) typed.cancel();
+        }}
         onKeyDown={onKeyDown}
         onKeyUp={({ key }) => isStepping.current && key.startsWith("Arrow") && finish("save")}
         {...rest}

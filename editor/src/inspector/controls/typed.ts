@@ -5,9 +5,16 @@ import { useEffect, useRef, useState } from "react";
 
 import { useEditor } from "../../canvas";
 import { onFlush } from "../../data";
+import { toast } from "../../kit";
 
-/** `false` refuses the text, which then stays in the field. A promise keeps it there until it settles. */
+/** `false` refuses the text, which then stays in the field to be corrected. A promise keeps it there until it settles. */
 export type Save = (text: string, options: { baseSeq: number }) => unknown;
+
+/** Says why a text cannot be saved. */
+export function refuse(why: string): false {
+  toast(why, { tone: "danger" });
+  return false;
+}
 
 export function useTyped(stored: string, save: Save) {
   const editor = useEditor();
@@ -15,7 +22,7 @@ export function useTyped(stored: string, save: Save) {
   const edit = useRef<{ text: string; before: string; baseSeq: number; save: Save }>(undefined);
 
   function type(text: string) {
-    const { before = shown?.text ?? stored, baseSeq = editor.seq } = edit.current ?? {};
+    const { before = shown && !shown.isRefused ? shown.text : stored, baseSeq = editor.seq } = edit.current ?? {};
     edit.current = { text, before, baseSeq, save };
     setShown({ text });
   }
@@ -29,9 +36,9 @@ export function useTyped(stored: string, save: Save) {
     if (!edit.current) return;
     const { text, before, baseSeq, save } = edit.current;
     const outcome = text === before ? undefined : save(text, { baseSeq });
+    edit.current = undefined;
     if (outcome === false) return setShown({ text, isRefused: true });
     if (!(outcome instanceof Promise)) return cancel();
-    edit.current = undefined;
     const saving = { text };
     setShown(saving);
     void outcome.finally(() => setShown((now) => (now === saving ? undefined : now)));

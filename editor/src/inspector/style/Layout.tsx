@@ -39,9 +39,20 @@ export function Layout() {
             {isGrid && <Keyword property="justify-items" label="Justify" offers="start center end stretch" />}
             <Keyword property="align-items" label="Align" offers={isFlex ? "flex-start center flex-end stretch baseline" : "start center end stretch baseline"} />
           </div>
-          <Amount property="gap" label="Gap" tokens="space" />
+          <Gaps isGrid={isGrid} />
         </>
       )}
+    </>
+  );
+}
+
+function Gaps({ isGrid }: { isGrid: boolean }) {
+  const [rows, columns] = [useReading("row-gap"), useReading("column-gap")];
+  if (!isGrid && rows.value === columns.value) return <Amount property="gap" label="Gap" tokens="space" />;
+  return (
+    <>
+      <Amount property="column-gap" label="Col gap" name="Column gap" tokens="space" />
+      <Amount property="row-gap" label="Row gap" name="Row gap" tokens="space" />
     </>
   );
 }

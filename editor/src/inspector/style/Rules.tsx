@@ -4,6 +4,7 @@ import { X } from "lucide-react";
 
 import { Button } from "../../kit";
 import { Combo } from "../controls/Combo";
+import { refuse } from "../controls/typed";
 import { INLINE } from "../css/cascade";
 import { readValue } from "../css/values";
 import { conditionsOf, editRule } from "./Origin";
@@ -17,7 +18,7 @@ export function Rules() {
   function add(text: string) {
     const [, name = "", typed = ""] = /^\s*([\w-]+)\s*:(.+)$/s.exec(text) ?? [];
     const value = readValue(name, typed, tokens);
-    return !!value && styling.set({ [name]: value });
+    return value ? styling.set({ [name]: value }) : refuse("Write a property and a value that fits it, such as “columns: 2”");
   }
 
   return (

@@ -1,5 +1,7 @@
 // The spacing box: margin around padding. Drag a side to change it, with Alt for both sides or Shift for all four.
 
+import type { PointerEvent } from "react";
+
 import { startScrub } from "../controls/scrub";
 import { SIDES } from "../css/longhands";
 import { ValueInput } from "./properties";
@@ -11,11 +13,18 @@ function Sides({ box }: { box: "margin" | "padding" }) {
   const styling = useStyling();
   return SIDES.map((side, index) => {
     const property = `${box}-${side}`;
-    const spread = ({ shiftKey, altKey }: PointerEvent) => SIDES.filter((other, at) => shiftKey || other === side || (altKey && at % 2 === index % 2)).map((other) => `${box}-${other}`);
+    const spread = ({ shiftKey, altKey }: MouseEvent) => SIDES.filter((other, at) => shiftKey || other === side || (altKey && at % 2 === index % 2)).map((other) => `${box}-${other}`);
+    const scrub = (event: PointerEvent) => startScrub(event, styling, { property, towards: OUTWARDS[side], spread });
+    // The number can be dragged too, until a click has put the caret into it.
+    const pressNumber = (event: PointerEvent) => {
+      if (event.currentTarget === document.activeElement) return;
+      event.preventDefault();
+      scrub(event);
+    };
     return (
       <div key={side} className="spacing-side" data-side={side}>
-        <i data-handle={property} onPointerDown={(event) => startScrub(event, styling, { property, towards: OUTWARDS[side], spread })} />
-        <ValueInput property={property} name={`${box === "margin" ? "Margin" : "Padding"} ${side}`} tokens="space" offers={box === "margin" ? "0 auto" : "0"} steps short opensOnClick />
+        <i onPointerDown={scrub} />
+        <ValueInput property={property} name={`${box === "margin" ? "Margin" : "Padding"} ${side}`} tokens="space" offers={box === "margin" ? "0 auto" : "0"} steps short opensOnClick onPointerDown={pressNumber} />
       </div>
     );
   });

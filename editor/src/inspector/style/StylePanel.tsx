@@ -1,6 +1,6 @@
 // The styles of one element, section by section.
 
-import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 
 import { isFrozen, type TreeNode, useEditor } from "../../canvas";
 import { touchesKind, useQuery } from "../../data";
@@ -39,7 +39,7 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
   const conditions = useConditions(surface);
   const tokens = useMemo(() => tokensOf(sheets, surface?.window), [sheets, surface, painted, conditions]);
 
-  const styling = useMemo(() => {
+  const current = useMemo(() => {
     if (!surface) return undefined;
     const { selector: wanted, state } = last?.nodeId === node.id ? last : ({} as Partial<Chosen>);
     const usual = defaultSelector(node, sheets, surface.document);
@@ -53,7 +53,11 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
     return new Styling({ editor, surface, node, sheets, tokens, breakpoints: breakpoints ?? [], target: { ...own, state, breakpoint }, choose });
   }, [editor, surface, node, sheets, tokens, breakpoints, breakpoint, last, conditions]);
 
-  const stateCss = styling?.stateCss;
+  // While another breakpoint's frame loads, the controls stay, and so does the place to which they were scrolled.
+  const previous = useRef(current);
+  const styling = (previous.current = current ?? previous.current);
+
+  const stateCss = current?.stateCss;
   useEffect(() => {
     if (!stateCss) return;
     surface?.override("state", stateCss);
@@ -64,8 +68,10 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
   const { target } = styling.scene;
   return (
     <StylingContext value={styling}>
-      <Selector onState={(state) => setChosen({ nodeId: node.id, selector: target.selector, state })} />
-      {target.newClass && isFrozen(editor.nodes, node) ? <p className="inspector-note">Unlock this element to give it a class of its own.</p> : SECTIONS}
+      <div inert={!current}>
+        <Selector onState={(state) => setChosen({ nodeId: node.id, selector: target.selector, state })} />
+        {target.newClass && isFrozen(editor.nodes, node) ? <p className="inspector-note">Unlock this element to give it a class of its own.</p> : SECTIONS}
+      </div>
     </StylingContext>
   );
 }

@@ -152,7 +152,7 @@ function Opacity() {
     <Row property="opacity" label="Opacity" scrubs>
       <div className="slider-row">
         <input type="range" aria-label="Opacity slider" min={0} max={1} step={0.01} value={amount} onChange={({ target }) => [setMoved(true), styling.preview({ opacity: target.value })]} onPointerUp={save} onKeyUp={save} onBlur={save} />
-        <ValueInput property="opacity" name="Opacity" steps />
+        <ValueInput property="opacity" name="Opacity" offers="0 0.25 0.5 0.75 1" steps />
       </div>
     </Row>
   );

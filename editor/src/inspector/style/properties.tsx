@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { type Option, Segmented } from "../../kit";
 import { ColorPicker, Swatch } from "../controls/ColorPicker";
 import { Combo, type ComboProps, type Suggestion } from "../controls/Combo";
+import { refuse } from "../controls/typed";
 import { referenceTo, type TokenKind, tokenIn } from "../css/tokens";
 import { isAmount, readValue, stepped } from "../css/values";
 import { OriginLabel, OriginNote } from "./Origin";
@@ -30,16 +31,23 @@ export function Row({ half, children, ...label }: Named & { scrubs?: boolean; ch
   return <div className="property" data-half={half || undefined}><OriginLabel {...label} />{children}</div>;
 }
 
-type InputProps = Offers & Partial<ComboProps> & { property: string; name: string; steps?: boolean; /** Leaves out "px". */ short?: boolean };
+interface InputProps extends Offers, Partial<ComboProps> {
+  property: string;
+  name: string;
+  /** The arrow keys change its number. */
+  steps?: boolean;
+  /** Leaves out "px" and "space-". */
+  short?: boolean;
+}
 
 export function ValueInput({ property, name, tokens: kind, offers = [], steps, short, ...rest }: InputProps) {
   const styling = useStyling();
   const { origin, value, computed, own } = useReading(property);
   const { tokens } = styling.scene;
   const token = tokenIn(value);
-  const brief = (text: string) => (short ? text.replace(/(?<=^[-\d.]+)px$/, "") : text);
+  const brief = (text: string) => (short ? text.replace(/(?<=^[-\d.]+)px$|^space-(?=\d?[a-z]+$)/, "") : text);
   const isKnown = (name?: string) => tokens.some((known) => known.name === name || known.shades.some((shade) => shade.name === name));
-  const meaning = (text: string) => readValue(property, text, tokens);
+  const meaning = (text: string) => readValue(property, text, tokens) ?? (isKnown(`${kind}-${text}`) ? referenceTo({ name: `${kind}-${text}` }) : undefined);
 
   const suggestions = (): Suggestion[] => [
     ...(own ? [{ value: "", label: "Reset", lead: <RotateCcw aria-hidden /> }] : []),
@@ -54,7 +62,7 @@ export function ValueInput({ property, name, tokens: kind, offers = [], steps, s
       data-origin={origin}
       data-token={isKnown(token) || undefined}
       title={value || undefined}
-      value={token && isKnown(token) ? token : brief(value)}
+      value={token && isKnown(token) ? brief(token) : brief(value)}
       placeholder={brief(computed)}
       suggestions={suggestions}
       heading={rest.opensOnClick && <OriginNote property={property} />}
@@ -65,7 +73,7 @@ export function ValueInput({ property, name, tokens: kind, offers = [], steps, s
       onStep={steps ? (text, count) => stepped(property, meaning(text) ?? "", computed, count) : undefined}
       onSave={(text, options) => {
         const next = meaning(text);
-        return next !== undefined && styling.set({ [property]: next }, options);
+        return next === undefined ? refuse(`“${text}” is not a value for ${property}`) : styling.set({ [property]: next }, options);
       }}
       {...rest}
     />

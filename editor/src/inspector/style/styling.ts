@@ -158,7 +158,7 @@ export class Styling {
       const rivals = claims.filter(({ rule }) => !this.isTarget(rule));
       const losesAt = (strong: boolean, at: readonly [number, number]) => rivals.some(({ rank }) => compare(rank, plainRank(strong, specificity, ...at)) > 0);
       const followsImportant = claims.some(({ rule, declaration }) => declaration.important && [this.selector, target.selector].some((own) => isSame(rule.selector, own)));
-      const mayInsist = () => this.reach <= 1 || (target.isDefault && !!target.breakpoint.mediaQuery);
+      const mayInsist = () => target.isDefault && (!!target.breakpoint.mediaQuery || this.reach <= 1);
       const strong = important || followsImportant || (losesAt(false, [Infinity, Infinity]) && mayInsist());
       values[property] = strong ? value + IMPORTANT : value;
       last ||= losesAt(strong, homeRank) && (important || target.isDefault || !!target.breakpoint.mediaQuery);
