@@ -127,7 +127,13 @@ test("an agent reaches its owner's editor and no one else's, and is seen there b
   assert.deepEqual(JSON.parse(await daybook.runAside("call", "editor_get_selection")).nodeIds, [heading]);
   const { editors } = await call<{ editors: { name: string }[] }>(agent, "get_context", {});
   assert.ok(editors.some(({ name }) => name === "Dana Designer"));
+  const flash = await other.evaluateHandle(() => {
+    const seen = { times: 0 };
+    new MutationObserver(() => (seen.times += document.querySelectorAll("[data-sort=flash]").length)).observe(document.body, { subtree: true, childList: true });
+    return seen;
+  });
   await call(agent, "site_update_node_props", { nodeId: heading, patch: { text: "Today" } });
+  await eventually(async () => assert.ok((await flash.jsonValue()).times > 0));
   await other.locator(".outline-label", { hasText: "Agent" }).waitFor();
 
   const about = await call<{ pageId: string }>(agent, "site_add_page", { title: "About", html: "<h2>Us</h2>" });

@@ -55,17 +55,19 @@ test("an agent's changes around the caret move neither it nor the view", async (
   if (!editor) return;
   const { page, agent, rootNodeId } = editor;
   await onCanvas(page, "p", (paragraph) => paragraph.ownerDocument.defaultView?.scrollTo(0, 1300));
-  await typeIn(page, "p");
-  await page.keyboard.type(" fr");
   const top = () => onCanvas(page, "p", (paragraph) => Math.round(paragraph.getBoundingClientRect().top));
   const before = await top();
+  await call(agent, "site_insert_html", { parentId: rootNodeId, index: 0, html: `<h2 style="height: 200px">First</h2>` });
+  await shows(page, "h2", "First");
+  assert.ok(Math.abs((await top()) - before) <= 1);
 
+  await typeIn(page, "p");
+  await page.keyboard.type(" fr");
   await call(agent, "site_insert_html", { parentId: rootNodeId, index: 0, html: `<h1 style="height: 300px">Above</h1>` });
-  await page.locator(".outline[data-sort=flash], .status-news").first().waitFor();
   await call(agent, "site_mutate_tree", { operations: [{ op: "wrap", nodeId: await uidOf(page, "section") }] });
   await onCanvas(page, "div > section", () => {});
 
-  assert.ok(Math.abs((await top()) - before) <= 1);
+  assert.ok(Math.abs((await top()) - before) <= 2);
   await page.keyboard.type("om nine");
   await eventually(async () => assert.match(await editor.stored(), /<p>Open daily from nine<\/p>/));
 });

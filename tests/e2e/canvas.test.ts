@@ -101,6 +101,18 @@ test("HTML from another program is pasted as content, without its looks or scrip
   await editor.becomes("<h1>Menu</h1><p>Open <b>daily</b></p>");
 });
 
+test("a file that is dropped on the canvas is uploaded, and lands where it was dropped", async (t) => {
+  const editor = await openEditor(t, MENU);
+  if (!editor) return;
+  await onCanvas(editor.page, "p", (paragraph) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([`<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>`], "logo.svg"));
+    const { left, bottom } = paragraph.getBoundingClientRect();
+    paragraph.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true, clientX: left + 5, clientY: bottom - 3 }));
+  });
+  await eventually(async () => assert.match(await editor.stored(), /<p>Tea<\/p><img src="\/media\/[^"]*logo\.svg" alt=""><p>Cake/));
+});
+
 test("every block can be inserted, and inserting one again keeps the user's changes to its styles", async (t) => {
   const editor = await openEditor(t, "");
   if (!editor) return;

@@ -59,12 +59,14 @@ pub struct Answer {
 }
 
 impl Presence {
-    /// The answer of the editor that `user` touched last, or `None` if none is open.
+    /// The answer of the editor that `user` touched last, or `None` if none is open. Those with a canvas go first.
     pub async fn ask<T: DeserializeOwned>(&self, user: UserId, question: Question) -> Result<Option<T>, Refusal> {
         self.refresh().await?;
         let snapshot = self.snapshot();
         let patience = if matches!(question, Question::Snapshot(_)) { PATIENCE_WITH_DRAWING } else { PATIENCE };
-        for editor in snapshot.editors.iter().filter(|editor| editor.user == user).take(EDITORS_TRIED) {
+        let mut editors: Vec<_> = snapshot.editors.iter().filter(|editor| editor.user == user).collect();
+        editors.sort_by_key(|editor| editor.document.is_none());
+        for editor in editors.into_iter().take(EDITORS_TRIED) {
             let id = ulid::Ulid::generate().to_string();
             let asked = Asked { id: id.clone(), editor_id: editor.id.clone(), question: question.clone() };
             self.share(&question_key(user, &id), &Row::Asked(user, asked), patience).await?;

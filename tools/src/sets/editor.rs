@@ -106,16 +106,21 @@ fn user_of(reading: &Reading) -> Result<UserId, Refusal> {
 }
 
 async fn ask<T: DeserializeOwned>(reading: &Reading, question: Question) -> Result<T, Refusal> {
-    reading.services.presence.ask(user_of(reading)?, question).await?.ok_or_else(|| {
-        Refusal::unavailable("Your user has no editor open.").hint(format!(
-            "Ask them to open {} in a browser, then try again. No other tool needs an editor.",
-            reading.url().join("/admin/pages")
-        ))
-    })
+    reading.services.presence.ask(user_of(reading)?, question).await?.ok_or_else(|| no_editor(reading))
+}
+
+fn no_editor(reading: &Reading) -> Refusal {
+    Refusal::unavailable("Your user has no editor open.").hint(format!(
+        "Ask them to open a page at {} in a browser, then try again. No other tool needs an editor.",
+        reading.url().join("/admin/pages")
+    ))
 }
 
 async fn get_selection(reading: Reading) -> Result<Selection, Refusal> {
     let mut selection: Selection = ask(&reading, Question::Selection).await?;
+    if selection.document_id.is_none() {
+        return Err(no_editor(&reading));
+    }
     let first =
         selection.node_ids.first().map(|id| GetNodeHtml { node_id: id.to_string(), attribute: None, cursor: None });
     if let Some(Ok((source, shown))) =

@@ -2,7 +2,7 @@
 
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronsDownUp, SearchX } from "lucide-react";
-import { type KeyboardEvent, useCallback, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, useCallback, useDeferredValue, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 
 import { Empty, IconButton, SearchInput } from "../../kit";
 import { useStore } from "../../kit/store";
@@ -41,6 +41,14 @@ export function Layers() {
   const virtual = useVirtualizer({ count: rows.length, getScrollElement: () => list.current, estimateSize: () => ROW_PX, overscan: 4, useFlushSync: false });
   const items = virtual.getVirtualItems();
 
+  // The row at the top stays there when rows above it come and go.
+  const earlier = useRef(rows);
+  useLayoutEffect(() => {
+    const was = Math.floor((virtual.scrollOffset ?? 0) / ROW_PX);
+    const is = was > 0 ? rows.findIndex(({ node }) => node.id === earlier.current[was]?.node.id) : -1;
+    if (is >= 0 && is !== was) list.current?.scrollBy({ top: (is - was) * ROW_PX });
+    earlier.current = rows;
+  }, [rows, virtual]);
   // Not when `at` alone changes: a row that someone else adds above must not scroll the list.
   useEffect(() => void (at >= 0 && virtual.scrollToIndex(at)), [opened, renaming, search]);
   useEffect(() => {
