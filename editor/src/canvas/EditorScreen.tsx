@@ -21,6 +21,8 @@ import { Stage } from "./view/Stage";
 import { StatusBar } from "./view/StatusBar";
 import "./editor.css";
 
+/** In a narrower window the page starts at the mobile breakpoint. */
+const PHONE_PX = 600;
 const ON_STYLES = { on: touchesKind("stylesheet") };
 
 /** The view carries over from one document to the next. */
@@ -65,6 +67,8 @@ function Workspace() {
   const open = useStore(editor.panel);
   const panel = panels.find(({ id }) => id === open);
   const breakpoints = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
+  const phone = breakpoints?.find(({ id }) => id === "mobile");
+  useEffect(() => void (phone && innerWidth < PHONE_PX && editor.breakpoint.set(phone)), [editor, phone?.id]);
   const toggle = (id: string) => editor.panel.set(editor.panel.get() === id ? undefined : id);
 
   return (

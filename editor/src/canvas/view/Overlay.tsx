@@ -39,7 +39,7 @@ export function Overlay({ surface, scale, isActive }: { surface: Surface; scale:
     // Cut to the view, since a box of a whole long page would be slow to paint. Its sides stay in sight.
     const [left, right] = [Math.max(box.left * scale, LINE_PX), Math.min(box.right * scale, width * scale - LINE_PX)];
     const [top, bottom] = [Math.max(box.top * scale, box.top < 0 ? -CUT_PX : LINE_PX), Math.min(box.bottom * scale, height * scale + CUT_PX)];
-    const style = { translate: `${left}px ${top}px`, width: right - left, height: bottom - top, "--color": color } as CSSProperties;
+    const style = { left, top, width: right - left, height: bottom - top, "--color": color } as CSSProperties;
     return (
       <div key={key} className="outline" data-sort={sort} data-repeat={isRepeat || undefined} style={style}>
         {!isRepeat && label && <span className="outline-label" data-inside={top < LABEL_PX || undefined}>{label}</span>}

@@ -26,6 +26,7 @@ const EDITING_CSS = `
   :where(div, section, article, main, header, footer, nav, ul, ol)[uid]:where(:empty:not([class], [style], [id])), section[uid]:empty {
     min-height: 72px; outline: 1px dashed #8b93c9; outline-offset: -3px; background: #8b93c914;
   }
+  [uid\\:outlet]::before { content: "Content goes here"; display: block; font: 1rem / 6rem system-ui; text-align: center; opacity: 0.55; }
   :where(p, h1, h2, h3, h4, h5, h6, li):where([uid]:empty) { min-height: 1lh; }`;
 
 /** For someone who may only change content, the text, link or image at a node. */
