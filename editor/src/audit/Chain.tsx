@@ -25,14 +25,14 @@ export function Chain() {
         <div className="grow" role="status">
           <h2>{verdict.ok ? "The chain is intact" : `The chain breaks at event #${verdict.firstBadSeq}`}</h2>
           <p className="soft">
-            {verdict.ok ? `All ${plural(checked, "event")} hash to the next, and replay without a fault.` : `${verdict.problem}. Keep a copy of the database, and compare it with a backup.`}
+            {verdict.ok ? `${plural(checked, "event")} checked: each is sealed to the one before, and all replay.` : `${verdict.problem}. Keep a copy of the database, and compare it with a backup.`}
             {newest > checked && ` ${plural(newest - checked, "newer event")} came after this check.`}
           </p>
         </div>
         <Button type="submit" icon={RefreshCw} busy={again.busy}>Check again</Button>
       </form>
       {verdict.checkpoint && (
-        <Card padded title="Today's checkpoint" description="Keep it away from this server. With it, you can later prove that nothing up to now was rewritten or cut off.">
+        <Card padded title="The newest checkpoint" description="Keep it away from this server. With it, you can later prove that nothing up to now was rewritten or cut off.">
           <Snippet text={verdict.checkpoint} label="the checkpoint" />
         </Card>
       )}

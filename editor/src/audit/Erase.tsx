@@ -3,6 +3,7 @@
 import { useState } from "react";
 
 import { call, command, type ToolInput, type ToolOutput } from "../data";
+import { useTitleOf } from "../history";
 import { Button, Card, Checkbox, ErrorNotice, Field, FormDialog, Input, Notice, plural, RadioCards, toast, useSubmit } from "../kit";
 
 const TARGETS = [
@@ -11,6 +12,13 @@ const TARGETS = [
   { value: "nodeId", label: "An element", hint: "Its text and attributes, with all beneath it", field: "Element", help: "Its uid." },
   { value: "userId", label: "A person", hint: "Their name and address; they are disabled", field: "Person", help: "Their email address or id." },
 ] as const;
+
+const LISTED = 10;
+
+function Affected({ id }: { id: string }) {
+  const title = useTitleOf(id);
+  return <li><span className="grow truncate">{title ?? id}</span><a className="link" href={`/admin/history?document=${id}`} target="_blank" rel="noreferrer">Its history</a></li>;
+}
 
 export function Erase() {
   const [kind, setKind] = useState<(typeof TARGETS)[number]["value"]>("text");
@@ -53,12 +61,7 @@ export function Erase() {
             This rewrites <strong>{plural(trial.found.events, "event")}</strong>
             {trial.found.documentIds.length > 0 && <> and <strong>{plural(trial.found.documentIds.length, "document")}</strong></>}. Other writes wait until it is done.
           </Notice>
-          {trial.found.documentIds.length > 0 && (
-            <p className="soft">
-              See their history first:{" "}
-              {trial.found.documentIds.slice(0, 10).map((id, index) => <span key={id}>{index > 0 && ", "}<a href={`/admin/history?document=${id}`} target="_blank" rel="noreferrer">document {index + 1}</a></span>)}
-            </p>
-          )}
+          {trial.found.documentIds.length > 0 && <ul className="card list">{trial.found.documentIds.slice(0, LISTED).map((id) => <Affected key={id} id={id} />)}</ul>}
           <Checkbox required label="I understand that no restore or revert can bring it back" />
         </FormDialog>
       )}

@@ -45,6 +45,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
     {
       header: "Who",
       width: "22%",
+      wideOnly: true,
       cell: (call) => (
         <div className="identity">
           <Avatar name={call.actor} agent={isByAgent(call)} />
@@ -58,7 +59,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
         <div className="identity">
           <div>
             <button type="button" className="row-link mono" onClick={() => setUrl({ event: String(call.seq) })}>{nameOf(call)}</button>
-            <p>{effectOf(call)}</p>
+            <p><span className="audit-actor">{call.actor} · </span>{effectOf(call)}</p>
           </div>
         </div>
       ),
@@ -75,7 +76,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
 
   return (
     <>
-      <Chart title={`${stream === "all" ? "Events" : "Calls"}${ofWhat}`} subject={{ stream, ...subject }} range={url.get("chart")} since={since} onRange={(chart) => setUrl({ chart })} onStretch={(since, until) => filter({ since, until })} />
+      <Chart title={`${stream === "all" ? "Events" : "Calls and refusals"}${ofWhat}${tool ? ", with any tool" : ""}`} subject={{ stream, ...subject }} range={url.get("chart")} since={since} onRange={(chart) => setUrl({ chart })} onStretch={(since, until) => filter({ since, until })} />
       <div className="audit-filters">
         <FilterSelect
           label="Who"

@@ -68,7 +68,15 @@ function RecentActivity({ connectorId }: { connectorId: string }) {
   const changes = useQuery("history_list", seesCalls ? null : { connectorId, limit: 20 });
   const activity: Query<{ events: { seq: number; at: string; tool: string | null; summary: string; outcome?: string }[] }> = seesCalls ? calls : changes;
   return (
-    <Card title="Recent activity">
+    <Card
+      title="Recent activity"
+      actions={
+        <>
+          <LinkButton size="sm" href={`/history?connector=${connectorId}`}>Its changes</LinkButton>
+          {seesCalls && <LinkButton size="sm" href={`/audit?connector=${connectorId}`}>All its calls</LinkButton>}
+        </>
+      }
+    >
       <Loaded query={activity}>
         {({ events }) =>
           events.length === 0 ? (

@@ -12,6 +12,7 @@ import { FilterChip, FilterSelect, PAGE_EVENTS, Pager } from "./filters";
 import { Scrubber } from "./Scrubber";
 import { type Reversal, reversals, useCanEdit } from "./TakeBack";
 import { type Change, lookOf, Timeline } from "./Timeline";
+import { useTitleOf } from "./wording";
 
 const FILTERS = ["document", "connector", "user", "run", "since"] as const;
 const PERIODS = [["1h", "Last hour"], ["24h", "Last 24 hours"], ["7d", "Last 7 days"], ["30d", "Last 30 days"]] as const;
@@ -31,8 +32,10 @@ export function Changes({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (re
   const change = listed ?? linked.data?.events.find(({ seq }) => seq === chosen);
 
   const pages = useQuery("admin_list_pages", useCan()("site.read") ? {} : null, { on: touchesKind("page", "template", "component") });
-  const named = useQuery("history_diff", documentId ? { documentId, from: "0", to: String(changes.find((change) => change.revertible)?.seq ?? "draft"), maxBytes: 2_000 } : null, { on: () => false, keepPrevious: true });
-  const documents = [...(named.data?.documents ?? []), ...(pages.data?.documents ?? [])].map((document) => [document.id, titleOf(document)] as const);
+  const title = useTitleOf(documentId);
+  const documents = (pages.data?.documents ?? []).map((document) => [document.id, titleOf(document)] as const);
+  if (documentId && title) documents.unshift([documentId, title]);
+  const [canEdit, agent] = [useCanEdit(), changes.find(({ actor }) => connectorId && actor.id === connectorId)?.actor];
   const actors = changes.flatMap(({ actor }) => (actor.id ? [[`${actor.kind}:${actor.id}`, actor.name] as const] : []));
   const clear = <Button onClick={() => filter(Object.fromEntries(FILTERS.map((name) => [name, undefined])))}>Clear filters</Button>;
   const isFiltered = FILTERS.some((name) => url.has(name));
@@ -51,6 +54,7 @@ export function Changes({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (re
             onChange={(value) => filter({ connector: value.split("connector:")[1], user: value.split("user:")[1] })}
           />
           <FilterSelect label="When" any="Any time" options={PERIODS} value={since} onChange={(since) => filter({ since })} />
+          {canEdit && connectorId && agent && <Button icon={RotateCcw} onClick={() => onTakeBack(reversals.agent(connectorId, agent.name))}>Undo everything it did…</Button>}
           {runId && <FilterChip label="One run" onClear={() => filter({ run: undefined })} />}
         </div>
         <div className="bench-scroll">
@@ -91,7 +95,7 @@ function OneChange({ change, documentId, onWatch, onTakeBack }: OneChangeProps) 
   const [url, setUrl] = useUrlState();
   const isToNow = url.get("to") === "now";
   const comparison = useComparison(isToNow ? { from: String(seq), to: "draft", documentId } : { event: seq, documentId }, { isPast: !isToNow });
-  const shown = comparison.data?.shown;
+  const shown = comparison.isBehind ? undefined : comparison.data?.shown;
   const canEdit = useCanEdit();
   const isLive = !revertible && documents.length > 0;
   return (
@@ -105,7 +109,7 @@ function OneChange({ change, documentId, onWatch, onTakeBack }: OneChangeProps) 
         <div className="row wrap">
           <Segmented label="Compare" options={SPANS} value={isToNow ? "now" : "change"} onChange={(span) => setUrl({ to: span === "now" ? span : undefined })} />
           {canEdit && <Button icon={Undo2} disabled={!revertible} onClick={() => onTakeBack(reversals.change(seq))}>Revert…</Button>}
-          {(canEdit || (shown && !documentId)) && (
+          {(canEdit || (documents.length > 0 && !documentId)) && (
             <Menu trigger={<Button className="icon-button" icon={ChevronDown} aria-label="More actions" />}>
               {shown && !documentId && <MenuItem icon={Film} onSelect={() => onWatch(shown.id)}>Watch only “{titleOf(shown)}”</MenuItem>}
               {canEdit && shown && <MenuItem icon={History} onSelect={() => onTakeBack(reversals.document(seq, shown.id, titleOf(shown)))}>Restore “{titleOf(shown)}” to this version…</MenuItem>}

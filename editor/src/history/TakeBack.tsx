@@ -6,6 +6,7 @@ import { useState } from "react";
 import { call, type ToolInput, type ToolOutput, useCan, useRead } from "../data";
 import { Button, Dialog, Empty, ErrorNotice, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
 import { Compared, useComparison } from "./compare/Compared";
+import { forPeople } from "./wording";
 
 type Compare = ToolInput<"history_compare">;
 type Plan = { revert: NonNullable<Compare["revert"]>; restore?: never } | { restore: NonNullable<Compare["restore"]>; revert?: never };
@@ -49,7 +50,7 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
   const comparison = useComparison(planned(true));
   const { left = [], leftCount = 0, revertedCount = 0, warnings = [] } = trial.data ?? {};
   const hasConflicts = left.some(({ conflict }) => conflict);
-  const hasEffect = !!trial.data && !!comparison.data?.documents.length;
+  const hasEffect = !!trial.data && !comparison.isBehind && !!comparison.data?.documents.length;
 
   const { onSubmit, busy, error } = useSubmit(async () => {
     // A conflict that the preview did not show stops it.
@@ -71,8 +72,8 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
       <ErrorNotice error={error ?? (comparison.error ? undefined : trial.error)} />
       {leftCount > 0 && (
         <Notice tone={hasConflicts ? "warning" : "neutral"}>
-          <strong>{plural(leftCount, "change")} will be left as {leftCount === 1 ? "it is" : "they are"}{hasConflicts && ", to keep later work"}</strong>
-          <ul className="reasons" tabIndex={0} aria-label="What is left, and why">{left.map(({ seq, why }) => <li key={seq}><span className="mono">#{seq}</span> {why}</li>)}</ul>
+          <strong>{hasConflicts && "Later work is in the way. "}{plural(leftCount, "change")} will stay:</strong>
+          <ul className="reasons" tabIndex={0} aria-label="What is left, and why">{left.map(({ seq, why }) => <li key={seq}><span className="mono">#{seq}</span> · {forPeople(why)}</li>)}</ul>
         </Notice>
       )}
       {warnings.length > 0 && <Notice>{warnings.slice(0, 3).join(" ")}{warnings.length > 3 && ` And ${warnings.length - 3} more.`}</Notice>}

@@ -80,7 +80,7 @@ function RunOfChanges({ run, seq, onSelect, onRun, onTakeBack }: Omit<TimelinePr
           </RowMenu>
         )}
       </div>
-      <ol className="rail">
+      <ol>
         {(isFolded ? run.slice(0, FOLDED) : run).map((change) => (
           <Step key={change.seq} at={change.at} {...lookOf(change)} isCurrent={change.seq === seq} onSelect={() => onSelect(change.seq)}>{change.summary}</Step>
         ))}

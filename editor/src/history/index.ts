@@ -7,3 +7,4 @@ export { FilterChip, FilterSelect, Pager, PAGE_EVENTS } from "./filters";
 export { Scrubber } from "./Scrubber";
 export { reversals, TakeBack, useCanEdit } from "./TakeBack";
 export { Step } from "./Step";
+export { forPeople, useTitleOf } from "./wording";

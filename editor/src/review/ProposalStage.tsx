@@ -5,7 +5,7 @@ import { useState } from "react";
 
 import { titleOf } from "../app/documents";
 import { command, type ToolOutput, useCan, useQuery } from "../data";
-import { Compared, useCanEdit, useComparison } from "../history";
+import { Compared, forPeople, useCanEdit, useComparison } from "../history";
 import { Avatar, Button, Chip, Dialog, Empty, ErrorNotice, exactTime, Field, FormDialog, LinkButton, Loaded, Notice, Snippet, Textarea, toast, type Tone, useSubmit } from "../kit";
 
 export type Proposal = ToolOutput<"proposal_list">["proposals"][number];
@@ -68,7 +68,7 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
         {conflicts.length > 0 && (
           <Notice tone="warning">
             <strong>It conflicts with later work, so it cannot be accepted</strong>
-            <ul className="soft">{conflicts.map((conflict) => <li key={conflict}>{conflict}</li>)}</ul>
+            <ul className="soft">{conflicts.map((conflict) => <li key={conflict}>{forPeople(conflict)}</li>)}</ul>
             <p className="soft">Revert that work in History, or reject this and ask for a new proposal.</p>
           </Notice>
         )}

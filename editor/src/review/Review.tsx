@@ -72,8 +72,8 @@ function Group({ heading, proposals, current }: { heading: string; proposals: Pr
               <span className="grow">
                 <strong>{headlineOf(proposal)}</strong>
                 <small>{proposal.proposer.name} · <Time at={proposal.updatedAt} /></small>
+                {proposal.decidedBy ? <StatusOf proposal={proposal} /> : proposal.conflicts.length > 0 && <Chip tone="warning">Conflicts</Chip>}
               </span>
-              {proposal.decidedBy ? <StatusOf proposal={proposal} /> : proposal.conflicts.length > 0 && <Chip tone="warning">Conflicts</Chip>}
             </Link>
           </li>
         ))}

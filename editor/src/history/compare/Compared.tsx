@@ -25,6 +25,8 @@ const isErasure = ({ type }: Frame) => type === "log.erased";
 
 export interface ComparisonQuery extends Query<Comparison> {
   show: (documentId: string) => void;
+  /** The data is still that of the sides before these, so that dragging never blanks the page. */
+  isBehind: boolean;
 }
 
 /** `isPast` says that both sides lie in the past, which only an erasure changes. */
@@ -32,8 +34,11 @@ export function useComparison(sides: Sides | null, { isPast = false } = {}): Com
   const key = JSON.stringify(sides);
   const [chosen, choose] = useState<{ key: string; id: string }>();
   const show = chosen?.key === key ? chosen.id : sides?.documentId;
-  const query = useQuery("history_compare", sides && { ...sides, show }, { keepPrevious: true, ...(isPast && { on: isErasure, everyMs: 30_000 }) });
-  return { ...query, show: (id) => choose({ key, id }) };
+  const query = useQuery("history_compare", sides && { ...sides, show }, isPast ? { on: isErasure, everyMs: 30_000 } : {});
+  const [last, setLast] = useState(query.data);
+  if (query.data && query.data !== last) setLast(query.data);
+  const isBehind = !query.data && !query.error;
+  return { ...query, data: isBehind ? last : query.data, isBehind, show: (id) => choose({ key, id }) };
 }
 
 interface ComparedProps {
@@ -69,7 +74,7 @@ export function Compared({ comparison, labels = { before: "Before", after: "Afte
       </>
     );
   }
-  return <div className="compared"><Loaded query={comparison}>{content}</Loaded></div>;
+  return <div className="compared" aria-busy={comparison.isBehind}><Loaded query={comparison}>{content}</Loaded></div>;
 }
 
 function Documents({ documents, hasMore, shown, onShow }: { documents: Comparison["documents"]; hasMore: boolean; shown?: string; onShow: (id: string) => void }) {
@@ -112,7 +117,8 @@ function Changes({ shown, onFocus }: { shown: Shown; onFocus?: (difference: Diff
           {changes.slice(0, LISTED_CHANGES).map((difference, index) => {
             const { change, what, property, before, after } = difference;
             const [verb, tone] = VERBS[change === "changed" && before == null ? "added" : change];
-            const name = onFocus && property ? `${what}: ${property}` : (property ?? what);
+            const isField = kind === "entry" || kind === "settings";
+            const name = property && isField ? property : property && property !== "text" ? `${what}: ${property}` : what;
             return (
               <li key={index}>
                 <Chip tone={tone}>{verb}</Chip>

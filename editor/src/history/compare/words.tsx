@@ -18,8 +18,11 @@ interface Texts {
 export function Words({ before, after }: Texts) {
   const parts = useMemo(() => joined(wordChanges(before, after)), [before, after]);
   return parts.map(({ value, added, removed }, index) => {
-    if (added) return <ins key={index}>{value}</ins>;
-    if (removed) return <del key={index}>{value}</del>;
+    if (added || removed) {
+      const Mark = added ? "ins" : "del";
+      // Line by line, so that an empty line gets no stub of a mark.
+      return value.split(/(\n+)/).map((line, place) => (place % 2 === 0 && line ? <Mark key={`${index} ${place}`}>{line}</Mark> : line));
+    }
     if (value.length <= 3 * CONTEXT.characters) return value;
     const head = index > 0 ? value.slice(0, CONTEXT.characters).replace(/\S*$/, "") : "";
     const tail = index < parts.length - 1 ? value.slice(-CONTEXT.characters).replace(/^\S*/, "") : "";
