@@ -8,6 +8,8 @@ import { Loaded, Segmented } from "../kit";
 import { POLLING } from "./calls";
 
 const MINUTE = 60_000;
+/** How far the server's clock may be behind this one. */
+const CLOCK_SKEW = 5 * MINUTE;
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const DATE = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const STRETCH = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
@@ -36,6 +38,20 @@ function edgesOf({ bars, minutes }: (typeof RANGES)[number]): string[] {
   return Array.from({ length: bars + 1 }, (_, index) => edge(bars - index).toISOString());
 }
 
+/** The past does not change, so after its first call it asks only about the newest bars. */
+function counter(range: (typeof RANGES)[number], subject: ChartProps["subject"]) {
+  let settled = new Map<string, Counts & { from: string; to: string }>();
+  return async () => {
+    const [all, now] = [edgesOf(range), Date.now()];
+    const known = all.slice(0, all.findIndex((from) => !settled.has(from))).flatMap((from) => settled.get(from) ?? []);
+    const edges = all.slice(known.length);
+    const { stretches } = await call("audit_count", { ...subject, edges });
+    const bars = [...known, ...stretches.map((counts, index) => ({ ...counts, from: edges[index] ?? "", to: edges[index + 1] ?? "" }))];
+    settled = new Map(bars.filter(({ to }) => Date.parse(to) < now - CLOCK_SKEW).map((bar) => [bar.from, bar]));
+    return { axis: range.axis, bars };
+  };
+}
+
 /** The smallest of 2, 4, 6, 8, 10, 20, … that holds `count`. */
 function ceilingOf(count: number): number {
   const unit = 2 * 10 ** Math.max(0, Math.ceil(Math.log10(count || 1)) - 1);
@@ -55,12 +71,8 @@ interface ChartProps {
 export function Chart({ title, subject, range: chosen, since, onRange, onStretch }: ChartProps) {
   const range = RANGES.find(({ value }) => value === chosen) ?? RANGES[1];
   const [pointed, point] = useState<string>();
-  async function load() {
-    const edges = edgesOf(range);
-    const { stretches } = await call("audit_count", { ...subject, edges });
-    return { axis: range.axis, bars: stretches.map((counts, index) => ({ ...counts, from: edges[index] ?? "", to: edges[index + 1] ?? "" })) };
-  }
-  const counts = useRead(`audit_count ${range.value} ${JSON.stringify(subject)}`, load, { ...POLLING, on: () => false, keepPrevious: true });
+  const key = `audit_count ${range.value} ${JSON.stringify(subject)}`;
+  const counts = useRead(key, counter(range, subject), { ...POLLING, on: () => false, keepPrevious: true });
   const bars = counts.data?.bars ?? [];
   const bar = bars.find(({ from }) => from === pointed);
   const spanOf = ({ from, to }: { from: string; to: string }) => STRETCH.formatRange(new Date(from), new Date(to));
