@@ -77,6 +77,10 @@ test("an owner watches an agent change a page, undoes its work around their own,
   await page.reload();
   await shows(page, "Before", "Green tea");
   await assertAccessible(page);
+  await page.getByLabel("Document", { exact: true }).selectOption({ label: "Home" });
+  await page.getByText("4 of 4").waitFor();
+  await page.getByRole("slider").dragTo(page.getByRole("slider"), { targetPosition: { x: 1, y: 18 } });
+  await page.getByText("It is not there yet").waitFor();
 
   asOwner("site_update_node_props", { nodeId: heading, patch: { text: "White tea" } });
   await page.getByLabel("Who").selectOption({ label: "Agent" });
