@@ -1,7 +1,8 @@
 // What can be done to a page, a template or a component in a list.
 
-import { ArrowUpRight, Copy, EyeOff, Globe, Languages, Pencil, Trash2 } from "lucide-react";
+import { ArrowUpRight, Copy, EyeOff, Globe, History, Languages, Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { useLocation } from "wouter";
 
 import { type DocumentRow, titleOf } from "../app/documents";
 import { command, useCan, useSession } from "../data";
@@ -12,6 +13,7 @@ import { DeletePage, RenamePage, TranslatePage, UnpublishPage } from "./dialogs"
 export function PageMenu({ page, baseSeq, setDialog }: { page: DocumentRow; baseSeq?: number; setDialog: (dialog: ReactNode) => void }) {
   const { site } = useSession();
   const can = useCan();
+  const [, navigate] = useLocation();
   const { id, status, livePath } = page;
   const props = { page, baseSeq, onClose: () => setDialog(undefined) };
   const isLive = ["published", "changed", "deleted"].includes(status);
@@ -21,6 +23,7 @@ export function PageMenu({ page, baseSeq, setDialog }: { page: DocumentRow; base
   return (
     <RowMenu label={`Actions for ${titleOf(page)}`}>
       {livePath && <MenuItem icon={ArrowUpRight} onSelect={() => window.open(site.url + livePath, "_blank", "noreferrer")}>View live</MenuItem>}
+      <MenuItem icon={History} onSelect={() => navigate(`/history?document=${id}`)}>History</MenuItem>
       {canEdit && <MenuItem icon={Pencil} onSelect={() => setDialog(<RenamePage {...props} />)}>Rename…</MenuItem>}
       {canEdit && <MenuItem icon={Copy} onSelect={() => void duplicate()}>Duplicate</MenuItem>}
       {canEdit && <MenuItem icon={Languages} onSelect={() => setDialog(<TranslatePage {...props} />)}>Translate…</MenuItem>}
