@@ -51,13 +51,17 @@ impl SiteOptions {
         Ok(Location { data_dir: self.data.clone(), database_url })
     }
 
-    /// The location of a site that is already there. A mistyped `--data` must not start a new one.
-    pub fn existing_location(&self) -> Result<Location> {
+    /// The location of a site that is already there. A mistyped folder or database must not start a new one.
+    pub async fn existing_location(&self) -> Result<Location> {
         let location = self.location()?;
+        let (place, advice) = match location.database_url {
+            Some(_) => ("the database at --database-url".to_owned(), "Check the database's name"),
+            None => (self.data.display().to_string(), "Give its folder with --data"),
+        };
         ensure!(
-            location.exists(),
-            Refusal::not_found(format!("There is no site in {}.", self.data.display()))
-                .hint("Give its folder with --data, or create one with `daybook init --email you@example.com`.")
+            location.exists().await.context("cannot open the site at --database-url")?,
+            Refusal::not_found(format!("There is no site in {place}."))
+                .hint(format!("{advice}, or create one with `daybook init --email you@example.com`."))
         );
         Ok(location)
     }
@@ -66,13 +70,13 @@ impl SiteOptions {
     pub async fn stored_log(&self, file: Option<PathBuf>) -> Result<StoredLog> {
         Ok(match file {
             Some(file) => StoredLog::in_export(file),
-            None => StoredLog::in_database(&self.existing_location()?).await?,
+            None => StoredLog::in_database(&self.existing_location().await?).await?,
         })
     }
 
     /// Runs `work` on a site that is already there.
     pub async fn with_catalog<T>(&self, work: impl AsyncFnOnce(&Catalog) -> Result<T>) -> Result<T> {
-        self.with_catalog_at(&self.existing_location()?, work).await
+        self.with_catalog_at(&self.existing_location().await?, work).await
     }
 
     /// Opens the site, runs `work` and closes it. A running server shows what `work` wrote by the time this returns.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
+use daybook_domain::Seq;
 use daybook_store::{Checkpoint, Verifier};
 
 use super::{site::SiteOptions, terminal};
@@ -21,6 +22,10 @@ pub struct Verify {
 impl Verify {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
         let verified = Verifier::new(self.checkpoint).verify(&site.stored_log(self.file).await?).await?;
+        ensure!(
+            verified.checkpoint.seq > Seq(0),
+            "first bad seq 1: the log is empty, though every site's starts with the event that set it up"
+        );
         for erasure in &verified.erasures {
             terminal::print(format_args!(
                 "erasure: event {} at {} rewrote {} earlier events",

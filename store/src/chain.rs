@@ -57,7 +57,10 @@ impl FromStr for Checkpoint {
         let parsed = text.trim().split_once(':').and_then(|(seq, hash)| {
             Some(Checkpoint { seq: Seq(seq.parse().ok()?), hash: Digest(hex::FromHex::from_hex(hash).ok()?) })
         });
-        parsed.ok_or("a checkpoint is SEQ:HASH, as on the last line of `daybook verify`")
+        // No event has the number 0, so such a checkpoint would be compared with nothing.
+        parsed
+            .filter(|checkpoint| checkpoint.seq > Seq(0))
+            .ok_or("a checkpoint is SEQ:HASH, as on the last line of `daybook verify`")
     }
 }
 

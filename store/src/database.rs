@@ -25,9 +25,13 @@ pub struct Location {
 }
 
 impl Location {
-    /// Whether opening would find a log rather than start one. A PostgreSQL database is assumed to be meant.
-    pub fn exists(&self) -> bool {
-        self.database_url.is_some() || self.data_dir.join(SQLITE_FILE).exists()
+    /// Whether opening would find a log rather than start one. Asking creates nothing.
+    pub async fn exists(&self) -> Result<bool, StoreError> {
+        let Some(url) = &self.database_url else { return Ok(self.data_dir.join(SQLITE_FILE).exists()) };
+        let mut connection = postgres_options(url)?.connect().await?;
+        let exists =
+            sqlx::query_scalar("SELECT to_regclass('event_keys') IS NOT NULL").fetch_one(&mut connection).await?;
+        Connection::Postgres(connection).close().await.map(|()| exists)
     }
 }
 
@@ -37,7 +41,6 @@ pub(crate) enum Database {
     Postgres(PgPool),
 }
 
-#[expect(clippy::large_enum_variant, reason = "a process has two or three")]
 pub(crate) enum Connection {
     Sqlite(SqliteConnection),
     Postgres(PgConnection),
@@ -80,9 +83,7 @@ impl Database {
             .map_err(std::io::Error::other)??;
 
         let database = match &location.database_url {
-            Some(url) => Database::Postgres(
-                pool().connect_lazy_with(url.parse::<PgConnectOptions>()?.disable_statement_logging()),
-            ),
+            Some(url) => Database::Postgres(pool().connect_lazy_with(postgres_options(url)?)),
             None => Database::Sqlite(pool().connect_lazy_with(sqlite_options(location))),
         };
         database.migrate().await?;
@@ -145,6 +146,10 @@ impl Connection {
 
 fn pool<DB: sqlx::Database>() -> PoolOptions<DB> {
     PoolOptions::new().max_connections(READERS).acquire_timeout(WAIT_FOR_DATABASE / 6)
+}
+
+fn postgres_options(url: &str) -> Result<PgConnectOptions, StoreError> {
+    Ok(url.parse::<PgConnectOptions>()?.disable_statement_logging())
 }
 
 fn sqlite_options(location: &Location) -> SqliteConnectOptions {

@@ -1,8 +1,15 @@
 //! An auditor's tools: the export, verifying it elsewhere, and erasure from the command line.
 
+use std::process::Command;
+
+use daybook_domain::{
+    Change,
+    event::{Envelope, EventType, Payload},
+    proposals::ProposalChange,
+};
 use serde_json::{Value, json};
 
-use crate::harness::{Site, assert_contains, text};
+use crate::harness::{Finished, Site, assert_contains, text};
 
 /// A site with a few edits, and the lines of its export.
 fn edited(site: Site) -> (Site, Vec<String>) {
@@ -18,7 +25,7 @@ fn edited(site: Site) -> (Site, Vec<String>) {
 }
 
 /// Verifies lines in a folder that has no site.
-fn verify_elsewhere(lines: &[String], flags: &[&str]) -> crate::harness::Finished {
+fn verify_elsewhere(lines: &[String], flags: &[&str]) -> Finished {
     let elsewhere = Site::uninitialized();
     let file = elsewhere.folder.path().join("log.ndjson");
     std::fs::write(&file, lines.join("\n")).unwrap();
@@ -45,6 +52,8 @@ fn changing_dropping_reordering_or_truncating_an_export_is_caught_at_the_first_b
     assert_eq!(first_bad(|lines| _ = lines.remove(3)), 4);
     assert_eq!(first_bad(|lines| lines.swap(2, 3)), 3);
     assert_eq!(first_bad(|lines| lines.truncate(3)), 4);
+    assert_eq!(verify_elsewhere(&[], &[]).code, Some(1));
+    assert_eq!(verify_elsewhere(&lines, &["--checkpoint", &format!("0:{}", "a".repeat(64))]).code, Some(2));
     assert_eq!(first_bad(|lines| lines[4].truncate(90)), 5);
     assert_eq!(
         first_bad(|lines| {
@@ -59,6 +68,47 @@ fn changing_dropping_reordering_or_truncating_an_export_is_caught_at_the_first_b
     let as_windows_saves_it: Vec<String> =
         lines.iter().enumerate().map(|(i, line)| format!("{}{line}\r", if i == 0 { "\u{feff}" } else { "" })).collect();
     assert_eq!(verify_elsewhere(&as_windows_saves_it, &[]).ok().trim(), checkpoint);
+}
+
+const LOG_FORMAT: &str = include_str!("../../docs/log-format.md");
+
+#[test]
+fn the_manuals_verifier_agrees_with_daybook_on_a_log_with_erasures() {
+    if Command::new("python3").arg("--version").output().is_err() {
+        assert!(std::env::var_os("DAYBOOK_NO_SKIPS").is_none(), "python3 was not found");
+        return eprintln!("skipped: python3 was not found");
+    }
+    let script = LOG_FORMAT.split_once("```python\n").unwrap().1.split_once("```").unwrap().0;
+    let verify = |export: &str| Finished::of(Command::new("python3").args(["-c", script]), export);
+    let (site, _) = edited(Site::new());
+    site.call("site_add_page", json!({ "title": "春 🎉", "html": "<p>Paragraph two</p><p>Twice over</p>" }));
+    site.ok(&["erase", "--text", "graph two"]);
+    site.ok(&["erase", "--text", "Twice over"]);
+    let export = site.ok(&["log", "export"]);
+
+    assert_eq!(verify(&export).ok().lines().last(), site.ok(&["verify"]).lines().last());
+    assert_contains(
+        verify(&export.replace("Paragraph one", "Paragraph uno")).stderr,
+        "AssertionError: first bad seq 3",
+    );
+    assert_contains(verify(&export.replace("Para[erased]", "Forged")).stderr, "AssertionError: a payload was replaced");
+}
+
+#[test]
+fn the_manual_names_every_key_type_and_operation_of_the_format() {
+    /// Given a name that it does not know, a decoder lists those that it does.
+    fn names_in<T: serde::de::DeserializeOwned>(unknown: &str) -> Vec<String> {
+        let error = serde_json::from_str::<T>(unknown).err().unwrap().to_string();
+        error.split_once("expected one of").unwrap().1.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+    }
+    let object = r#"{"unknown":0}"#;
+
+    for key in [names_in::<Envelope>(object), names_in::<Payload>(object), names_in::<EventType>(r#""?""#)].concat() {
+        assert_contains(LOG_FORMAT, &format!("`{key}`"));
+    }
+    for operation in [names_in::<Change>(object), names_in::<ProposalChange>(object)].concat() {
+        assert_contains(LOG_FORMAT, &format!("`{{{operation}: "));
+    }
 }
 
 async fn erasure_reaches_a_running_server(site: Site) {

@@ -38,6 +38,17 @@ async fn verify_holds_a_log_to_its_checkpoint(site: Site) {
     assert_contains(site.fails(&["verify", "--checkpoint", "yesterday"]), "SEQ:HASH");
 }
 
+#[tokio::test]
+async fn an_empty_postgres_database_is_no_site_and_stays_empty() {
+    let Some(cluster) = daybook_test_postgres::Cluster::start() else { return };
+    let site = Site { cluster: Some(cluster), ..Site::uninitialized() };
+    for command in [&["call", "get_context"][..], &["token", "list"], &["log", "export"], &["verify"]] {
+        assert_contains(site.fails(command), "There is no site in the database at --database-url");
+    }
+    assert!(site.sql("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'").await.is_empty());
+    assert!(!site.data().exists());
+}
+
 #[test]
 fn only_serve_and_init_start_a_site() {
     let site = Site::uninitialized();
