@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Document, DocumentKind, Node, NodeKind, Properties, Refusal, Site, Value, Version, excerpt};
+use crate::{Document, DocumentKind, Node, NodeId, NodeKind, Properties, Refusal, Site, Value, Version, excerpt};
 
 /// The slug of the stylesheet that every page uses unless it names its own.
 pub const SITE_SLUG: &str = "site";
@@ -93,6 +93,39 @@ impl fmt::Display for Css<'_> {
             Css::Rule { selector } => f.write_str(selector),
             Css::Declaration { name, value } => write!(f, "{name}: {value}"),
             Css::Comment { text } => write!(f, "/*{text}*/"),
+        }
+    }
+}
+
+/// A comment that a read adds when it is not the whole sheet, so that writing it back deletes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadNote<'a> {
+    /// It ends a page, which holds these two nodes and those between them.
+    Page { first: NodeId, last: NodeId },
+    /// It stands for a declaration that no page can hold.
+    LeftOut { bytes: usize, start: &'a str },
+}
+
+impl<'a> ReadNote<'a> {
+    pub fn of(css: Css<'a>) -> Option<ReadNote<'a>> {
+        let Css::Comment { text } = css else { return None };
+        if let Some(rest) = text.strip_prefix(" Left out, at ") {
+            let (bytes, start) = rest.split_once(" bytes: ")?;
+            return Some(ReadNote::LeftOut { bytes: bytes.parse().ok()?, start });
+        }
+        let (first, last) =
+            text.strip_prefix(" One page of the sheet, from ")?.split_once('.')?.0.split_once(" to ")?;
+        Some(ReadNote::Page { first: first.parse().ok()?, last: last.parse().ok()? })
+    }
+}
+
+impl fmt::Display for ReadNote<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ReadNote::Page { first, last } => {
+                write!(f, "/* One page of the sheet, from {first} to {last}. Keep this line to write it back. */")
+            }
+            ReadNote::LeftOut { bytes, start } => write!(f, "/* Left out, at {bytes} bytes: {start} */"),
         }
     }
 }

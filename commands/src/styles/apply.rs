@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     merge::{Matched, merge, merge_rules},
+    paged::{Reach, is_note, merge_pages},
     parse::{Item, Parsed, parse},
     preamble, remove,
     sheet::Sheet,
@@ -101,11 +102,12 @@ pub fn merge_into_site(decision: &mut Decision<'_>, styles: &[String]) -> Result
     for css in styles {
         let parsed = read(decision, css)?;
         if !parsed.items.is_empty() {
-            rules.extend_from_slice(preamble::merge(&mut Sheet::open(decision, SITE_SLUG)?, &parsed.items)?);
+            let rest = preamble::merge(&mut Sheet::open(decision, SITE_SLUG)?, &parsed.items)?;
+            rules.extend(rest.iter().filter(|item| !is_note(item)).cloned());
         }
     }
     if !rules.is_empty() {
-        merge_rules(&mut Sheet::open(decision, SITE_SLUG)?, &rules, Matched::Patch)?;
+        merge_rules(&mut Sheet::open(decision, SITE_SLUG)?, &rules, Matched::Patch, &Reach::Sheet)?;
         variables::warn_of_undefined(decision, &rules);
     }
     Ok(())
@@ -134,10 +136,19 @@ fn read(decision: &mut Decision<'_>, css: &str) -> Result<Arc<Parsed>, Refusal> 
 
 fn write(decision: &mut Decision<'_>, name: &str, items: &[Item], how: CssOperation) -> Result<DocumentId, Refusal> {
     let mut sheet = Sheet::open(decision, name)?;
-    match how {
-        CssOperation::ReplaceAll => sheet.replace_children(sheet.draft()?.root().id(), items)?,
-        CssOperation::Replace => merge(&mut sheet, items, Matched::Replace)?,
-        _ => merge(&mut sheet, items, Matched::Patch)?,
+    let matched = if how == CssOperation::Replace { Matched::Replace } else { Matched::Patch };
+    match (how, items.iter().any(is_note)) {
+        (CssOperation::ReplaceAll, true) => {
+            return Err(Refusal::invalid(
+                "`css` holds part of a long read, and replacing the whole sheet would delete the rest.",
+            )
+            .hint(
+                "Nothing was saved. Write pages back with the operation `replace`, which keeps what they do not show.",
+            ));
+        }
+        (CssOperation::ReplaceAll, false) => sheet.replace_children(sheet.draft()?.root().id(), items)?,
+        (_, true) => merge_pages(&mut sheet, items, matched)?,
+        (_, false) => merge(&mut sheet, items, matched)?,
     }
     variables::warn_of_undefined(sheet.decision, items);
     Ok(sheet.id)

@@ -8,7 +8,7 @@ use std::{
 use daybook_domain::{Document, Node, stylesheet::Css};
 use rustc_hash::FxHashMap;
 
-use super::parse::Item;
+use super::{paged::Reach, parse::Item};
 
 /// The descriptors that tell one `@font-face` from another.
 const FACE_DESCRIPTORS: [&str; 5] = ["font-family", "font-weight", "font-style", "font-stretch", "unicode-range"];
@@ -29,9 +29,13 @@ pub(super) struct Candidates<'a> {
 impl<'a> Matches<'a> {
     /// Looks only into the groups that the input names.
     pub fn find(sheet: &'a Document, parent: &'a Node, items: &[Item]) -> Matches<'a> {
+        Matches::find_within(&Reach::Sheet, sheet, parent, items)
+    }
+
+    pub fn find_within(reach: &Reach, sheet: &'a Document, parent: &'a Node, items: &[Item]) -> Matches<'a> {
         let mut matches = Matches::default();
         matches.count(items);
-        matches.collect(sheet, parent, &mut String::new());
+        matches.collect(reach, sheet, parent, &mut String::new());
         matches
     }
 
@@ -49,15 +53,15 @@ impl<'a> Matches<'a> {
         }
     }
 
-    fn collect(&mut self, sheet: &'a Document, parent: &'a Node, key: &mut String) {
-        for node in sheet.children(parent) {
+    fn collect(&mut self, reach: &Reach, sheet: &'a Document, parent: &'a Node, key: &mut String) {
+        for node in sheet.children(parent).filter(|node| reach.has(node)) {
             let Some(css) = Css::of(node) else { continue };
             key.clear();
             write_key(key, css, || Item::beneath(sheet, node));
             if let Some(candidates) = self.0.get_mut(key.as_str()) {
                 candidates.stored.push(node);
                 if css.is_group() {
-                    candidates.inside.collect(sheet, node, key);
+                    candidates.inside.collect(reach, sheet, node, key);
                 }
             }
         }

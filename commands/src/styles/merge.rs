@@ -7,6 +7,7 @@ use daybook_domain::{
 
 use super::{
     matching::{Matches, item_key, node_key},
+    paged::Reach,
     parse::Item,
     preamble,
     sheet::Sheet,
@@ -24,14 +25,19 @@ pub(super) enum Matched {
 
 pub(super) fn merge(sheet: &mut Sheet<'_, '_>, items: &[Item], matched: Matched) -> Result<(), Refusal> {
     let rules = preamble::merge(sheet, items)?;
-    merge_rules(sheet, rules, matched)
+    merge_rules(sheet, rules, matched, &Reach::Sheet)
 }
 
 /// The same, for CSS whose opening statements are already in place.
-pub(super) fn merge_rules(sheet: &mut Sheet<'_, '_>, rules: &[Item], matched: Matched) -> Result<(), Refusal> {
+pub(super) fn merge_rules(
+    sheet: &mut Sheet<'_, '_>,
+    rules: &[Item],
+    matched: Matched,
+    reach: &Reach,
+) -> Result<(), Refusal> {
     let before = sheet.draft()?;
-    let mut merge = Merge { sheet, before: &before, matched };
-    let mut matches = Matches::find(&before, before.root(), rules);
+    let mut merge = Merge { sheet, before: &before, matched, reach };
+    let mut matches = Matches::find_within(reach, &before, before.root(), rules);
     let rest = merge.update(rules, &mut matches)?;
     merge.append(before.root(), &rest)
 }
@@ -47,6 +53,7 @@ struct Merge<'m, 'd, 'a> {
     sheet: &'m mut Sheet<'d, 'a>,
     before: &'m Document,
     matched: Matched,
+    reach: &'m Reach,
 }
 
 impl<'m> Merge<'m, '_, '_> {
@@ -75,6 +82,8 @@ impl<'m> Merge<'m, '_, '_> {
                 self.sheet.decision.set(node.id(), key::VALUE, Some(Value::text(value)))
             }
             css if !css.has_block() || Item::beneath(self.before, node) == item.children => Ok(()),
+            // The rest of this rule is on another page.
+            _ if !self.reach.has_all_of(self.before, node) => self.patch(node, &item.children),
             // As in a browser, an animation that is defined again keeps none of its earlier frames.
             css @ Css::AtRule { prelude, .. } if css.is_keyframes() => {
                 if node.children().len() > item.children.len() {
@@ -88,7 +97,7 @@ impl<'m> Merge<'m, '_, '_> {
     }
 
     fn patch(&mut self, rule: &'m Node, items: &[Item]) -> Result<(), Refusal> {
-        let mut matches = Matches::find(self.before, rule, items);
+        let mut matches = Matches::find_within(self.reach, self.before, rule, items);
         let (leading, nested) = items.split_at(items.iter().take_while(|item| !item.css().has_block()).count());
         let (leading, nested) = (self.update(leading, &mut matches)?, self.update(nested, &mut matches)?);
         self.append(rule, &nested)?;

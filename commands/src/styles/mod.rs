@@ -4,6 +4,7 @@ mod apply;
 mod declare;
 mod matching;
 mod merge;
+mod paged;
 mod parse;
 mod preamble;
 mod remove;

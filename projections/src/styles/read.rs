@@ -7,7 +7,7 @@ use daybook_domain::{
     Document, DocumentKind, Node, NodeId, Refusal, Site, Version,
     activity::Shown,
     excerpt,
-    stylesheet::{self, Css, SITE_SLUG},
+    stylesheet::{self, Css, ReadNote, SITE_SLUG},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::print;
 
 /// What a result takes besides its CSS or names.
-const OVERHEAD_BYTES: usize = 200;
+const OVERHEAD_BYTES: usize = 300;
 const LISTED_STYLESHEETS: usize = 20;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -77,6 +77,9 @@ pub fn read(site: &Site, input: &ReadStyles, budget: usize) -> Result<(Styles, O
             let mut page = PageOfCss::starting_at(sheet, cursor, filter, room)?;
             let next = page.add_children(sheet.root(), true).break_value();
             page.close_to(0);
+            if let Some((first, last)) = page.ends.filter(|_| cursor.is_some() || next.is_some() || page.has_gap) {
+                page.css += &format!("{}\n", ReadNote::Page { first, last });
+            }
             let is_whole = next.is_none() && page.shown.len() + 1 >= sheet.len();
             let shown = if is_whole { Shown::whole(sheet) } else { Shown::nodes(sheet, page.shown) };
             (Styles { css: Some(page.css), next: next.map(|id| id.to_string()), ..Styles::default() }, Some(shown))
@@ -185,6 +188,10 @@ struct PageOfCss<'a> {
     /// The blocks that are open at the end of `css`.
     open: Vec<NodeId>,
     shown: Vec<NodeId>,
+    /// The first and the last node that were added whole.
+    ends: Option<(NodeId, NodeId)>,
+    /// Something was too large for any page.
+    has_gap: bool,
 }
 
 impl<'a> PageOfCss<'a> {
@@ -198,7 +205,8 @@ impl<'a> PageOfCss<'a> {
             cursor.map(|id| id.parse().ok().and_then(|id| sheet.node(id)).ok_or_else(stale_cursor)).transpose()?;
         let way = std::iter::successors(start, |node| sheet.parent(node)).filter(|node| node.parent().is_some());
         let way = way.map(Node::id).collect();
-        Ok(PageOfCss { sheet, filter, way, room, css: String::new(), open: Vec::new(), shown: Vec::new() })
+        let (css, open, shown) = Default::default();
+        Ok(PageOfCss { sheet, filter, way, room, css, open, shown, ends: None, has_gap: false })
     }
 
     /// Breaks with the first node that does not fit.
@@ -231,6 +239,7 @@ impl<'a> PageOfCss<'a> {
                 self.room = room;
                 self.close_to(kept);
                 self.css.push_str(&text);
+                self.ends = Some((self.ends.map_or(node.id(), |(first, _)| first), node.id()));
                 self.open.extend(blocks[kept..].iter().map(|block| block.id()));
                 self.shown.extend(self.open[kept..].iter().copied().chain(self.sheet.subtree(node).map(Node::id)));
             }
@@ -239,7 +248,8 @@ impl<'a> PageOfCss<'a> {
             None => {
                 let start =
                     Css::of(node).map(|css| excerpt(&css.to_string(), 60).replace("*/", "")).unwrap_or_default();
-                self.css = format!("/* Left out, at {} bytes: {start} */\n", text.len());
+                self.css = format!("{}\n", ReadNote::LeftOut { bytes: text.len(), start: &start });
+                self.has_gap = true;
                 self.room = self.room.saturating_sub(json_bytes(&self.css));
             }
         }

@@ -23,22 +23,38 @@ async fn a_large_sheet_is_read_in_pages_that_can_each_be_written_back() {
     let rules: String = (0..1500).map(|n| format!(".rule-{n}{{content:\"{n}\"}}")).collect();
     let tokens: String = (0..900).map(|n| format!("--token-{n}:{n}px;")).collect();
     let image = "A".repeat(200_000);
-    apply(&agent, &format!("@media print{{{rules}}} :root{{{tokens}}} a{{background:url(data:,{image});top:0}}")).await;
+    let frames: String = (0..900).map(|n| format!("0.{n}%{{left:{n}px}}")).collect();
+    let css = format!(
+        "p{{color:red;margin:0}} @media print{{{rules}}} :root{{{tokens}}} @keyframes slide{{{frames}}} \
+         a{{background:url(data:,{image});top:0}} p{{color:blue}}"
+    );
+    apply(&agent, &css).await;
 
     let before = site.last_effect();
     let mut all = String::new();
     for page in read_all(&agent, json!({})).await {
         let css = text(&page["css"]);
         all.push_str(&css);
-        if !css.contains("/* Left out") {
-            apply(&agent, &css).await;
+        for operation in ["merge", "replace"] {
+            agent.ok("site_apply_css", json!({ "css": css, "operation": operation })).await;
         }
+        agent.refused("site_apply_css", json!({ "css": css, "operation": "replace-all" })).await;
     }
+    agent.ok("site_apply_css", json!({ "css": all, "operation": "replace" })).await;
     assert_eq!(site.last_effect(), before);
     assert_eq!(
         [".rule-", "--token-", "/* Left out", "top: 0"].map(|part| all.matches(part).count()),
         [1500, 900, 1, 1]
     );
+
+    // An edit to a page reaches the rule that it showed, not the later one with the same selector.
+    let first = text(&agent.ok("site_read_styles", json!({})).await["css"]);
+    agent
+        .ok("site_apply_css", json!({ "css": first.replace("margin: 0", "padding: 0"), "operation": "replace" }))
+        .await;
+    let pages = read_all(&agent, json!({})).await;
+    assert!(one_line(&pages[0]["css"]).starts_with("p { color: red; padding: 0; }"));
+    assert!(one_line(&pages[pages.len() - 1]["css"]).contains("p { color: blue; }"));
 
     let summaries = read_all(&agent, json!({ "format": "summary" })).await;
     let count = |key: &str| summaries.iter().filter_map(|page| page[key].as_array()).map(Vec::len).sum::<usize>();
