@@ -16,6 +16,7 @@ use crate::{
     event::{Event, Payload},
     markup, media, page,
     proposals::ProposalChange,
+    redirect::Redirect,
 };
 use needles::{BLANK, Needles};
 
@@ -84,6 +85,7 @@ impl Search {
             let Some(draft) = site.draft(operation.document) else { return };
             for (node, key, value) in written(operation, draft) {
                 let is_target = match &*target {
+                    _ if is_old_address(target, draft, key) => true,
                     Target::Text(_) => text.as_ref().is_some_and(|text| text.occurs_in_property(key, value)),
                     Target::Document(document) => *document == draft.id(),
                     Target::Field { document, keys } => *document == draft.id() && keys.contains(key),
@@ -226,6 +228,9 @@ impl Eraser {
         *value = match self.text.as_ref().filter(|_| survivors.contains(value)) {
             Some(text) if !text.occurs_in_property(key, value) => return,
             // A document cannot do without an address.
+            _ if key == page::key::SLUG && value.as_str().is_some_and(Redirect::is_automatic_slug) => {
+                Value::text(Redirect::slug(&format!("/erased-{node}"), true))
+            }
             _ if key == page::key::SLUG => Value::text(format!("erased-{node}")),
             Some(text) => text.blank_value(value),
             None => Value::Erased,
@@ -291,6 +296,16 @@ fn written<'a>(operation: &'a TreeOperation, draft: &'a Document) -> Vec<(NodeId
             Vec::from_iter(change.property().and_then(|(node, key)| Some((node, key, draft.node(node)?.get(key)?))))
         }
     }
+}
+
+/// Whether this property is where an automatic redirect keeps a slug that is being erased.
+fn is_old_address(target: &Target, draft: &Document, key: &str) -> bool {
+    let erased = match target {
+        Target::Document(document) => document,
+        Target::Field { document, keys } if keys.iter().any(|key| key == page::key::SLUG) => document,
+        _ => return false,
+    };
+    matches!(key, page::key::SLUG | page::key::TITLE) && Redirect::of(draft).and_then(Redirect::moved) == Some(*erased)
 }
 
 /// Only media has a property with this key.

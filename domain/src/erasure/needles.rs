@@ -27,7 +27,11 @@ impl Needles {
 
     pub fn for_text(text: &str) -> Result<Needles, Refusal> {
         let slug = Some(page::slug_from_title(text)).filter(|slug| slug.chars().count() >= MIN_TEXT_CHARS);
-        Ok(Needles { slug, ..Needles::new([text.to_owned(), text.to_lowercase(), text.to_uppercase()])? })
+        // Links and redirects spell a name as its address does. A single word is spelled the same there.
+        let in_address = slug.iter().filter(|slug| slug.contains('-')).map(|slug| format!("/{slug}"));
+        let all =
+            Needles::new([text.to_owned(), text.to_lowercase(), text.to_uppercase()].into_iter().chain(in_address))?;
+        Ok(Needles { slug, ..all })
     }
 
     pub fn occur_in(&self, text: &str) -> bool {

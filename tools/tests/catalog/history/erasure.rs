@@ -172,3 +172,24 @@ async fn erasing_media_removes_its_file_once_no_other_media_has_it() {
     ["Passport number", "scan.svg"].iter().for_each(|text| assert_gone(&page, text));
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn erasing_a_name_reaches_the_redirect_from_its_old_address() {
+    for by_text in [true, false] {
+        let page = Page::with("").await;
+        let id = page.editor.ok("site_add_page", json!({ "title": "Yolanda Wimple" })).await["pageId"].take();
+        page.editor.ok("site_publish", json!({ "all": true })).await;
+        page.editor.ok("site_update_page", json!({ "pageId": id, "slug": "staff" })).await;
+        page.editor.ok("site_publish", json!({ "all": true })).await;
+
+        let target = if by_text { json!({ "text": "Yolanda Wimple" }) } else { json!({ "documentId": id }) };
+        page.editor.ok("audit_erase", target).await;
+
+        let mut events = page.site.catalog.log().events(Default::default());
+        while let Some(stored) = events.next_stored().await.unwrap() {
+            assert!(!stored.payload.to_lowercase().contains("wimple"), "{}", stored.payload);
+        }
+        assert_eq!(page.editor.ok("redirect_list", json!({})).await["redirects"][0]["automatic"], true);
+        page.site.finish().await;
+    }
+}
