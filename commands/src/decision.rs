@@ -9,6 +9,7 @@ use daybook_domain::{
     Change, Document, DocumentId, DocumentKind, Node, NodeId, Properties, ProposalId, Refusal, Seq, Site, SiteUrl,
     Stamp, State, Text, TreeOperation, Value, Version,
     access::{AccessChange, Rights},
+    activity::Shown,
     check::Checked,
     diff, diff_properties,
     event::EventType,
@@ -51,6 +52,8 @@ pub(crate) struct Notes {
     pub merged: Vec<std::ops::Range<usize>>,
     pub proposals: Vec<ProposalChange>,
     pub snapshots: Vec<Text>,
+    /// What the reads of a batch showed.
+    pub shown: Vec<Shown>,
 }
 
 impl<'a> Decision<'a> {
@@ -188,6 +191,11 @@ impl<'a> Decision<'a> {
         self.apply_all(operations)
     }
 
+    /// Lets the draft take back the values of `old`, its earlier self, even those that its fields no longer offer.
+    pub(crate) fn revive(&mut self, old: &Arc<Document>) {
+        self.checked.allow_values_of(old.clone());
+    }
+
     /// Tells the caller that something was dropped or is doubtful.
     pub fn warn(&mut self, warning: impl Into<String>) {
         if self.notes.warnings.len() < LISTED_WARNINGS {
@@ -195,6 +203,11 @@ impl<'a> Decision<'a> {
         } else {
             self.notes.unlisted_warnings += 1;
         }
+    }
+
+    /// Records that the result shows these draft nodes whole, which counts for the caller's later calls.
+    pub fn show(&mut self, shown: Vec<Shown>) {
+        self.notes.shown.extend(shown);
     }
 
     /// One line for the history, such as "Changed the heading on Home".

@@ -48,7 +48,7 @@ pub struct Unseen<'a> {
     pub stamp: &'a Stamp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum What<'a> {
     /// The property was set or removed.
     Property(&'a Text),
@@ -205,13 +205,15 @@ impl<'a> Unseen<'a> {
 }
 
 /// The `conflict` for these changes, if there are any: who, when and what is there now.
-pub fn refuse(mut changes: Vec<Unseen<'_>>, state: &State) -> Result<(), Refusal> {
+///
+/// Given the writer's `base`, it also lists whatever else the writer missed on the same nodes, and so counts as a
+/// read of them.
+pub fn refuse(mut changes: Vec<Unseen<'_>>, base: Option<Base<'_>>, state: &State) -> Result<(), Refusal> {
     // Text first: it is what a person most likely typed, and what they would miss.
     changes.sort_by_key(|change| (change.node.kind() != NodeKind::Text, change.node.id(), change.what == What::Placed));
-    changes.dedup_by_key(|change| (change.node.id(), change.what));
     let by_node: Vec<&[Unseen<'_>]> = changes.chunk_by(|a, b| a.node.id() == b.node.id()).collect();
-    let listed_nodes = &by_node[..by_node.len().min(LISTED_NODES)];
-    let listed: Vec<Listed<'_>> = listed_nodes.iter().flat_map(|node| node.iter().map(|c| c.listed(state))).collect();
+    let listed_nodes: Vec<_> = by_node.iter().take(LISTED_NODES).map(|changes| with_missed(changes, base)).collect();
+    let listed: Vec<Listed<'_>> = listed_nodes.iter().flatten().map(|change| change.listed(state)).collect();
     let (Some(first), Some(change)) = (listed.first(), changes.first()) else { return Ok(()) };
 
     let now = first.current.as_ref().map(|value| format!(" It is now “{}”.", excerpt(value, 200))).unwrap_or_default();
@@ -231,17 +233,21 @@ pub fn refuse(mut changes: Vec<Unseen<'_>>, state: &State) -> Result<(), Refusal
         .detail("when", first.when)
         .detail("current", &first.current)
         .detail("conflicts", &listed)
-        .showing(listed_nodes.iter().filter_map(|changes| shown_whole(changes)).collect()))
+        .showing(listed_nodes.iter().filter(|_| base.is_some()).filter_map(|changes| shown_whole(changes)).collect()))
 }
 
-/// A refusal counts as a read of a node when it shows, uncut, every change to it since the first that it lists.
+/// These changes to one node, each once, and then the others to it that `base` misses.
+fn with_missed<'a>(changes: &[Unseen<'a>], base: Option<Base<'_>>) -> Vec<Unseen<'a>> {
+    let missed = changes.first().zip(base).into_iter().flat_map(|(first, base)| {
+        changes_of(first.document, first.node).filter(move |other| base.misses(other.document, other.node, other.stamp))
+    });
+    let mut seen = FxHashSet::default();
+    changes.iter().cloned().chain(missed).filter(|change| seen.insert(change.what)).collect()
+}
+
+/// The node of these changes, unless a value is too long for a refusal to show.
 fn shown_whole(listed: &[Unseen<'_>]) -> Option<Shown> {
     let Unseen { document, node, .. } = listed.first()?;
-    let since = listed.iter().map(|change| change.stamp.seq).min()?;
-    let actors: FxHashSet<Actor> = listed.iter().map(|change| change.stamp.actor).collect();
-    let is_listed = |change: &Unseen<'_>| listed.iter().any(|other| other.what == change.what);
-    let hides_one =
-        changes_of(document, node).any(|c| c.stamp.seq >= since && actors.contains(&c.stamp.actor) && !is_listed(&c));
     let is_cut = listed.iter().any(|change| change.current().is_some_and(|value| value.chars().count() > SHOWN_CHARS));
-    (!hides_one && !is_cut).then(|| Shown::nodes(document, vec![node.id()]))
+    (!is_cut).then(|| Shown::nodes(document, vec![node.id()]))
 }

@@ -135,7 +135,8 @@ impl Connection {
     }
 
     pub async fn close(self) -> Result<(), StoreError> {
-        Ok(either!(Connection: self, c => sqlx::Connection::close(c).await?))
+        either!(Connection: self, c => sqlx::Connection::close(c).await?);
+        Ok(())
     }
 
     async fn schema_version(&mut self) -> Result<i64, StoreError> {

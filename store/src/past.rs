@@ -3,11 +3,14 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Change, Document, DocumentId, DocumentKind, Refusal, ReplayError, Seq, Site, State, Version, Versions,
-    apply_tree_operation, event::Event,
+    Change, Document, DocumentId, DocumentKind, Refusal, ReplayError, Seq, Site, State, Value, Version, Versions,
+    apply_tree_operation, event::Event, proposals::Proposal,
 };
 
 use crate::{EventFilter, Log, StoreError};
+
+/// A draft right before and right after an event.
+type Around = [Option<Arc<Document>>; 2];
 
 impl Log {
     /// The versions of a document right after event `seq`, or `None` if it did not exist then.
@@ -25,20 +28,25 @@ impl Log {
     }
 
     /// The site right after event `seq`, made from `state` by replaying only the documents that changed since. With
-    /// `focus`, other pages and entries are left as they are now, so the cost is that of one document's history.
+    /// `focus`, only that document and those that it takes to read it are as they were, which costs their history alone.
     pub async fn site_at(&self, state: &State, seq: Seq, focus: Option<DocumentId>) -> Result<Site, Refusal> {
         check_seq(state, seq)?;
         if let Some(site) = self.recent_site_at(seq) {
             return Ok(site);
         }
+        let mut documents = Vec::new();
         let changed = match focus {
             Some(id) => {
-                let shared = DocumentKind::ALL.into_iter().filter(|kind| kind.is_shared());
-                shared.flat_map(|kind| state.site.of_kind(Version::Draft, kind)).map(Document::id).chain([id]).collect()
+                let then = self.document_at(id, seq).await?;
+                let versions = then.iter().flat_map(|then| Version::ALL.into_iter().filter_map(|v| then.get(v)));
+                let settings = state.site.of_kind(Version::Draft, DocumentKind::Settings).map(Document::id);
+                let translations = state.site.translations(Version::Draft, id);
+                let needed = versions.flat_map(referenced_documents).chain(settings).chain(translations).collect();
+                documents.push((id, then));
+                needed
             }
             None => self.documents_changed(seq, state.seq).await?,
         };
-        let mut documents = Vec::new();
         for id in changed {
             documents.push((id, self.document_at(id, seq).await?));
         }
@@ -46,11 +54,7 @@ impl Log {
     }
 
     /// A document's draft right before and right after each of these events, in one pass over its history.
-    pub async fn drafts_around(
-        &self,
-        id: DocumentId,
-        seqs: &BTreeSet<Seq>,
-    ) -> Result<Vec<(Seq, [Option<Arc<Document>>; 2])>, StoreError> {
+    pub async fn drafts_around(&self, id: DocumentId, seqs: &BTreeSet<Seq>) -> Result<Vec<(Seq, Around)>, StoreError> {
         let draft_in = |site: &Site| site.versions(id)?.shared(Version::Draft).cloned();
         let Some((first, last)) = seqs.first().zip(seqs.last()) else { return Ok(Vec::new()) };
         if let Some(commits) = self.commits_after(first.previous()) {
@@ -65,6 +69,36 @@ impl Log {
             let before = seqs.contains(&event.envelope.seq).then(|| draft_in(&site));
             apply_to_document(&mut site, &event, id)?;
             around.extend(before.map(|before| (event.envelope.seq, [before, draft_in(&site)])));
+        }
+        Ok(around)
+    }
+
+    /// The same for edits of a pending proposal: each document that they changed, as the proposer had it.
+    pub async fn proposed_drafts_around(
+        &self,
+        site: &Site,
+        proposal: &Proposal,
+        seqs: &BTreeSet<Seq>,
+    ) -> Result<Vec<((DocumentId, Seq), Around)>, StoreError> {
+        let mut site = site.fork_with_drafts(proposal.documents.iter().map(|(id, known)| (*id, known.fork.clone())));
+        let mut events = self.events(EventFilter {
+            actor: Some(proposal.proposer()),
+            after: proposal.opened.seq.previous(),
+            until: Some(seqs.last().copied().unwrap_or_default().min(proposal.last_edit.seq)),
+            only_effects: true,
+            ..Default::default()
+        });
+        let mut around = Vec::new();
+        while let Some(event) = events.next().await? {
+            let (before, stamp) = (site.clone(), event.envelope.stamp());
+            for operation in event.payload.all_operations() {
+                apply_tree_operation(&mut site, operation, &stamp)
+                    .map_err(|error| ReplayError::Structure(stamp.seq, error))?;
+            }
+            if seqs.contains(&stamp.seq) {
+                let drafts = |id| [&before, &site].map(|site| site.versions(id)?.shared(Version::Draft).cloned());
+                around.extend(before.changes_to(&site).map(|id| ((id, stamp.seq), drafts(id))));
+            }
         }
         Ok(around)
     }
@@ -110,6 +144,11 @@ impl Log {
             .contains(&seq)
             .then(|| recent.commits.get(next).map_or(&state.site, |commit| &commit.before).clone())
     }
+}
+
+fn referenced_documents(document: &Document) -> Vec<DocumentId> {
+    let values = document.nodes().flat_map(|node| node.properties()).map(|property| &property.value);
+    values.flat_map(|value| std::iter::once(value).chain(value.as_list())).filter_map(Value::as_reference).collect()
 }
 
 /// Applies those of an event's operations that are for one document.

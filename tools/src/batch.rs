@@ -129,7 +129,9 @@ impl<'a> Progress<'a> {
                 decide(decision, &arguments, prepared.cloned().transpose()?.as_ref())
             }
             Handler::Query(read) => {
-                let result = read(&self.reading(decision), &arguments)?;
+                let reading = self.reading(decision);
+                let result = read(&reading, &arguments)?;
+                decision.show(std::mem::take(&mut *reading.shown.lock()));
                 let bytes = serde_json::to_vec(&result).map_or(0, |json| json.len());
                 self.read_budget = self.read_budget.checked_sub(bytes).ok_or_else(|| {
                     Refusal::too_large("The reads in this batch return more than one result may hold.")

@@ -231,7 +231,7 @@ impl Catalog {
         let options: ReadOptions = take_options(&mut arguments, &["at", "maxBytes"])?;
         let mut reading = self.reading(caller, options.max_bytes);
         if let Some(seq) = options.at {
-            reading = crate::past::travel(reading, seq, &arguments).await?;
+            reading = crate::past::travel(reading, seq, tool, &arguments).await?;
         }
         let shown = reading.shown.clone();
         let seq = reading.seq;

@@ -53,6 +53,7 @@ pub struct Tool {
     pub input_schema: JsonObject,
     pub output_schema: fn() -> JsonObject,
     pub(crate) is_heavy: bool,
+    pub(crate) reads_one_document: bool,
     pub(crate) handler: Handler,
     secret_arguments: &'static [&'static str],
 }
@@ -141,6 +142,7 @@ impl Tool {
             input_schema,
             output_schema: schema::of_output::<O>,
             is_heavy: false,
+            reads_one_document: false,
             handler,
             secret_arguments: &[],
         }
@@ -182,6 +184,12 @@ impl Tool {
     /// Its work can be long even when its arguments are short.
     pub(crate) fn heavy(self) -> Tool {
         Tool { is_heavy: true, ..self }
+    }
+
+    /// It reads only the document that `documentId` or `nodeId` names and those that it refers to, so a read at an
+    /// older seq need not bring back the rest of the site.
+    pub(crate) fn of_one_document(self) -> Tool {
+        Tool { reads_one_document: true, ..self }
     }
 
     /// These arguments are never logged, even when the call is refused.

@@ -57,7 +57,7 @@ pub(crate) fn merge_drafts(
     let is_prose = |document: &Document, node: &_, key: &str| is_prose(site, document, node, key);
     merge(base, ours, theirs.or(emptied.as_ref()), &is_prose).map_err(|conflicts| {
         let changes = ours.map(|ours| unseen::behind_conflicts(&conflicts, base.unwrap_or(ours), ours, since));
-        unseen::refuse(changes.unwrap_or_default(), state).err().unwrap_or_else(|| {
+        unseen::refuse(changes.unwrap_or_default(), None, state).err().unwrap_or_else(|| {
             let title = base.or(ours).map_or("", Document::title);
             Refusal::conflict(format!(
                 "“{title}” was {} after event {since}.",

@@ -117,7 +117,10 @@ pub fn decide(decision: &mut Decision<'_>, plan: &Plan) -> Result<Restored, Refu
     for (id, then) in &plan.drafts {
         let before = decision.operations().len();
         match then {
-            Some(then) => decision.rewrite(then)?,
+            Some(then) => {
+                decision.revive(then);
+                decision.rewrite(then)?;
+            }
             None => decision.apply_all(diff(decision.site().draft(*id), None))?,
         }
         if decision.operations().len() > before {

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use daybook_domain::{
-    Actor, DocumentId, Moment, Refusal, Seq, Site, Version, event::Event, excerpt, proposals::ProposalStatus,
+    Actor, DocumentId, Moment, Refusal, Seq, Site, TreeOperation, Version,
+    event::Event,
+    excerpt,
+    proposals::{ProposalChange, ProposalStatus},
 };
 use daybook_store::EventFilter;
 use schemars::JsonSchema;
@@ -89,6 +92,9 @@ pub async fn prepare(past: Past<'_>, input: Revert) -> Result<Plan, Refusal> {
 
 pub fn decide(decision: &mut Decision<'_>, plan: &Plan) -> Result<Reverted, Refusal> {
     for (id, (base, target)) in &plan.drafts {
+        if let Some(target) = target {
+            decision.revive(target);
+        }
         merge_in(decision, *id, base, target)?;
     }
     decision.caused_by(plan.reverted.iter().copied());
@@ -139,7 +145,7 @@ async fn choose(past: Past<'_>, input: &Revert) -> Result<(Vec<Event>, Option<Ac
                 .filter_map(|change| past.state.proposals.get(change.id()))
                 .filter(|p| p.status == ProposalStatus::Accepted);
             seqs.extend(accepted.filter_map(|proposal| Some(proposal.decided.as_ref()?.seq)));
-            if !event.payload.operations.is_empty() {
+            if operations_of(past, &event).next().is_some() {
                 events.push(event);
             }
         }
@@ -156,17 +162,25 @@ async fn choose(past: Past<'_>, input: &Revert) -> Result<(Vec<Event>, Option<Ac
     Ok((events, whose))
 }
 
-/// The drafts that an event changed.
-pub(super) fn drafts_changed(event: &Event) -> BTreeSet<DocumentId> {
-    let edits = event.payload.operations.iter().filter(|operation| operation.change.version() == Version::Draft);
+/// What an event did to the caller's site, which for a proposer includes its pending proposal.
+fn operations_of<'a>(past: Past<'_>, event: &'a Event) -> impl Iterator<Item = &'a TreeOperation> + use<'a> {
+    let pending = past.state.proposals.pending_of(past.rights.actor).map(|proposal| proposal.id);
+    let proposed = event.payload.proposals.iter().filter(move |change| Some(change.id()) == pending);
+    event.payload.operations.iter().chain(proposed.flat_map(ProposalChange::operations))
+}
+
+/// The caller's drafts that an event changed.
+pub(super) fn drafts_changed(past: Past<'_>, event: &Event) -> BTreeSet<DocumentId> {
+    let edits = operations_of(past, event).filter(|operation| operation.change.version() == Version::Draft);
     edits.map(|operation| operation.document).collect()
 }
 
 /// `events` are newest first.
 pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refusal> {
     let mut seqs_by_document: BTreeMap<DocumentId, BTreeSet<Seq>> = BTreeMap::new();
-    for event in events {
-        drafts_changed(event)
+    let (proposed, saved): (Vec<&Event>, Vec<&Event>) = events.iter().partition(|event| event.payload.is_proposed());
+    for event in saved {
+        drafts_changed(past, event)
             .into_iter()
             .for_each(|id| _ = seqs_by_document.entry(id).or_default().insert(event.envelope.seq));
     }
@@ -174,21 +188,25 @@ pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refus
     for (id, seqs) in &seqs_by_document {
         around.extend(past.log.drafts_around(*id, seqs).await?.into_iter().map(|(seq, drafts)| ((*id, seq), drafts)));
     }
+    if let Some(proposal) = past.state.proposals.pending_of(past.rights.actor).filter(|_| !proposed.is_empty()) {
+        let seqs = proposed.iter().map(|event| event.envelope.seq).collect();
+        around.extend(past.log.proposed_drafts_around(&past.state.site, proposal, &seqs).await?);
+    }
     Ok(off_the_fast_path(|| {
         let mut plan = Plan::default();
         for event in events {
             let seq = event.envelope.seq;
-            let changed = drafts_changed(event).into_iter().filter_map(|id| Some((id, around.get(&(id, seq))?)));
+            let changed = drafts_changed(past, event).into_iter().filter_map(|id| Some((id, around.get(&(id, seq))?)));
             match plan.take_back(past, seq, changed.collect()) {
                 Ok(()) => plan.reverted.push(seq),
                 Err(Obstacle::Conflict(refusal)) => {
                     plan.left.push(Left { seq, why: excerpt(&refusal.message, 300).into_owned(), conflict: true });
                     plan.first_conflict.get_or_insert(refusal);
                 }
-                Err(Obstacle::Nothing) if event.payload.operations.is_empty() => {
+                Err(Obstacle::Nothing) if operations_of(past, event).next().is_none() => {
                     plan.leave(seq, "It changed no document.")
                 }
-                Err(Obstacle::Nothing) if drafts_changed(event).is_empty() => {
+                Err(Obstacle::Nothing) if drafts_changed(past, event).is_empty() => {
                     plan.leave(seq, "It only published or unpublished, and a revert never changes what is live.");
                 }
                 Err(Obstacle::Nothing) => plan.leave(seq, "It has already been taken back."),

@@ -41,8 +41,14 @@ pub enum Direction {
 pub async fn prepare(past: Past<'_>, direction: Direction, input: Step) -> Result<Plan, Refusal> {
     let document = input.document_id.as_deref().map(|id| past.site.find_id(id)).transpose()?;
     let among = input.document_ids.iter().map(|id| past.site.find_id(id)).collect::<Result<BTreeSet<_>, _>>()?;
-    let filter =
-        EventFilter { actor: Some(past.rights.actor), until: Some(past.state.seq), document, ..Default::default() };
+    // The log's index of documents leaves out what is only proposed.
+    let indexed = document.filter(|_| !past.rights.proposes);
+    let filter = EventFilter {
+        actor: Some(past.rights.actor),
+        until: Some(past.state.seq),
+        document: indexed,
+        ..Default::default()
+    };
     let mut cursor = past.log.events(EventFilter {
         after: input.after.unwrap_or_default(),
         only_effects: true,
@@ -57,8 +63,10 @@ pub async fn prepare(past: Past<'_>, direction: Direction, input: Step) -> Resul
         if is_step {
             taken_back.extend(event.envelope.cause.iter().copied());
         }
-        if drafts_changed(&event).is_empty()
-            || !among.is_empty() && !event.envelope.documents.iter().any(|id| among.contains(id))
+        let changed = drafts_changed(past, &event);
+        if changed.is_empty()
+            || document.is_some_and(|id| !changed.contains(&id))
+            || !among.is_empty() && among.is_disjoint(&changed)
             || taken_back.contains(&seq)
             || input.before.is_some_and(|before| seq >= before)
         {

@@ -35,12 +35,11 @@ pub(super) fn rebase(decision: &mut Decision, located: Located<'_>, base: &str, 
     }
     let latest =
         document.subtree(node).flat_map(|node| changes_of(document, node)).max_by_key(|change| change.stamp.seq);
-    let refusal = unseen::refuse(Vec::from_iter(latest), decision.state()).err();
+    let refusal = unseen::refuse(Vec::from_iter(latest), None, decision.state()).err();
     Err(refusal
         .unwrap_or_else(|| Refusal::conflict("The same words were changed since `baseHtml`."))
         .detail("current", daybook_domain::markup::text_content(document, node))
-        .detail("currentHtml", symbols.spell(&current))
-        .showing(Vec::new()))
+        .detail("currentHtml", symbols.spell(&current)))
 }
 
 #[derive(Default)]

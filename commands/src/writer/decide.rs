@@ -115,7 +115,7 @@ impl Deciding<'_> {
         let stated = attempt.checked.operations().iter().enumerate().filter(is_stated).map(|(_, operation)| operation);
         let mut changes = unseen::find(&self.site, stated, base);
         changes.extend(unseen::removed_children(&self.site, &attempt.notes.rewritten, base));
-        unseen::refuse(changes, self.state)?;
+        unseen::refuse(changes, Some(base), self.state)?;
         Ok(attempt)
     }
 
@@ -149,21 +149,33 @@ impl Deciding<'_> {
     ) -> Result<Attempt, Refusal> {
         let on_base = (!drafts.is_empty()).then(|| self.attempt(self.site.fork_with_drafts(drafts.iter().cloned())));
         // The command may name nodes that are newer than its base.
-        let Some(Ok(on_base)) = on_base else { return self.without_overwriting(on_current?, Base::Seq(base)) };
+        let Some(Ok(mut on_base)) = on_base else { return self.without_overwriting(on_current?, Base::Seq(base)) };
 
         let is_fresh = |operation: &&TreeOperation| drafts.iter().all(|(id, _)| *id != operation.document);
         let mut operations: Vec<TreeOperation> =
             on_base.checked.operations().iter().filter(is_fresh).cloned().collect();
-        unseen::refuse(unseen::find(&self.site, &operations, Base::Seq(base)), self.state)?;
+        let seen = Base::Seq(base);
+        unseen::refuse(unseen::find(&self.site, &operations, seen), Some(seen), self.state)?;
         for (id, then) in &drafts {
             let (then, now) = (then.as_deref(), self.site.draft(*id));
             let merged = merge_drafts(self.state, &self.site, [then, now, on_base.checked.site().draft(*id)], base)?;
             operations.extend(diff(now, merged.as_ref()));
         }
+        // Its reads were of the base, not of what is there now.
+        on_base.notes.shown.clear();
+        // The merged text counts as the connector's own, so nothing else would stop it from writing its old copy back.
+        if self.rights.actor.connector().is_some() && merges_words(&self.site, &operations, seen) {
+            let warning = "Your text was merged with someone else's edit of it. Read it before you write it again.";
+            on_base.notes.warnings.push(warning.to_owned());
+        }
         let mut decision = self.decision(self.site.clone());
         decision.apply_all(operations)?;
         Ok(Attempt { checked: decision.into_parts().0, ..on_base })
     }
+}
+
+fn merges_words(site: &Site, merged: &[TreeOperation], base: Base<'_>) -> bool {
+    !unseen::find(site, merged.iter().filter(|operation| operation.change.property().is_some()), base).is_empty()
 }
 
 fn is_draft_edit(operation: &TreeOperation) -> bool {

@@ -28,7 +28,6 @@ pub(super) fn push_decided(append: &mut Append<'_>, now: Timestamp, command: Com
         // First, so that a batch can edit and then submit.
         effects.proposals.insert(0, ProposalChange::Edit { id, operations });
         result.insert("proposalId".into(), id.to_string().into());
-        notes.cause.clear();
     } else {
         effects.operations = operations;
     }
@@ -44,9 +43,10 @@ pub(super) fn push_decided(append: &mut Append<'_>, now: Timestamp, command: Com
     if !notes.warnings.is_empty() {
         result.insert("warnings".into(), notes.warnings.into());
     }
+    let shown = if command.call.actor.connector().is_some() { notes.shown } else { Vec::new() };
     if command.dry_run {
         result.extend([("dryRun".into(), true.into()), ("summary".into(), summary.into())]);
-        log_ending(append, now, command.call, Ok(("Made a dry run", Vec::new())));
+        log_ending(append, now, command.call, Ok(("Made a dry run", shown)));
     } else if effects.has_effect() {
         let Event { mut envelope, payload } = new_event(append.state(), now, command.call);
         envelope.kind = notes.kind.filter(|_| envelope.connector.is_none()).unwrap_or(envelope.kind);
@@ -54,11 +54,17 @@ pub(super) fn push_decided(append: &mut Append<'_>, now: Timestamp, command: Com
         envelope.documents = touched_documents(&effects.operations);
         envelope.key = command.idempotency.as_ref().map(|idempotency| idempotency.key.as_str().into());
         envelope.cause = notes.cause;
-        let payload =
-            Payload { summary, salt: payload.salt, client: payload.client, arguments: payload.arguments, ..effects };
+        let payload = Payload {
+            summary,
+            shown,
+            salt: payload.salt,
+            client: payload.client,
+            arguments: payload.arguments,
+            ..effects
+        };
         append.push(Event { envelope, payload }, Some(site), notes.secrets);
     } else {
-        log_ending(append, now, command.call, Ok((&summary, Vec::new())));
+        log_ending(append, now, command.call, Ok((&summary, shown)));
     }
     result.insert("seq".into(), append.state().seq.0.into());
     if let Some(idempotency) = command.idempotency.filter(|_| !command.dry_run) {

@@ -12,7 +12,7 @@ use crate::{
     page,
 };
 
-pub(super) fn check_entry(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
+pub(super) fn check_entry(site: &Site, edited: &Edited<'_>, revived: Option<&Document>) -> Result<(), Refusal> {
     let draft = edited.draft;
     let collection = draft.collection().and_then(|id| Collection::get(site, Version::Draft, id)).ok_or_else(|| {
         Refusal::invalid(format!("The collection of “{}” does not exist.", draft.title()))
@@ -36,7 +36,9 @@ pub(super) fn check_entry(site: &Site, edited: &Edited<'_>) -> Result<(), Refusa
         let is_written =
             |key: &str, value: &Value| *value != Value::Erased && old.and_then(|old| old.get(key)) != Some(value);
         for property in node.properties().iter().filter(|property| is_written(&property.key, &property.value)) {
+            let is_revived = revived.and_then(|old| old.node(node.id())?.get(&property.key)) == Some(&property.value);
             match fields.iter().find(|field| field.key == property.key) {
+                Some(field) if is_revived && field.kind.holds(&property.value) => {}
                 Some(field) => check_value(site, field, &property.value)?,
                 None => check_built_in(site, draft, &property.key, &property.value)?,
             }

@@ -16,7 +16,9 @@ mod styles;
 mod templates;
 mod translations;
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use rights::{may_read, publishing_capability, reading_capability};
 
@@ -36,11 +38,20 @@ pub struct Checked {
     /// Operations before this index have passed the rules for whole drafts.
     settled: usize,
     weight: usize,
+    /// Earlier drafts that are being brought back.
+    revived: FxHashMap<DocumentId, Arc<Document>>,
 }
 
 impl Checked {
     pub fn new(site: Site, rights: Rights, stamp: Stamp) -> Checked {
-        Checked { before: site.clone(), site, rights, stamp, operations: Vec::new(), settled: 0, weight: 0 }
+        let (operations, revived) = Default::default();
+        Checked { before: site.clone(), site, rights, stamp, operations, settled: 0, weight: 0, revived }
+    }
+
+    /// Lets an entry take back the values that it had in `old`, though their fields' choices or bounds have narrowed
+    /// since. Had it never been edited, it would still hold them. Their types and safety are checked as ever.
+    pub fn allow_values_of(&mut self, old: Arc<Document>) {
+        self.revived.insert(old.id(), old);
     }
 
     /// The site with the operations so far applied.
@@ -91,7 +102,8 @@ impl Checked {
             let id = operations[0].document;
             if let Some(draft) = self.site.draft(id) {
                 let changes = operations.iter().map(|operation| &operation.change).collect();
-                check_draft(&self.site, &Edited { before: self.before.draft(id), draft, changes })?;
+                let edited = Edited { before: self.before.draft(id), draft, changes };
+                check_draft(&self.site, &edited, self.revived.get(&id).map(Arc::as_ref))?;
             }
         }
         self.settled = self.operations.len();
@@ -151,7 +163,7 @@ impl<'a> Edited<'a> {
     }
 }
 
-fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
+fn check_draft(site: &Site, edited: &Edited<'_>, revived: Option<&Document>) -> Result<(), Refusal> {
     if edited.draft.len() > limits::DOCUMENT_NODES {
         return Err(too_many_nodes());
     }
@@ -163,7 +175,7 @@ fn check_draft(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
         DocumentKind::Media => media::check(edited),
         DocumentKind::Script => scripts::check(edited),
         DocumentKind::Collection => collections::check(site, edited),
-        DocumentKind::Entry => content::check_entry(site, edited),
+        DocumentKind::Entry => content::check_entry(site, edited, revived),
         DocumentKind::Redirect => redirects::check(edited.draft),
         DocumentKind::Settings => settings::check(site, edited.before, edited.draft),
     }

@@ -47,6 +47,7 @@ pub(super) fn tools() -> Vec<Tool> {
             ),
             get_entry,
         )
+        .of_one_document()
         .core(),
         Tool::command(
             ("content_create_document", CREATE, "Creates an entry, such as a post: a draft unless `status` says otherwise."),

@@ -112,7 +112,7 @@ pub(super) fn tools() -> Vec<Tool> {
     vec![
         list,
         diff,
-        blame,
+        blame.of_one_document(),
         revert.heavy(),
         undo,
         redo,

@@ -57,7 +57,7 @@ pub(super) fn tools() -> Vec<Tool> {
         nodes::mutate_tree,
     );
     vec![
-        read.core(),
+        read.core().of_one_document(),
         insert.core().additive(),
         replace.core(),
         update.core(),

@@ -69,7 +69,7 @@ pub(super) fn tools() -> Vec<Tool> {
     });
     vec![
         list.core(),
-        read.core(),
+        read.core().of_one_document(),
         add.core().additive(),
         update.core(),
         duplicate.additive().heavy(),

@@ -112,3 +112,34 @@ async fn any_read_works_at_any_seq_and_each_element_knows_who_last_changed_it() 
     );
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn a_read_of_long_ago_gives_what_it_gave_then_whatever_was_deleted_since() {
+    let mut page = Page::with(r#"<h1>One</h1><a href="/about">About</a>"#).await;
+    let about = page.editor.ok("site_add_page", json!({ "title": "About" })).await;
+    page.editor.ok("site_apply_css", json!({ "stylesheet": "print", "css": "a{top:0}" })).await;
+    page.editor.ok("site_update_page", json!({ "pageId": page.id, "stylesheets": ["print"] })).await;
+    page.editor
+        .ok("content_set_collection", json!({ "slug": "teas", "fields": [{ "name": "title", "type": "text" }] }))
+        .await;
+    let tea =
+        page.editor.ok("content_create_document", json!({ "collection": "teas", "fields": { "title": "Chai" } })).await;
+    let tea = json!({ "documentId": tea["documentId"] });
+    let home = json!({ "documentId": page.id });
+    let mut reads = Vec::new();
+    for (tool, arguments) in [("content_get_document", &tea), ("site_read_document", &home), ("site_check", &home)] {
+        reads.push((tool, arguments.clone(), page.editor.ok(tool, arguments.clone()).await));
+    }
+    page.editor.ok("site_delete_page", json!({ "pageId": about["pageId"] })).await;
+    page.editor.ok("restore_snapshot", json!({ "seq": 1 })).await;
+    for round in 0..260 {
+        page.editor.ok("site_apply_css", json!({ "css": format!("p{{color:#{round:03}}}") })).await;
+    }
+    page.restart().await;
+
+    for (tool, mut arguments, then) in reads {
+        arguments["at"] = then["seq"].clone();
+        assert_eq!(page.editor.ok(tool, arguments).await, then, "{tool}");
+    }
+    page.site.finish().await;
+}

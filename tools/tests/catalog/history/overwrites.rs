@@ -1,7 +1,7 @@
 use daybook_domain::{Code, Version};
 use serde_json::json;
 
-use super::{Page, based_on, seq};
+use super::{Page, based_on, column, seq};
 use crate::harness::text;
 
 const HOME: &str = "<section><h1>Hello</h1><ul><li>Tea</li></ul></section><p>We open at nine and close at five.</p>";
@@ -151,5 +151,59 @@ async fn styles_are_guarded_declaration_by_declaration() {
     let refusal = page.agent.refused("site_apply_css", json!({ "css": "h1{color:green}" })).await;
 
     assert!(refusal.message.contains("`color` in `h1`") && refusal.details["current"] == "blue", "{refusal}");
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn a_conflict_over_one_field_shows_the_other_fields_that_changed_before_it_counts_as_a_read() {
+    let page = Page::with("").await;
+    let post = json!({ "collection": "posts", "fields": { "title": "Tea", "excerpt": "Hot", "body": "Leaves" } });
+    let id = page.agent.ok("content_create_document", post).await["documentId"].take();
+    let set = |field: &str, value: &str| json!({ "documentId": id, "fieldId": field, "value": value });
+    page.editor.ok("content_set_document_field", set("title", "Chai")).await;
+    page.editor.ok("content_set_document_field", set("excerpt", "Iced")).await;
+
+    let refusal = page.agent.refused("content_set_document_field", set("excerpt", "Warm")).await;
+
+    assert_eq!(refusal.details["current"], "Iced");
+    assert!(column(&refusal.details["conflicts"], "current").contains(&json!("Chai")));
+    page.agent.ok("content_set_document_field", set("excerpt", "Warm")).await;
+
+    // A body that is too long to show stays unseen, whatever else a refusal shows.
+    page.editor.ok("content_set_document_field", set("body", &"word ".repeat(400))).await;
+    page.editor.ok("content_set_document_field", set("title", "Masala chai")).await;
+    page.agent.refused("content_set_document_field", set("title", "Coffee")).await;
+    assert_eq!(page.agent.refused("content_set_document_field", set("body", "Beans")).await.code, Code::Conflict);
+    page.agent.ok("content_get_document", json!({ "documentId": id })).await;
+    page.agent.ok("content_set_document_field", set("body", "Beans")).await;
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn a_read_in_a_batch_counts_for_later_calls_but_not_for_its_own() {
+    let page = Page::with(HOME).await;
+    page.read(&page.agent).await;
+    let read = json!({ "tool": "site_read_document", "arguments": { "documentId": page.id } });
+    let write = json!({ "tool": "site_update_node_props", "arguments": page.text_edit("h1", "Sale") });
+
+    page.set_text(&page.editor, "h1", "Winter").await;
+    assert_eq!(page.agent.refused("batch", json!({ "calls": [read, write] })).await.code, Code::Conflict);
+
+    page.set_text(&page.editor, "li", "Chai").await;
+    page.agent.ok("batch", json!({ "calls": [read] })).await;
+    page.set_text(&page.agent, "li", "Coffee").await;
+    page.site.finish().await;
+}
+
+#[tokio::test]
+async fn a_connector_is_told_when_its_words_were_merged_with_someone_elses() {
+    let page = Page::with(HOME).await;
+    let base = page.seq();
+    page.set_text(&page.editor, "p", "We open at ten and close at five.").await;
+    let write =
+        async |name, words| page.agent.ok("site_update_node_props", based_on(page.text_edit(name, words), base)).await;
+
+    assert!(write("h1", "Sale").await["warnings"].is_null());
+    assert!(text(&write("p", "We open at nine and close at six.").await["warnings"][0]).contains("merged"));
     page.site.finish().await;
 }

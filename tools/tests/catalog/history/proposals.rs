@@ -115,3 +115,28 @@ async fn a_conflicting_proposal_says_why_and_a_rejected_one_leaves_nothing() {
     assert_ne!(intern.ok("site_update_node_props", page.text_edit("h1", "Again")).await["proposalId"], id);
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn a_proposer_undoes_redoes_and_reverts_inside_its_proposal() {
+    let mut page = Page::with(HOME).await;
+    let intern = proposer(&page).await;
+    let first = page.set_text(&intern, "h1", "Sale").await;
+    page.append(&intern, "<footer>New</footer>").await;
+    let added = intern.ok("site_add_page", json!({ "title": "Offers" })).await;
+    page.append(&page.editor, "<aside>The editor's</aside>").await;
+    page.restart().await;
+    let intern = intern.on(&page.site);
+    let has = async |words| text(&page.read(&intern).await["html"]).contains(words);
+
+    intern.ok("history_undo", json!({ "documentId": page.id })).await;
+    assert!(!has("New").await && has("Sale").await);
+    intern.ok("history_redo", json!({})).await;
+    assert!(has("New").await);
+    intern.ok("history_revert", json!({ "seqs": [first, seq(&added)] })).await;
+
+    page.editor.ok("proposal_accept", json!({ "proposalId": added["proposalId"] })).await;
+    assert_eq!(page.html(), format!("{HOME}<aside>The editor's</aside><footer>New</footer>"));
+    assert_eq!(column(&page.editor.ok("site_list_documents", json!({})).await["documents"], "title"), ["Home"]);
+    assert_eq!(intern.refused("history_undo", json!({})).await.code, Code::NotFound);
+    page.site.finish().await;
+}

@@ -106,3 +106,31 @@ async fn going_back_keeps_records_and_their_collection() {
     assert!(!seen.to_lowercase().contains("order") && !seen.contains("Tea"), "{seen}");
     page.site.finish().await;
 }
+
+#[tokio::test]
+async fn an_old_value_comes_back_though_its_field_has_narrowed_since() {
+    let page = Page::with("").await;
+    let define = async |choices, max| {
+        let size = json!({ "name": "size", "type": "select", "choices": choices });
+        let fields = json!([size, { "name": "cups", "type": "number", "max": max }]);
+        page.editor.ok("content_set_collection", json!({ "slug": "teas", "fields": fields })).await;
+    };
+    define(json!(["small", "huge"]), 10).await;
+    let (old, new) = (json!({ "size": "huge", "cups": 9 }), json!({ "size": "small", "cups": 1 }));
+    let created = page.editor.ok("content_create_document", json!({ "collection": "teas", "fields": old })).await;
+    let id = &created["documentId"];
+    let set = |fields| json!({ "documentId": id, "fields": fields });
+    let changed = page.editor.ok("content_set_document_fields", set(&new)).await;
+    define(json!(["small"]), 2).await;
+
+    for (tool, arguments) in [
+        ("restore_snapshot", json!({ "documentId": id, "seq": seq(&created) })),
+        ("history_revert", json!({ "seqs": [seq(&changed)] })),
+    ] {
+        assert_eq!(page.editor.refused("content_set_document_fields", set(&old)).await.code, Code::InvalidInput);
+        page.editor.ok(tool, arguments).await;
+        assert_eq!(page.editor.ok("content_get_document", json!({ "documentId": id })).await["fields"], old);
+        page.editor.ok("content_set_document_fields", set(&new)).await;
+    }
+    page.site.finish().await;
+}
