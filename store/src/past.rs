@@ -28,7 +28,7 @@ impl Log {
     }
 
     /// The site right after event `seq`, made from `state` by replaying only the documents that changed since. With
-    /// `focus`, only that document and those that it takes to read it are as they were, which costs their history alone.
+    /// `focus`, only that document, those that it refers to and the shared ones are as they were, which costs far less.
     pub async fn site_at(&self, state: &State, seq: Seq, focus: Option<DocumentId>) -> Result<Site, Refusal> {
         check_seq(state, seq)?;
         if let Some(site) = self.recent_site_at(seq) {
@@ -39,9 +39,10 @@ impl Log {
             Some(id) => {
                 let then = self.document_at(id, seq).await?;
                 let versions = then.iter().flat_map(|then| Version::ALL.into_iter().filter_map(|v| then.get(v)));
-                let settings = state.site.of_kind(Version::Draft, DocumentKind::Settings).map(Document::id);
+                let shared = DocumentKind::ALL.into_iter().filter(|kind| kind.is_shared());
+                let shared = shared.flat_map(|kind| state.site.of_kind(Version::Draft, kind)).map(Document::id);
                 let translations = state.site.translations(Version::Draft, id);
-                let needed = versions.flat_map(referenced_documents).chain(settings).chain(translations).collect();
+                let needed = versions.flat_map(referenced_documents).chain(shared).chain(translations).collect();
                 documents.push((id, then));
                 needed
             }

@@ -46,7 +46,7 @@ pub(super) fn merge_rules(
 pub(super) fn patch_rule(sheet: &mut Sheet<'_, '_>, rule: NodeId, items: &[Item]) -> Result<(), Refusal> {
     let before = sheet.draft()?;
     let Some(rule) = before.node(rule) else { return Ok(()) };
-    Merge { sheet, before: &before, matched: Matched::Patch }.patch(rule, items)
+    Merge { sheet, before: &before, matched: Matched::Patch, reach: &Reach::Sheet }.patch(rule, items)
 }
 
 struct Merge<'m, 'd, 'a> {
