@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAccessible } from "./harness/admin.ts";
-import { colleague, eventually, openEditor, pressAt, shows } from "./harness/canvas.ts";
+import { colleague, eventually, hasStatus, openEditor, pressAt, shows } from "./harness/canvas.ts";
 import { button, choose, cssBecomes, cssOf, enter, field, inspect, looks } from "./harness/inspector.ts";
 import { call } from "./harness/mcp.ts";
 
@@ -100,6 +100,26 @@ test("a drag previews at once and commits once, a reset keeps the rest of a shor
   await enter(page, "Add a class", "wide card");
   await button(page, "Remove the class loud").click();
   await becomes('<p class="box wide-card">One</p><p class="box">Two</p>');
+});
+
+test("a style set offline stays on the canvas, and is saved once the server is back", async (t) => {
+  const editor = await openEditor(t, "<style>p { top: 0 }</style><p>One</p>");
+  if (!editor) return;
+  const { page, daybook } = editor;
+  await inspect(page, "p");
+  await field(page, "Width").waitFor();
+  await daybook.stop();
+  for (const name of ["Width", "Height"]) {
+    await field(page, name).fill("90");
+    await page.keyboard.press("Enter");
+  }
+  await hasStatus(page, "offline");
+  await looks(page, "p", "width", "90px");
+
+  await daybook.start();
+  await hasStatus(page, "saved");
+  const { css } = JSON.parse(daybook.run("call", "site_read_styles")) as { css: string };
+  assert.equal(css.replaceAll(/\s+/g, " ").trim(), "p { top: 0; } .paragraph { width: 90px; height: 90px; }");
 });
 
 test("a designer sets up a loop, binds its text, and makes a component with a prop", async (t) => {

@@ -55,6 +55,8 @@ test("a designer adds and translates a page, builds a menu, sets tokens and writ
   await enter(page, "Desktop size", "20");
   await eventually(async () => assert.match(await cssOf(agent), /--text-m: clamp\(1rem, [^;]+, 1\.25rem\)/));
   await assertAccessible(page);
+  await choose(page, "Actions for brand", "Delete");
+  await eventually(async () => assert.doesNotMatch(await cssOf(agent), /--brand[\d-]*:/));
 
   await button(page, "Settings and SEO").click();
   await field(page, "Description").fill("Loose leaves.");
