@@ -1,6 +1,6 @@
 // The stylesheets of the open page, followed for as long as a view shows them. Views share one copy of each.
 
-import { useEffect, useMemo, useReducer } from "react";
+import { startTransition, useEffect, useMemo, useReducer } from "react";
 
 import { useEditor } from "../../canvas";
 import { followDraft, type FollowedDraft } from "../../canvas/model/draft";
@@ -30,7 +30,7 @@ export function useSheets(): { data: SheetIndex[] | undefined; error: unknown; r
   const [ids, isRendered] = [[...rendering.stylesheets.keys()].join(), rendered.seq !== undefined];
   const [version, changed] = useReducer((count: number) => count + 1, 0);
   useEffect(() => {
-    const stops = ids.split(",").filter(Boolean).map((id) => follow(id, changed));
+    const stops = ids.split(",").filter(Boolean).map((id) => follow(id, () => startTransition(changed)));
     changed();
     return () => stops.forEach((stop) => stop());
   }, [ids]);

@@ -1,6 +1,6 @@
 // The styles of one element, section by section.
 
-import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 
 import { isFrozen, type TreeNode, useEditor } from "../../canvas";
 import { touchesKind, useQuery } from "../../data";
@@ -33,7 +33,8 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
   const editor = useEditor();
   const breakpoint = useStore(editor.breakpoint);
   const surface = useStore(editor.surfaces).get(breakpoint.id);
-  const painted = useStore(editor.rendering.state);
+  // The canvas shows a change first, and the controls follow.
+  const painted = useDeferredValue(useStore(editor.rendering.state));
   const breakpoints = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
   const [last, setChosen] = useState<Chosen>();
   const conditions = useConditions(surface);
