@@ -42,6 +42,7 @@ pub mod stylesheet;
 pub mod template;
 pub mod unseen;
 mod value;
+mod versions;
 pub mod wording;
 
 pub use capability::{Capabilities, Capability, Preset};
@@ -57,8 +58,9 @@ pub use prose::merge_words;
 pub use reducer::{StructureError, apply_tree_operation};
 pub use refusal::{Code, Refusal, excerpt, nearest, withhold_tokens};
 pub use schedule::Schedule;
-pub use site::{Located, Name, Site, Status, Version, Versions};
+pub use site::{Located, Name, Site};
 pub use site_url::SiteUrl;
 pub use stamp::{Actor, Stamp};
 pub use state::{ReplayError, State};
 pub use value::{Text, Value};
+pub use versions::{Status, Version, Versions};
