@@ -5,7 +5,7 @@ import { useEffect, useMemo, useState } from "react";
 
 import { createStore, useStore } from "../kit/store";
 import { call, type ToolInput, type ToolName, type ToolOutput } from "./call";
-import type { FrameFilter } from "./frames";
+import { type FrameFilter, isErasure } from "./frames";
 import { onFrame, streamIsLive } from "./stream";
 
 /** A burst of frames causes at most one read in this time. */
@@ -83,6 +83,13 @@ export async function refreshQueries() {
 }
 
 streamIsLive.subscribe(() => streamIsLive.get() && void refreshQueries());
+
+// An erasure can reach any read, whatever frames it follows. A view that comes back must not show what it last had.
+onFrame((frame) => {
+  if (!isErasure(frame)) return;
+  for (const read of reads.values()) if (read.views === 0) read.state.set({});
+  void refreshQueries();
+});
 
 /** Any read, named by a key that holds all that it depends on. A `null` key reads nothing. */
 export function useRead<Data>(key: string | null, load: () => Promise<Data>, { on, everyMs, keepPrevious }: QueryOptions = {}): Query<Data> {

@@ -6,7 +6,7 @@ import { PageFrame } from "../canvas/view/PageFrame";
 import { Rendering } from "../canvas/view/rendering";
 import type { Surface } from "../canvas/view/surface";
 import { useWidth } from "../canvas/view/width";
-import { onFrame } from "../data";
+import { isErasure, onFrame } from "../data";
 import { useStore } from "../kit/store";
 
 const PAUSE_MS = 800;
@@ -24,9 +24,10 @@ export default function Miniature({ documentId, width }: { documentId: string; w
       void rendering.refresh();
     }
     refresh();
-    const stop = onFrame(({ documents }) => {
+    const stop = onFrame((frame) => {
+      if (isErasure(frame)) return void rendering.refresh();
       // Anything but another page may be part of this one.
-      if (documents.some(({ id, kind }) => id === documentId || kind !== "page")) timer ??= setTimeout(refresh, PAUSE_MS);
+      if (frame.documents.some(({ id, kind }) => id === documentId || kind !== "page")) timer ??= setTimeout(refresh, PAUSE_MS);
     });
     return () => {
       stop();

@@ -77,6 +77,11 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
     edits.isOnScreen = true;
     // Another's edit shows in a field once the server has merged it with what was being typed there.
     const stop = onFrame((frame) => {
+      // A draft that is here already comes again whole only when something was erased from it.
+      if (frame.documents.some(({ id, change }) => id === entry.id && change === "created")) {
+        edits.unpinSaved();
+        setTheirs(undefined);
+      }
       if (!touchesDocument(entry.id)(frame) || frame.actor.id === user.id) return;
       edits.save();
       setTheirs(frame);

@@ -58,6 +58,11 @@ export class Edits {
     this.save();
   }
 
+  /** Lets the server's value show in place of every edit that is saved, even in the input that has the focus. */
+  unpinSaved() {
+    for (const [path, edit] of this.byPath.get()) if (edit.isPinned && edit.savedAt !== undefined) this.put(path, { ...edit, isPinned: false });
+  }
+
   retry(path: string) {
     const edit = this.byPath.get().get(path);
     if (edit) this.change(path, { ...edit, error: undefined });

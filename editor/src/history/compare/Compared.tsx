@@ -6,7 +6,7 @@ import { Equal, Monitor, Smartphone } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { KINDS, titleOf } from "../../app/documents";
-import { type Frame, type Query, type ToolInput, useQuery } from "../../data";
+import { isErasure, type Query, type ToolInput, useQuery } from "../../data";
 import { Chip, Empty, Loaded, plural, Segmented, Select, type Tone } from "../../kit";
 import type { Comparison, Difference, Shown, Side } from "./marks";
 import { type Device, PagePair } from "./PagePair";
@@ -20,8 +20,6 @@ const DEVICES = [{ value: "desktop", label: "Desktop width", icon: Monitor }, { 
 const BUTTONS = 4;
 const LISTED_CHANGES = 200;
 const NONE: Difference[] = [];
-
-const isErasure = ({ type }: Frame) => type === "log.erased";
 
 export interface ComparisonQuery extends Query<Comparison> {
   show: (documentId: string) => void;
@@ -116,7 +114,7 @@ function Changes({ shown, onFocus }: { shown: Shown; onFocus?: (difference: Diff
         <ul>
           {changes.slice(0, LISTED_CHANGES).map((difference, index) => {
             const { change, what, property, before, after } = difference;
-            const [verb, tone] = VERBS[change === "changed" && before == null ? "added" : change];
+            const [verb, tone] = VERBS[change === "changed" && (before === null || before === undefined) ? "added" : change];
             const isField = kind === "entry" || kind === "settings";
             const name = property && isField ? property : property && property !== "text" ? `${what}: ${property}` : what;
             return (
