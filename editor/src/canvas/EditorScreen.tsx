@@ -1,7 +1,7 @@
 // /admin/pages/{id}: the canvas, with the panels on its left and the inspector on its right.
 
 import { FileX } from "lucide-react";
-import { Suspense, useEffect, useState, useSyncExternalStore } from "react";
+import { Suspense, useEffect, useLayoutEffect, useState, useSyncExternalStore } from "react";
 import { useParams } from "wouter";
 
 import { useCommands, useTitle } from "../app";
@@ -11,7 +11,8 @@ import { Empty, Failed, IconButton, LinkButton, Loading, messageOf, Spinner } fr
 import { useStore } from "../kit/store";
 import { pointedAt, showing } from "../presence";
 import { actionsOf, perform } from "./model/actions";
-import { type Breakpoint, Editor, EditorContext, useDraft, useEditor, useSelected } from "./model/editor";
+import { useDraftAfterPaint, useSelectedAfterPaint } from "./model/after-paint";
+import { type Breakpoint, Editor, EditorContext, useEditor } from "./model/editor";
 import { textOf } from "./model/nodes";
 import { useShortcuts } from "./shortcuts";
 import { DRAWERS, INSPECTORS, PANELS, type Slot, TOOLBAR } from "./slots";
@@ -66,14 +67,14 @@ function Workspace() {
   const [panels, [inspector]] = [allowed(PANELS), allowed(INSPECTORS)];
   const open = useStore(editor.panel);
   const panel = panels.find(({ id }) => id === open);
-  const breakpoints = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
-  const phone = breakpoints?.find(({ id }) => id === "mobile");
+  const breakpoints = useStore(editor.breakpoints);
+  const phone = breakpoints.find(({ id }) => id === "mobile");
   useEffect(() => void (phone && innerWidth < PHONE_PX && editor.breakpoint.set(phone)), [editor, phone?.id]);
   const toggle = (id: string) => editor.panel.set(editor.panel.get() === id ? undefined : id);
 
   return (
     <div className="editor">
-      <TopBar breakpoints={breakpoints ?? []}>{allowed(TOOLBAR).map((slot) => <Filled key={slot.id} slot={slot} quiet />)}</TopBar>
+      <TopBar breakpoints={breakpoints}>{allowed(TOOLBAR).map((slot) => <Filled key={slot.id} slot={slot} quiet />)}</TopBar>
       <nav className="editor-rail" aria-label="Panels">
         {panels.map(({ id, label, icon, shortcut }) => (
           <IconButton key={id} icon={icon} label={label} shortcut={shortcut} side="right" aria-pressed={id === open} onClick={() => toggle(id)} />
@@ -81,14 +82,15 @@ function Workspace() {
       </nav>
       {panel && <aside className="editor-panel" aria-label={panel.label}><Filled key={panel.id} slot={panel} /></aside>}
       <main className="editor-main">
-        <Stage breakpoints={breakpoints ?? []} />
+        <Stage breakpoints={breakpoints} />
         {allowed(DRAWERS).map((slot) => <Filled key={slot.id} slot={slot} quiet />)}
         <StatusBar />
       </main>
       {inspector && <aside className="editor-inspector" aria-label="Inspector"><Filled slot={inspector} /></aside>}
       <DragLayer />
-      <Commands panels={panels} breakpoints={breakpoints ?? []} toggle={toggle} />
+      <Commands panels={panels} breakpoints={breakpoints} toggle={toggle} />
       <Announcer />
+      <BreakpointReader />
     </div>
   );
 }
@@ -97,9 +99,19 @@ function Filled({ slot, quiet }: { slot: Slot; quiet?: boolean }) {
   return <Boundary><Suspense fallback={quiet ? null : <Loading />}><slot.content /></Suspense></Boundary>;
 }
 
+/** Every change to a stylesheet reads them again, and few alter them. Only those draw the screen again. */
+function BreakpointReader() {
+  const { breakpoints } = useEditor();
+  const read = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
+  useLayoutEffect(() => {
+    if (read && JSON.stringify(read) !== JSON.stringify(breakpoints.get())) breakpoints.set(read);
+  }, [breakpoints, read]);
+  return null;
+}
+
 function Commands({ panels, breakpoints, toggle }: { panels: typeof PANELS; breakpoints: Breakpoint[]; toggle: (id: string) => void }) {
   const editor = useEditor();
-  useSelected();
+  useSelectedAfterPaint();
   const views = [
     ...panels.map(({ id, label, icon, shortcut }) => ({ label: `${label} panel`, icon, shortcut, run: () => toggle(id) })),
     ...breakpoints.slice(0, 3).map((breakpoint, index) => ({ label: `${breakpoint.label} view`, shortcut: String(index + 1), run: () => editor.showBreakpoint(breakpoint) })),
@@ -115,7 +127,7 @@ function Commands({ panels, breakpoints, toggle }: { panels: typeof PANELS; brea
 /** Names the tab, tells others what is selected, and selects what an agent points at. */
 function Announcer() {
   const editor = useEditor();
-  const { id, root } = useDraft();
+  const { id, root } = useDraftAfterPaint();
   const [selection, breakpoint, pointed] = [useStore(editor.selection), useStore(editor.breakpoint), useStore(pointedAt)];
   const surfaces = useStore(editor.surfaces);
   useTitle(textOf(root.properties.title) ?? "Untitled");

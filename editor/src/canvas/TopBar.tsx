@@ -9,12 +9,18 @@ import { Avatar, Button, Chip, IconButton, Menu, MenuItem, MenuSeparator, Toolti
 import { useStore } from "../kit/store";
 import { useCompany } from "./model/company";
 import { actionsOf, perform } from "./model/actions";
-import { type Breakpoint, useDraft, useEditor } from "./model/editor";
+import { useAfterPaint, useDraftAfterPaint } from "./model/after-paint";
+import { type Breakpoint, useEditor } from "./model/editor";
 import { textOf } from "./model/nodes";
 import { isClientMode } from "./view/pointer";
 
 const DEVICE_ICONS = [Monitor, Tablet, Smartphone];
 const SHOWN_FACES = 5;
+const BACK = (
+  <Tooltip label="All pages">
+    <Link href="/pages" className="button icon-button" data-variant="ghost" aria-label="All pages"><ArrowLeft aria-hidden /></Link>
+  </Tooltip>
+);
 
 export function TopBar({ breakpoints, children }: { breakpoints: Breakpoint[]; children: ReactNode }) {
   const editor = useEditor();
@@ -44,12 +50,10 @@ export function TopBar({ breakpoints, children }: { breakpoints: Breakpoint[]; c
 
 function Title() {
   const editor = useEditor();
-  const { root, kind, status } = useDraft();
+  const { root, kind, status } = useDraftAfterPaint();
   return (
     <div className="row">
-      <Tooltip label="All pages">
-        <Link href="/pages" className="button icon-button" data-variant="ghost" aria-label="All pages"><ArrowLeft aria-hidden /></Link>
-      </Tooltip>
+      {BACK}
       <h1 className="truncate">{textOf(root.properties.title) ?? "Untitled"}</h1>
       <span className="row wide-only">
         {kind !== "page" && <Chip tone="accent">{kind === "template" ? "Template" : "Component"}</Chip>}
@@ -62,8 +66,8 @@ function Title() {
 
 function LiveLink() {
   const { rendering } = useEditor();
-  const { kind, status } = useDraft();
-  useStore(rendering.state);
+  const { kind, status } = useDraftAfterPaint();
+  useAfterPaint(rendering.state);
   if (kind !== "page" || (status !== "published" && status !== "changed")) return null;
   return (
     <Tooltip label="Open the live page">

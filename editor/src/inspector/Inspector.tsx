@@ -1,7 +1,7 @@
 // The inspector: what the selected element says, then how it looks. It offers only what the user's rights allow.
 
 import { CodeXml, Component, MousePointerClick } from "lucide-react";
-import { memo, useDeferredValue, useState } from "react";
+import { memo, useCallback, useDeferredValue, useState } from "react";
 
 import { useCommands } from "../app";
 import { iconOf, isFrozen, nameOf, tagOf, type TreeNode, useDraft, useEditor, useSelected } from "../canvas";
@@ -16,6 +16,8 @@ import { canBecomeComponent, MakeComponent } from "./MakeComponent";
 import { StylePanel } from "./style/StylePanel";
 import "./inspector.css";
 
+const HeaderButton = memo(IconButton);
+
 export default function Inspector() {
   const editor = useEditor();
   const { kind } = useDraft();
@@ -26,7 +28,9 @@ export default function Inspector() {
   const code = useStore(codeView);
   const [making, setMaking] = useState<TreeNode>();
   const [arranges, styles] = [editor.can("site.structure.edit"), editor.can("site.style.edit")];
-  const make = selected.length === 1 && canBecomeComponent(editor, node) && (() => setMaking(node));
+  const startMaking = useCallback(() => setMaking(node), [node]);
+  const toggleCode = useCallback(() => codeView.set(code ? undefined : arranges ? "html" : "css"), [code, arranges]);
+  const make = selected.length === 1 && canBecomeComponent(editor, node) && startMaking;
   useCommands([
     make && { group: "Element", label: "Make a component", icon: Component, run: make },
     arranges && { group: "View", label: "Edit HTML", icon: CodeXml, run: () => codeView.set("html") },
@@ -39,8 +43,8 @@ export default function Inspector() {
       <div className="panel-header inspector-header">
         {Icon && <Icon aria-hidden />}
         <h2 className="grow truncate">{node ? nameOf(node) : "Inspector"}{selected.length > 1 && <span className="faint"> and {selected.length - 1} more</span>}</h2>
-        {make && <IconButton size="sm" icon={Component} label="Make a component" onClick={make} />}
-        {(arranges || styles) && <IconButton size="sm" icon={CodeXml} label="Code" aria-pressed={!!code} onClick={() => codeView.set(code ? undefined : arranges ? "html" : "css")} />}
+        {make && <HeaderButton size="sm" icon={Component} label="Make a component" onClick={make} />}
+        {(arranges || styles) && <HeaderButton size="sm" icon={CodeXml} label="Code" aria-pressed={!!code} onClick={toggleCode} />}
       </div>
       <div className="panel-body inspector" data-node={node?.id}>
         {kind === "component" && editor.can("pages.edit") && (node?.kind ?? "root") === "root" && <Props />}

@@ -7,8 +7,9 @@ import { type KeyboardEvent, useCallback, useDeferredValue, useEffect, useLayout
 import { Empty, IconButton, SearchInput } from "../../kit";
 import { useStore } from "../../kit/store";
 import { ActionMenu } from "../ActionMenu";
+import { useDraftAfterPaint } from "../model/after-paint";
 import { colorOf, useCompany } from "../model/company";
-import { useDraft, useEditor } from "../model/editor";
+import { useEditor } from "../model/editor";
 import { lineage } from "../model/nodes";
 import { Panel } from "../Panel";
 import { shortcutOf } from "../shortcuts";
@@ -19,7 +20,7 @@ import { matchingRows, openRows } from "./rows";
 
 export function Layers() {
   const editor = useEditor();
-  const draft = useDraft();
+  const draft = useDraftAfterPaint();
   const [selection, renaming, company] = [useStore(editor.selection), useStore(editor.renaming), useCompany()];
   const [typed, setTyped] = useState("");
   const search = useDeferredValue(typed.trim());
@@ -83,6 +84,7 @@ export function Layers() {
     editor.select([first.node.id]);
     list.current?.focus();
   };
+  const collapse = useMemo(() => <IconButton size="sm" icon={ChevronsDownUp} label="Collapse all" onClick={() => setToggled(new Map())} />, []);
   const tree = (
     <div
       ref={list}
@@ -121,7 +123,7 @@ export function Layers() {
   return (
     <Panel
       title="Layers"
-      actions={<IconButton size="sm" icon={ChevronsDownUp} label="Collapse all" onClick={() => setToggled(new Map())} />}
+      actions={collapse}
       top={<SearchInput size="sm" label="Search layers" value={typed} onChange={({ target }) => setTyped(target.value)} onKeyDown={toFirstMatch} />}
     >
       <ActionMenu trigger={tree} />

@@ -4,13 +4,13 @@ import { useMemo } from "react";
 
 import { useSession } from "../../data";
 import { hueOf } from "../../kit";
-import { useStore } from "../../kit/store";
 import { type Present, present } from "../../presence";
+import { useAfterPaint } from "./after-paint";
 import { useEditor } from "./editor";
 
 /** Each of them once, with the selection of the tab that they used last. */
 export function useCompany(): Present[] {
-  const [{ documentId }, { user }, everyone] = [useEditor(), useSession(), useStore(present)];
+  const [{ documentId }, { user }, everyone] = [useEditor(), useSession(), useAfterPaint(present)];
   return useMemo(() => {
     const here = everyone.filter((other) => other.documentId === documentId && other.actor.id !== user.id);
     return here.filter(({ actor }, index) => here.findIndex((other) => other.actor.id === actor.id) === index);

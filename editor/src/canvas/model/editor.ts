@@ -2,7 +2,7 @@
 
 import { createContext, useContext } from "react";
 
-import { type Capability, type Frame, onFrame, send, session, streamIsLive, type ToolInput, type ToolName, type ToolOutput } from "../../data";
+import { type Capability, type Frame, isErasure, onFrame, send, session, streamIsLive, type ToolInput, type ToolName, type ToolOutput } from "../../data";
 import { createStore, useStore } from "../../kit/store";
 import type { Typing } from "../text/typing";
 import type { Drag } from "../view/drag";
@@ -26,6 +26,8 @@ const FLASH_MS = 1_800;
 /** Up to this width a panel lies over the canvas. */
 const NARROW_PX = 1_000;
 const RETRY_MS = 3_000;
+/** However slow the server, and in a hidden tab, the views around the canvas wait no longer for it. */
+const CANVAS_FIRST_MS = 150;
 const FLASHED_NODES = 12;
 const NO_NODES: Nodes = new Map();
 
@@ -39,6 +41,8 @@ export class Editor {
   /** The repeat of a looped node that was clicked. */
   clicked?: Element;
   readonly breakpoint = createStore<Breakpoint>({ id: "desktop", label: "Desktop", width: 1440 });
+  /** Those to choose from. */
+  readonly breakpoints = createStore<Breakpoint[]>([]);
   readonly sideBySide = createStore(false);
   readonly zoom = createStore<number | "fit">("fit");
   /** The scale that "fit" comes to. */
@@ -58,6 +62,8 @@ export class Editor {
   /** Where Ctrl+Z stops: when this tab first opened the document. It would otherwise go on to undo the page's creation. */
   openedAt?: number;
   private landed: Flash[] = [];
+  /** Set from the frame of someone else's change until the canvas has painted it. */
+  private painting?: Promise<void>;
 
   /** The view starts as `previous` left it. */
   constructor(readonly documentId: string, previous?: Editor) {
@@ -74,9 +80,9 @@ export class Editor {
   /** Loads and follows until the function that it gives is called. */
   start(): () => void {
     const stops = [
+      // First, so that whatever else hears of the frame can wait for the paint.
+      onFrame((frame) => (frame.documents.length > 0 || isErasure(frame)) && this.repaint(frame)),
       this.draft.start(),
-      // The server knows what the page is made from, and answers with nothing if none of that changed.
-      onFrame((frame) => frame.documents.length > 0 && void this.rendering.refresh()),
       streamIsLive.subscribe(() => streamIsLive.get() && void this.rendering.refresh()),
       this.draft.subscribe(() => this.noteOpening()),
       this.draft.subscribe(() => this.forgetRemoved()),
@@ -165,6 +171,26 @@ export class Editor {
   /** Shows CSS on the canvas without saving it, as while a value is dragged. An empty string ends the preview. */
   previewCss(css: string) {
     for (const surface of this.surfaces.get().values()) surface.override("preview", css);
+  }
+
+  /** Does work now, or if the canvas is about to show someone else's change, after that. */
+  afterPaint(work: () => void) {
+    if (this.painting) void this.painting.then(work);
+    else work();
+  }
+
+  private repaint({ actor }: Frame) {
+    // The server knows what the page is made from, and answers with nothing if none of that changed.
+    const patched = this.rendering.refresh();
+    if (actor.id === session.get()?.user.id) return void (this.painting = undefined);
+    const painting = new Promise<void>((resolve) => {
+      setTimeout(resolve, CANVAS_FIRST_MS);
+      // A timer that is set as a frame begins runs once that is painted.
+      void patched.then(() => requestAnimationFrame(() => setTimeout(resolve)));
+    }).then(() => {
+      if (this.painting === painting) this.painting = undefined;
+    });
+    this.painting = painting;
   }
 
   private noteOpening() {

@@ -1,13 +1,14 @@
 // The bar at the selection: its name and the commonest actions, or while typing the formatting.
 
 import { Ellipsis, GripVertical } from "lucide-react";
-import { useLayoutEffect, useRef, useSyncExternalStore } from "react";
+import { memo, useLayoutEffect, useRef, useSyncExternalStore } from "react";
 
 import { Button, IconButton, Menu } from "../../kit";
 import { createStore, useStore } from "../../kit/store";
 import { ActionItems } from "../ActionMenu";
-import { actionsOf, perform } from "../model/actions";
-import { type Editor, useEditor, useSelected } from "../model/editor";
+import { type Action, actionsOf, perform } from "../model/actions";
+import { useSelectedAfterPaint } from "../model/after-paint";
+import { type Editor, useEditor } from "../model/editor";
 import type { TreeNode } from "../model/nodes";
 import { ImageForm, LinkForm } from "../text/forms";
 import { TextTools } from "../text/TextTools";
@@ -23,7 +24,7 @@ const STILL = createStore(0);
 
 export function FloatingBar() {
   const editor = useEditor();
-  const selected = useSelected();
+  const selected = useSelectedAfterPaint();
   const [node] = selected;
   const [typing, form] = [useStore(editor.typing), useStore(editor.form)];
   const isDragging = useSyncExternalStore(editor.drag.subscribe, () => !!editor.drag.get());
@@ -66,15 +67,18 @@ function Actions({ node, count }: { node: TreeNode; count: number }) {
         {cargo && <GripVertical aria-hidden className="grip" />}
         {count > 1 ? `${count} elements` : <Name node={node} plain={isClientMode(editor)} />}
       </span>
-      {quick.map(({ id, label, icon, shortcut }) => (
-        <IconButton key={id} size="sm" side="top" icon={icon} label={label} shortcut={shortcut} onClick={() => { editor.focusCanvas(); perform(editor, id); }} />
-      ))}
-      {editor.can("site.structure.edit") && (
-        <Menu align="start" trigger={<Button className="icon-button" variant="ghost" size="sm" icon={Ellipsis} aria-label="More actions" />}><ActionItems /></Menu>
-      )}
+      {quick.map(({ id, label, icon, shortcut }) => <QuickAction key={id} id={id} label={label} icon={icon} shortcut={shortcut} />)}
+      {editor.can("site.structure.edit") && MORE}
     </>
   );
 }
+
+// These are the same for most selections, so a new one does not draw them again.
+const QuickAction = memo(function QuickAction({ id, ...look }: Omit<Action, "group" | "run">) {
+  const editor = useEditor();
+  return <IconButton size="sm" side="top" {...look} onClick={() => { editor.focusCanvas(); perform(editor, id); }} />;
+});
+const MORE = <Menu align="start" trigger={<Button className="icon-button" variant="ghost" size="sm" icon={Ellipsis} aria-label="More actions" />}><ActionItems /></Menu>;
 
 /** Above the element, or beneath it or inside where there is no room, and gone when the element is out of view. */
 function placeBar(editor: Editor, surface: Surface, node: TreeNode, bar: HTMLElement) {

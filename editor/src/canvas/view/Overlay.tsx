@@ -4,8 +4,9 @@ import { LayoutTemplate, Lock, Sparkles } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 
 import { useStore } from "../../kit/store";
+import { useDraftAfterPaint } from "../model/after-paint";
 import { colorOf, useCompany } from "../model/company";
-import { useDraft, useEditor } from "../model/editor";
+import { useEditor } from "../model/editor";
 import { iconOf, nameOf } from "../model/naming";
 import { classesOf, isLocked, tagOf, type TreeNode } from "../model/nodes";
 import { boxesOf } from "./geometry";
@@ -28,7 +29,7 @@ interface OutlineProps {
 
 export function Overlay({ surface, scale, isActive }: { surface: Surface; scale: number; isActive: boolean }) {
   const editor = useEditor();
-  const { nodes } = useDraft();
+  const { nodes } = useDraftAfterPaint();
   useStore(surface.moves);
   const typing = useStore(editor.typing);
   const [selection, hovered, flashes, company] = [useStore(editor.selection), useStore(editor.hovered), useStore(editor.flashes), useCompany()];

@@ -7,7 +7,8 @@ import { Button, Empty, Failed, messageOf, Notice, Spinner } from "../../kit";
 import { useStore } from "../../kit/store";
 import { ApiError } from "../../data";
 import { ActionMenu } from "../ActionMenu";
-import { type Breakpoint, useDraft, useEditor } from "../model/editor";
+import { useDraftAfterPaint } from "../model/after-paint";
+import { type Breakpoint, useEditor } from "../model/editor";
 import { isElement, isWords } from "../model/nodes";
 import { FloatingBar } from "./FloatingBar";
 import { stageKeys } from "./keys";
@@ -103,7 +104,7 @@ function Viewport({ breakpoint, scale, isActive, isOneOfMany }: { breakpoint: Br
 
 function Blank() {
   const editor = useEditor();
-  const { root, nodes, kind } = useDraft();
+  const { root, nodes, kind } = useDraftAfterPaint();
   const [isDragging, panel] = [useSyncExternalStore(editor.drag.subscribe, () => !!editor.drag.get()), useStore(editor.panel)];
   const hasContent = root.children.some((id) => [nodes.get(id)].some((child) => child && (isElement(child) || isWords(child))));
   if (hasContent || isDragging) return null;

@@ -3,9 +3,10 @@
 import { ChevronRight, TriangleAlert } from "lucide-react";
 import { Fragment, useEffect, useState, useSyncExternalStore } from "react";
 
-import { type Frame, onFrame, session } from "../../data";
+import { type Frame, isErasure, onFrame, session } from "../../data";
 import { Avatar, plural, Popover } from "../../kit";
-import { useDraft, useEditor, useSelected } from "../model/editor";
+import { useSelectedAfterPaint } from "../model/after-paint";
+import { useEditor } from "../model/editor";
 import { nameOf } from "../model/naming";
 import { lineage } from "../model/nodes";
 import { isClientMode } from "./pointer";
@@ -15,7 +16,7 @@ const NEWS_MS = 8_000;
 
 export function StatusBar() {
   const editor = useEditor();
-  const [{ nodes }, [node]] = [useDraft(), useSelected()];
+  const [{ nodes }, [node]] = [editor, useSelectedAfterPaint()];
   const isClient = isClientMode(editor);
   const path = node && !isClient ? lineage(nodes, node).slice(0, SHOWN_ANCESTORS).reverse() : [];
   const hint = isClient ? "Click a text to change it, or choose a link or an image." : "Click to select. Double-click to edit text.";
@@ -60,7 +61,11 @@ function Faults() {
 function News() {
   const editor = useEditor();
   const [news, setNews] = useState<Frame>();
-  useEffect(() => onFrame((frame) => editor.concerns(frame) && frame.actor.id !== session.get()?.user.id && setNews(frame)), [editor]);
+  useEffect(() => onFrame((frame) => {
+    // A summary can quote what has just been erased.
+    if (isErasure(frame)) editor.afterPaint(() => setNews(undefined));
+    if (editor.concerns(frame) && frame.actor.id !== session.get()?.user.id) editor.afterPaint(() => setNews(frame));
+  }), [editor]);
   useEffect(() => {
     const timer = setTimeout(setNews, NEWS_MS, undefined);
     return () => clearTimeout(timer);

@@ -1,10 +1,9 @@
 // The stylesheets of the open page, followed for as long as a view shows them. Views share one copy of each.
 
-import { startTransition, useEffect, useMemo, useReducer } from "react";
+import { startTransition, useEffect, useMemo, useReducer, useSyncExternalStore } from "react";
 
 import { useEditor } from "../../canvas";
 import { followDraft, type FollowedDraft } from "../../canvas/model/draft";
-import { useStore } from "../../kit/store";
 import { indexOf, type SheetIndex } from "./rules";
 
 const followed = new Map<string, { sheet: FollowedDraft; views: number; stop: () => void }>();
@@ -25,23 +24,27 @@ function follow(id: string, onChange: () => void): () => void {
 
 /** In cascade order, in the shape that `Loaded` takes. */
 export function useSheets(): { data: SheetIndex[] | undefined; error: unknown; refresh: () => void } {
-  const { rendering } = useEditor();
-  const rendered = useStore(rendering.state);
-  const [ids, isRendered] = [[...rendering.stylesheets.keys()].join(), rendered.seq !== undefined];
+  const editor = useEditor();
+  const { rendering } = editor;
+  const { state } = rendering;
+  // Not the whole state, which is new with every paint.
+  const ids = useSyncExternalStore(state.subscribe, () => [...rendering.stylesheets.keys()].join());
+  const isRendered = useSyncExternalStore(state.subscribe, () => state.get().seq !== undefined);
+  const error = useSyncExternalStore(state.subscribe, () => state.get().error);
   const [version, changed] = useReducer((count: number) => count + 1, 0);
   useEffect(() => {
-    const stops = ids.split(",").filter(Boolean).map((id) => follow(id, () => startTransition(changed)));
+    const stops = ids.split(",").filter(Boolean).map((id) => follow(id, () => editor.afterPaint(() => startTransition(changed))));
     changed();
     return () => stops.forEach((stop) => stop());
-  }, [ids]);
+  }, [editor, ids]);
 
   return useMemo(() => {
     const sheets = ids.split(",").filter(Boolean).map((id) => followed.get(id)?.sheet);
     const drafts = sheets.flatMap((sheet) => sheet?.get().draft ?? []);
     return {
       data: isRendered && drafts.length === sheets.length ? drafts.map(indexOf) : undefined,
-      error: sheets.find((sheet) => sheet?.get().error)?.get().error ?? rendered.error,
+      error: sheets.find((sheet) => sheet?.get().error)?.get().error ?? error,
       refresh: () => [rendering.refresh(), ...sheets.map((sheet) => sheet?.reload())],
     };
-  }, [ids, version, isRendered, rendered.error, rendering]);
+  }, [ids, version, isRendered, error, rendering]);
 }

@@ -1,9 +1,9 @@
 // The styles of one element, section by section.
 
-import { type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
+import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 
 import { isFrozen, type TreeNode, useEditor } from "../../canvas";
-import { touchesKind, useQuery } from "../../data";
+import { useAfterPaint } from "../../canvas/model/after-paint";
 import { Loading } from "../../kit";
 import { useStore } from "../../kit/store";
 import { Section } from "../controls/Section";
@@ -20,7 +20,6 @@ import { Spacing } from "./Spacing";
 import { Styling, StylingContext, useStyling } from "./styling";
 import { classSelector, defaultSelector, plainClassesOf } from "./target";
 
-const ON_STYLES = { on: touchesKind("stylesheet") };
 const TRAILING_STATE = new RegExp(`^([^,]+):(${STATES.join("|")})$`);
 
 interface Chosen {
@@ -29,17 +28,18 @@ interface Chosen {
   state?: State;
 }
 
-export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetIndex[] }) {
+export const StylePanel = memo(function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetIndex[] }) {
   const editor = useEditor();
   const breakpoint = useStore(editor.breakpoint);
   const surface = useStore(editor.surfaces).get(breakpoint.id);
   // The canvas shows a change first, and the controls follow.
-  const painted = useDeferredValue(useStore(editor.rendering.state));
-  const breakpoints = useQuery("site_list_breakpoints", {}, ON_STYLES).data?.breakpoints;
+  const painted = useAfterPaint(editor.rendering.state, { isSlow: true });
+  const breakpoints = useStore(editor.breakpoints);
   const [last, setChosen] = useState<Chosen>();
   const conditions = useConditions(surface);
   const tokens = useMemo(() => tokensOf(sheets, surface?.window), [sheets, surface, painted, conditions]);
 
+  const previous = useRef<Styling>(undefined);
   const current = useMemo(() => {
     if (!surface) return undefined;
     const { selector: wanted, state } = last?.nodeId === node.id ? last : ({} as Partial<Chosen>);
@@ -51,11 +51,12 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
       const [, selector = given, named] = TRAILING_STATE.exec(given) ?? [];
       setChosen({ nodeId: node.id, selector, state: STATES.find((known) => known === named) ?? (/^[.\w-]+$/.test(given) ? state : undefined) });
     };
-    return new Styling({ editor, surface, node, sheets, tokens, breakpoints: breakpoints ?? [], target: { ...own, state, breakpoint }, choose });
+    const next = new Styling({ editor, surface, node, sheets, tokens, breakpoints, target: { ...own, state, breakpoint }, choose });
+    // Most paints change nothing of this element's styles, and then no control is drawn again.
+    return previous.current?.isAsGoodAs(next) ? previous.current : next;
   }, [editor, surface, node, sheets, tokens, breakpoints, breakpoint, last, conditions]);
 
   // While another breakpoint's frame loads, the controls stay, and so does the place to which they were scrolled.
-  const previous = useRef(current);
   const styling = (previous.current = current ?? previous.current);
 
   const stateCss = current?.stateCss;
@@ -75,7 +76,7 @@ export function StylePanel({ node, sheets }: { node: TreeNode; sheets: SheetInde
       </div>
     </StylingContext>
   );
-}
+});
 
 /** Dots on its title show that it holds values, even while it is closed. */
 function Styles({ title, holds, startsClosed, children }: { title: string; holds: RegExp; startsClosed?: boolean; children: ReactNode }) {

@@ -1,7 +1,7 @@
 // The controls for one CSS property: an amount, a colour, a keyword, a row of choices.
 
 import { RotateCcw } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 
 import { type Option, Segmented } from "../../kit";
 import { ColorPicker, Swatch } from "../controls/ColorPicker";
@@ -114,12 +114,19 @@ export function Color(named: Named) {
   return <Row {...named}><ValueInput property={property} name={name} tokens="color" offers="transparent currentColor" before={picker} /></Row>;
 }
 
+const SteadySegmented = memo(Segmented<string>);
+
 export function Choice({ options, aliases, ...named }: Named & { options: readonly Option<string>[]; aliases?: Record<string, string> }) {
   const styling = useStyling();
-  const keyword = useKeyword(named.property);
+  const { property } = named;
+  const keyword = useKeyword(property);
+  // Its buttons are slow to draw, and most look the same from one selection to the next.
+  const latest = useRef(styling);
+  useLayoutEffect(() => void (latest.current = styling));
+  const choose = useCallback((value: string) => latest.current.set({ [property]: value }), [property]);
   return (
     <Row {...named}>
-      <Segmented size="sm" label={named.name ?? named.label} options={options} value={aliases?.[keyword] ?? keyword} onChange={(value) => styling.set({ [named.property]: value })} />
+      <SteadySegmented size="sm" label={named.name ?? named.label} options={options} value={aliases?.[keyword] ?? keyword} onChange={choose} />
     </Row>
   );
 }

@@ -51,10 +51,14 @@ export class Styling {
   readonly place: string;
   private readonly above = new Map<Element, Cascade>();
   private readonly readings = new Map<string, Reading>();
+  /** The computed values that were asked for, as they first were. */
+  private readonly seen = new Map<Element, Map<string, string>>();
+  private readonly ancestors: Element[] = [];
 
   constructor(readonly scene: Scene) {
     const { editor, surface, node, sheets, target } = scene;
     this.element = elementOf(scene);
+    for (let above = this.element.parentElement; above; above = above.parentElement) this.ancestors.push(above);
     this.cascade = cascadeOf(this.element, surface.window, sheets, target.state);
     this.previews = previewsOf(editor);
     this.selector = target.state ? splitAt(target.selector, ",").map((part) => `${part}:${target.state}`).join(", ") : target.selector;
@@ -74,7 +78,26 @@ export class Styling {
   }
 
   computed(property: string, element: Element | null = this.element): string {
-    return element ? this.scene.surface.window.getComputedStyle(element).getPropertyValue(property) : "";
+    if (!element) return "";
+    const value = this.scene.surface.window.getComputedStyle(element).getPropertyValue(property);
+    const seen = this.seen.get(element) ?? new Map<string, string>();
+    if (!seen.has(property)) this.seen.set(element, seen.set(property, value));
+    return value;
+  }
+
+  /** Whether a later styling would give the same answer to all that this one was asked. */
+  isAsGoodAs(later: Styling): boolean {
+    const { surface, sheets } = this.scene;
+    const isEqual = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+    return (
+      (["surface", "node", "sheets", "breakpoints"] as const).every((part) => this.scene[part] === later.scene[part]) &&
+      (["target", "tokens"] as const).every((part) => isEqual(this.scene[part], later.scene[part])) &&
+      this.element === later.element &&
+      this.ancestors.every((above, index) => above === later.ancestors[index]) &&
+      isEqual(this.cascade.matches, later.cascade.matches) &&
+      [...this.seen].every(([element, values]) => [...values].every(([property, value]) => later.computed(property, element) === value)) &&
+      [...this.above].every(([element, { matches }]) => isEqual(matches, cascadeOf(element, surface.window, sheets).matches))
+    );
   }
 
   /** How many of the page's elements the target styles. A loop's repeats count once. */
@@ -124,7 +147,7 @@ export class Styling {
 
   private inherit(longhand: string): { winner?: Claim; from?: Element } {
     // The browser's own styles, as for a link or a heading, can come between.
-    for (let from = this.element.parentElement; from; from = from.parentElement) {
+    for (const from of this.ancestors) {
       const cascade = this.above.get(from) ?? cascadeOf(from, this.scene.surface.window, this.scene.sheets);
       this.above.set(from, cascade);
       const winner = cascade.claims.get(longhand)?.[0];
