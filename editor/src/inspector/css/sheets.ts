@@ -22,6 +22,14 @@ function follow(id: string, onChange: () => void): () => void {
   };
 }
 
+/** The same sheets as of the last frame, which views draw a moment later. */
+export function latestOf(sheets: readonly SheetIndex[]): SheetIndex[] {
+  return sheets.map((shown) => {
+    const draft = followed.get(shown.id)?.sheet.get().draft;
+    return draft ? indexOf(draft) : shown;
+  });
+}
+
 /** In cascade order, in the shape that `Loaded` takes. */
 export function useSheets(): { data: SheetIndex[] | undefined; error: unknown; refresh: () => void } {
   const editor = useEditor();

@@ -7,6 +7,7 @@ import { byUid } from "../../canvas/view/rendering";
 import { type Cascade, cascadeOf, type Claim, compare, INLINE, plainRank } from "../css/cascade";
 import { expand, isInherited, longhandsOf } from "../css/longhands";
 import { declarationOf, type Rule, type SheetIndex } from "../css/rules";
+import { latestOf } from "../css/sheets";
 import { isSame, specificityOf, splitAt } from "../css/syntax";
 import type { Token } from "../css/tokens";
 import { tidy } from "../css/values";
@@ -118,7 +119,8 @@ export class Styling {
 
   set(given: Values, options: { baseSeq?: number } = {}) {
     const { editor, node, target, breakpoints, surface } = this.scene;
-    const { values, last, stylesheet } = this.plan(given);
+    // Planned on older rules, a reset could write back a value that has just been changed.
+    const { values, last, stylesheet } = new Styling({ ...this.scene, sheets: latestOf(this.scene.sheets) }).plan(given);
     const input = { stylesheet, selector: this.selector, media: target.breakpoint.mediaQuery ?? undefined, narrower: narrowerThan(target.breakpoint, breakpoints, surface.window), values, last };
     if (target.newClass && !Object.values(given).some(Boolean)) return this.preview();
     const calls = [{ tool: "site_assign_class", arguments: { nodeId: node.id, classId: target.newClass } }, { tool: "editor_set_style", arguments: input }];
@@ -173,7 +175,8 @@ export class Styling {
       values[property] = written;
       if (!value) {
         const { own } = this.read(property);
-        if (own && values[own.declaration.name] === undefined) Object.assign(values, withoutPart(own, longhands, declared.map(({ name }) => name)), given);
+        const isSetApart = (longhand: string) => declared.some(({ name }) => name === longhand) || this.previews.valueOf(this.place, longhand) !== undefined;
+        if (own && values[own.declaration.name] === undefined) Object.assign(values, withoutPart(own, longhands, isSetApart), given);
         sheetId = own?.rule.sheetId ?? sheetId;
         continue;
       }
@@ -201,8 +204,8 @@ export class Styling {
 }
 
 /** Takes a shorthand apart, so that the rest of what it says stays. */
-function withoutPart({ declaration: { name, value, important } }: Claim, removed: string[], declared: string[]): Values {
-  const kept = [...expand(name, value)].filter(([longhand, part]) => part && !removed.includes(longhand) && !declared.includes(longhand));
+function withoutPart({ declaration: { name, value, important } }: Claim, removed: string[], isSetApart: (longhand: string) => boolean): Values {
+  const kept = [...expand(name, value)].filter(([longhand, part]) => part && !removed.includes(longhand) && !isSetApart(longhand));
   return { [name]: "", ...Object.fromEntries(kept.map(([longhand, part]) => [longhand, important ? part + IMPORTANT : part])) };
 }
 
