@@ -77,6 +77,8 @@ test("what is typed offline survives a reload, is sent once, and is merged with 
   if (!editor) return;
   const { page, agent, becomes } = editor;
   const [paragraph, writes] = [await uidOf(page, "p"), "**/tools/site_replace_node_html"];
+  // A retry that is under way during the reload can slip past the route, so the agent says what it has seen.
+  const { seq } = await call<{ seq: number }>(agent, "site_get_node_html", { nodeId: paragraph });
   await page.route(writes, (route) => route.abort());
   await typeIn(page, "p");
   await page.keyboard.type(" from");
@@ -85,7 +87,7 @@ test("what is typed offline survives a reload, is sent once, and is merged with 
   await page.reload();
   await painted(page);
   await hasStatus(page, "offline");
-  await call(agent, "site_update_node_props", { nodeId: paragraph, patch: { text: "Now: Open daily" } });
+  await call(agent, "site_update_node_props", { nodeId: paragraph, patch: { text: "Now: Open daily" }, baseSeq: seq });
 
   await page.unroute(writes);
   await becomes("<p>Now: Open daily from nine</p>");

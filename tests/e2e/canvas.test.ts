@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible } from "./harness/admin.ts";
+import { assertAccessible, expectFault } from "./harness/admin.ts";
 import { assertEqualsServer, click, colleague, drag, eventually, hasStatus, onCanvas, openEditor, pointAt, shows, typeIn, uidOf } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
 
@@ -91,6 +91,8 @@ test("by keyboard alone: select, duplicate, wrap, hide, lock, rename, delete, co
 test("HTML from another program is pasted as content, without its looks or scripts", async (t) => {
   const editor = await openEditor(t, "<h1>Menu</h1>");
   if (!editor) return;
+  // Chromium reports the handler as soon as the pasted HTML is parsed, though that document never runs.
+  expectFault(t, /inline event handler/);
   await click(editor.page, "h1");
   await editor.page.evaluate(() => {
     const clipboardData = new DataTransfer();

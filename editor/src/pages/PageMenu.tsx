@@ -23,10 +23,10 @@ export function PageMenu({ page, baseSeq, setDialog }: { page: DocumentRow; base
   return (
     <RowMenu label={`Actions for ${titleOf(page)}`}>
       {livePath && <MenuItem icon={ArrowUpRight} onSelect={() => window.open(site.url + livePath, "_blank", "noreferrer")}>View live</MenuItem>}
-      <MenuItem icon={History} onSelect={() => navigate(`/history?document=${id}`)}>History</MenuItem>
       {canEdit && <MenuItem icon={Pencil} onSelect={() => setDialog(<RenamePage {...props} />)}>Rename…</MenuItem>}
       {canEdit && <MenuItem icon={Copy} onSelect={() => void duplicate()}>Duplicate</MenuItem>}
       {canEdit && <MenuItem icon={Languages} onSelect={() => setDialog(<TranslatePage {...props} />)}>Translate…</MenuItem>}
+      <MenuItem icon={History} onSelect={() => navigate(`/history?document=${id}`)}>History</MenuItem>
       {canPublish && status !== "published" && (
         <MenuItem icon={Globe} onSelect={() => openPublish([id])}>Publish…</MenuItem>
       )}

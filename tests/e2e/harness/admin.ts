@@ -14,6 +14,11 @@ import { connectAgent } from "./mcp.ts";
 /** A folder from `npm run build`, to test in place of the app that the binary holds. */
 const DIST = process.env.DAYBOOK_ADMIN_DIST;
 
+const expectedFaults = new WeakMap<TestContext, RegExp>();
+
+/** For a test that gives the app something which its CSP is right to block. */
+export const expectFault = (test: TestContext, pattern: RegExp) => expectedFaults.set(test, pattern);
+
 /** A page in a profile of its own. An uncaught error or a breach of the CSP, in any of its tabs, fails the test. */
 export async function newVisitor(test: TestContext, browser: Browser, { url }: { url: string }, options?: BrowserContextOptions) {
   const context = await browser.newContext({ baseURL: url, reducedMotion: "reduce", ...options });
@@ -21,7 +26,7 @@ export async function newVisitor(test: TestContext, browser: Browser, { url }: {
   const faults: string[] = [];
   context.on("weberror", (error) => faults.push(String(error.error().stack)));
   context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  test.after(() => assert.deepEqual(faults, []));
+  test.after(() => assert.deepEqual(faults.filter((fault) => !expectedFaults.get(test)?.test(fault)), []));
   if (DIST) {
     await context.route(/^http:\/\/[^/]+\/admin/, (route) => {
       const asset = /\/admin\/(assets\/.*)/.exec(route.request().url())?.[1];
