@@ -1,6 +1,7 @@
 // Requests to the API, with the sign-in's token against forgery, and its refusals as errors.
 
 import { createStore } from "../kit/store";
+import { inPlainWords } from "./wording";
 
 /** A refusal by the server, or with status 0 no answer from it. */
 export class ApiError extends Error {
@@ -11,7 +12,7 @@ export class ApiError extends Error {
     /** The whole `error` object, with `hint` and whatever else this refusal adds. */
     readonly details: Record<string, unknown> = {},
   ) {
-    super(message);
+    super(inPlainWords(message));
   }
 
   /** The same request may succeed later. */

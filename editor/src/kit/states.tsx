@@ -38,9 +38,10 @@ export function Loading({ rows = 4 }: { rows?: number }) {
 }
 
 export function Failed({ error, retry }: { error: unknown; retry?: () => void }) {
+  const isFinal = error instanceof Error && "isTemporary" in error && !error.isTemporary;
   return (
     <div role="alert">
-      <Empty icon={CircleAlert} tone="danger" title="This could not be loaded" action={retry && <Button onClick={retry}>Try again</Button>}>
+      <Empty icon={CircleAlert} tone="danger" title="This could not be loaded" action={retry && !isFinal && <Button onClick={retry}>Try again</Button>}>
         {messageOf(error)}
       </Empty>
     </div>
