@@ -209,3 +209,22 @@ test("an auditor finds a refusal, replays a run, exports it and checks the chain
   }
   await assertAccessible(page);
 });
+
+test("a client may accept new words, and is told in plain words why not a new layout", async (t) => {
+  const site = await teaHouse(t);
+  if (!site) return;
+  const proposer = await site.connect("Writer", "--preset", "full", "--propose");
+  await setText(proposer, site.heading, "Black tea");
+  const page = await site.invite("client");
+  await page.getByRole("link", { name: "1 proposal still being written" }).click();
+  await shows(page, "Proposed", "Black tea");
+  await button(page, "Accept").click({ trial: true });
+
+  await call(proposer, "site_delete_node", { nodeId: site.paragraph });
+  await page.getByText("needs the right “Change the layout”").waitFor();
+  assert.equal(await button(page, "Accept").count(), 0);
+
+  await goTo(page, "History");
+  await button(page, "Revert…").click();
+  await page.getByRole("dialog").getByText("Your role cannot do this").waitFor();
+});

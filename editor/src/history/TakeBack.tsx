@@ -1,10 +1,10 @@
 // Reverting and restoring. Each is shown first: what it would change, and what it would have to leave.
 
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, Lock } from "lucide-react";
 import { useState } from "react";
 
-import { call, type ToolInput, type ToolOutput, useCan, useRead } from "../data";
-import { Button, Dialog, Empty, ErrorNotice, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
+import { call, isRefusal, type ToolInput, type ToolOutput, useCan, useRead } from "../data";
+import { Button, Dialog, Empty, ErrorNotice, messageOf, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
 import { Compared, useComparison } from "./compare/Compared";
 import { forPeople } from "./wording";
 
@@ -60,6 +60,14 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
     toast(message, { description: "Publish to put this live.", action: (revertedCount ?? documentCount) ? undo : undefined });
     onClose();
   });
+  // For an agent, a shorter period may be allowed, so its dialog stays.
+  if (isRefusal(trial.error, "capability") && !revert?.connectorId) {
+    return (
+      <Dialog key="refused" title={title} footer={<Button onClick={onClose}>Cancel</Button>} onClose={onClose}>
+        <Empty icon={Lock} title="Your role cannot do this">{messageOf(trial.error)} Ask someone whose role has it.</Empty>
+      </Dialog>
+    );
+  }
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>

@@ -2,14 +2,14 @@
 
 import "./home.css";
 
-import { ArrowRight, ArrowUpRight, CalendarClock, CircleCheck, FilePen, GitPullRequestArrow, Globe, History, type LucideIcon, Plug, UserPlus } from "lucide-react";
+import { ArrowRight, ArrowUpRight, CalendarClock, CircleCheck, FilePen, GitPullRequestArrow, Globe, History, type LucideIcon, PanelLeft, Plug, UserPlus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 
 import { Screen, StatusChip, useCommands } from "../app";
 import { type DocumentRow, KINDS, screenOf, titleOf } from "../app/documents";
 import { type Capability, touchesKind, useCan, useQuery, useSession } from "../data";
-import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, Time, type Tone } from "../kit";
+import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, plural, Time, type Tone } from "../kit";
 import { PageCard } from "../pages/PageCard";
 import { openPublish } from "../publish/open";
 
@@ -62,30 +62,34 @@ export default function Home() {
           </li>
         ))}
       </ul>
-      <div className="home-columns">
-        <div className="stack">
-          {can("site.read", "content.read") && <WaitingForReview />}
-          <Card title={<Counted label="Unpublished" count={overview.data?.unpublished.total} />}>
-            <Loaded query={overview}>
-              {({ unpublished }) => (
-                <Documents {...unpublished} note={(row) => (row.missedSchedule ? <Chip tone="danger">Missed its time</Chip> : <StatusChip status={row.status} />)}>
-                  <p className="card-body row faint"><CircleCheck className="home-done" aria-hidden />Everything is live.</p>
-                </Documents>
-              )}
-            </Loaded>
-          </Card>
-          <Card title={<Counted label="Scheduled" count={overview.data?.scheduled.total} />}>
-            <Loaded query={overview}>
-              {({ scheduled }) => (
-                <Documents {...scheduled} note={({ scheduledAt }) => scheduledAt && <Chip tone="accent"><CalendarClock aria-hidden />{exactTime(scheduledAt)}</Chip>}>
-                  <p className="card-body faint">Nothing is scheduled.</p>
-                </Documents>
-              )}
-            </Loaded>
-          </Card>
+      {can("site.read", "content.read") ? (
+        <div className="home-columns">
+          <div className="stack">
+            <WaitingForReview />
+            <Card title={<Counted label="Unpublished" count={overview.data?.unpublished.total} />}>
+              <Loaded query={overview}>
+                {({ unpublished }) => (
+                  <Documents {...unpublished} note={(row) => (row.missedSchedule ? <Chip tone="danger">Missed its time</Chip> : <StatusChip status={row.status} />)}>
+                    <p className="card-body row faint"><CircleCheck className="home-done" aria-hidden />Everything is live.</p>
+                  </Documents>
+                )}
+              </Loaded>
+            </Card>
+            <Card title={<Counted label="Scheduled" count={overview.data?.scheduled.total} />}>
+              <Loaded query={overview}>
+                {({ scheduled }) => (
+                  <Documents {...scheduled} note={({ scheduledAt }) => scheduledAt && <Chip tone="accent"><CalendarClock aria-hidden />{exactTime(scheduledAt)}</Chip>}>
+                    <p className="card-body faint">Nothing is scheduled.</p>
+                  </Documents>
+                )}
+              </Loaded>
+            </Card>
+          </div>
+          <Activity />
         </div>
-        {can("site.read", "content.read") && <Activity />}
-      </div>
+      ) : (
+        <Empty icon={PanelLeft} title="Your work is in the menu">It lists everything that your role may open.</Empty>
+      )}
     </Screen>
   );
 }
@@ -134,12 +138,14 @@ function Documents({ documents, total, note, children }: DocumentsProps) {
 
 function WaitingForReview() {
   const waiting = useQuery("proposal_list", { status: "submitted" }, { everyMs: 15_000 });
+  // An agent may never submit, and its work would go unnoticed.
+  const unfinished = useQuery("proposal_list", { status: "open" }, { everyMs: 15_000 }).data?.proposals.length ?? 0;
   return (
     <Card title={<Counted label="Waiting for review" count={waiting.data?.proposals.length} />}>
       <Loaded query={waiting}>
         {({ proposals }) =>
           proposals.length === 0 ? (
-            <p className="card-body faint">No proposal is waiting.</p>
+            <p className="card-body faint">No proposal is waiting. {unfinished > 0 && <Link href="/review">See {plural(unfinished, "proposal")} still being written.</Link>}</p>
           ) : (
             <ul className="list">
               {proposals.map(({ id, proposer, note, documents, updatedAt, conflicts }) => (

@@ -4,9 +4,9 @@ import { Check, ExternalLink, Eye, X } from "lucide-react";
 import { useState } from "react";
 
 import { titleOf } from "../app/documents";
-import { command, type ToolOutput, useCan, useQuery } from "../data";
+import { call, command, isRefusal, type ToolOutput, useCan, useQuery, useRead, useSession } from "../data";
 import { Compared, forPeople, useCanEdit, useComparison } from "../history";
-import { Avatar, Button, Chip, Dialog, Empty, ErrorNotice, exactTime, Field, FormDialog, LinkButton, Loaded, Notice, Snippet, Textarea, toast, type Tone, useSubmit } from "../kit";
+import { Avatar, Button, Chip, Dialog, Empty, ErrorNotice, exactTime, Field, FormDialog, LinkButton, Loaded, messageOf, Notice, Snippet, Textarea, toast, type Tone, useSubmit } from "../kit";
 
 export type Proposal = ToolOutput<"proposal_list">["proposals"][number];
 
@@ -26,6 +26,10 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
   const isPending = status === "open" || status === "submitted";
   const [dialog, setDialog] = useState<"reject" | "preview">();
   const [canDecide, canPreview] = [useCanEdit(), useCan()("site.read")];
+  // Which rights it takes depends on what it changes, and only the server knows.
+  const trialKey = `accept trial ${proposalId} ${lastSeq} ${useSession().capabilities.join()}`;
+  const trial = useRead(isPending && canDecide ? trialKey : null, () => call("proposal_accept", { proposalId, dryRun: true }), { on: () => false });
+  const lacksRight = isRefusal(trial.error, "capability");
   const comparison = useComparison({ proposalId });
   const shownSeq = comparison.data?.seq;
 
@@ -51,11 +55,12 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
           <form className="row wrap" onSubmit={accepting.onSubmit}>
             {canPreview && <Button icon={Eye} onClick={() => setDialog("preview")}>Preview link</Button>}
             {canDecide && <Button icon={X} onClick={() => setDialog("reject")}>Reject…</Button>}
-            {canDecide && <Button type="submit" variant="primary" icon={Check} busy={accepting.busy} disabled={reviewedSeq === undefined || hasGrown || conflicts.length > 0}>Accept</Button>}
+            {canDecide && !lacksRight && <Button type="submit" variant="primary" icon={Check} busy={accepting.busy} disabled={reviewedSeq === undefined || hasGrown || conflicts.length > 0}>Accept</Button>}
           </form>
         )}
       </header>
       <div className="stage-notes">
+        {lacksRight && <Notice>{messageOf(trial.error)} Ask someone whose role has it.</Notice>}
         {isPending && <ErrorNotice error={accepting.error} />}
         {isPending && hasGrown && (
           <Notice tone="warning">
