@@ -39,7 +39,7 @@ test("a writer's day: write, illustrate, publish, schedule, translate, delete an
   const id = openId(page);
 
   await button(page, "Publish").click();
-  await page.getByText("The required field `title` is empty.").waitFor();
+  await page.getByText("The required field “title” is empty.").waitFor();
   await page.getByLabel("Title", { exact: true }).pressSequentially("First");
   await eventually(() => page.getByLabel("Slug").inputValue(), "first");
   await page.keyboard.type(" flush\nIt came **early** this year.\n## Notes\n- green\nsweet\n\n/ima\n");
@@ -279,4 +279,33 @@ test("pasted Markdown, tables, tasks and code are written with the keyboard alon
     async () => (await entryOf(agent, id)).fields.body,
     "## Pasted\n\nWith **bold** words.[^1]\n\n| A | B | C |\n| --- | --- | --- |\n| 1 |  |  |\n\n- [x] Done\n- [ ] Open\n\n```sh\nbrew\n```\n\n[^1]: A note",
   );
+});
+
+test("a new post that is left blank is dropped, one that anyone wrote in stays, and the palette finds it", async (context) => {
+  const admin = await openAdmin(context);
+  if (!admin) return;
+  const { page, agent } = admin;
+  const title = page.getByRole("textbox", { name: "Title", exact: true });
+  const ids = async () => (await call<{ documents: { id: string }[] }>(agent, "content_list_documents", { collection: "posts" })).documents.map(({ id }) => id).sort();
+  async function visitNewPost(meanwhile?: (documentId: string) => Promise<unknown>) {
+    await button(page, "New post").click();
+    await title.waitFor();
+    const id = openId(page);
+    await meanwhile?.(id);
+    await page.getByRole("link", { name: "Back to Posts" }).click();
+    return id;
+  }
+  await page.goto("/admin/content/posts");
+  const typed = await visitNewPost(() => title.fill("Oolong notes"));
+  const helped = await visitNewPost((documentId) => call(agent, "content_set_document_fields", { documentId, fields: { body: "Steep briefly." } }));
+  await visitNewPost();
+  await eventually(ids, [typed, helped].sort());
+
+  await saved(page);
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("oolong");
+  await page.getByRole("option", { name: "Oolong notes", selected: true }).waitFor();
+  await page.keyboard.press("Enter");
+  await title.waitFor();
+  assert.equal(openId(page), typed);
 });

@@ -1,4 +1,4 @@
-// The Ctrl+K palette: the open views' commands, then every screen and page.
+// The Ctrl+K palette: the open views' commands, then every screen and page, then what a search finds.
 
 import { Command } from "cmdk";
 import { FileText, LogOut, Monitor, Moon, Search, Sun } from "lucide-react";
@@ -9,6 +9,7 @@ import { useCan, useQuery } from "../data";
 import { signOut } from "../data/session";
 import { Kbd, Modal, ModalTitle, toastError } from "../kit";
 import { offeredCommands, type PaletteCommand, paletteIsOpen } from "./commands";
+import { useFound } from "./found";
 import { useNavigation } from "./routes";
 import { setTheme } from "./theme";
 
@@ -28,20 +29,23 @@ export function Palette() {
   const documents = useQuery("site_list_documents", useCan()("site.read") ? {} : null).data?.documents ?? [];
   const close = () => paletteIsOpen.set(false);
 
-  const commands: PaletteCommand[] = [
+  const commands: (PaletteCommand & { id?: string })[] = [
     ...offered,
     ...useNavigation().map(({ path, label, icon }) => ({ group: "Go to", label, icon, run: () => navigate(path) })),
     ...documents
       .filter(({ kind, status }) => ["page", "template", "component"].includes(kind) && status !== "deleted")
-      .map(({ id, title, kind }) => ({ group: "Open in the editor", label: title, detail: kind, icon: FileText, run: () => navigate(`/pages/${id}`) })),
+      .map(({ id, title, kind }) => ({ id, group: "Open in the editor", label: title, detail: kind, icon: FileText, run: () => navigate(`/pages/${id}`) })),
     ...GENERAL,
   ];
   const words = search.toLowerCase().split(/\s+/);
   const startsWithSearch = ({ label }: PaletteCommand) => Number(label.toLowerCase().startsWith(search.toLowerCase()));
-  const found = commands
+  const matching = commands
     .map((command, index) => ({ ...command, value: String(index) }))
     .filter(({ label, detail }) => words.every((word) => `${label} ${detail ?? ""}`.toLowerCase().includes(word)))
     .sort((a, b) => startsWithSearch(b) - startsWithSearch(a));
+  // These come last, so nothing moves under the user's hand when they arrive.
+  const searched = useFound(search, new Set(matching.flatMap(({ id }) => id ?? [])));
+  const found = [...matching, ...searched.commands.map((command, index) => ({ ...command, value: `found ${index}` }))];
 
   return (
     <Modal className="dialog palette" size="md" onClose={close}>
@@ -66,7 +70,7 @@ export function Palette() {
             </Command.Group>
           ))}
         </Command.List>
-        {found.length === 0 && <p className="palette-empty" role="status">Nothing matches “{search}”.</p>}
+        {found.length === 0 && <p className="palette-empty" role="status">{searched.isSearching ? "Searching…" : `Nothing matches “${search}”.`}</p>}
       </Command>
     </Modal>
   );

@@ -24,7 +24,9 @@ export function titleOf({ kind, title }: { kind: DocumentKind; title: string }):
   return kind === "settings" ? "Site settings" : title || "Untitled";
 }
 
-export function screenOf({ id, kind, slug, collection, status }: DocumentRow): string | undefined {
+type Located = Pick<DocumentRow, "id" | "kind" | "slug" | "collection"> & { status?: DocumentRow["status"] | null };
+
+export function screenOf({ id, kind, slug, collection, status }: Located): string | undefined {
   if (status === "deleted") return undefined;
   const screens: Partial<Record<DocumentKind, string>> = {
     page: `/pages/${id}`,

@@ -9,6 +9,7 @@ import { call, useCan, useQuery } from "../data";
 import { Button, Empty, IconButton, LinkButton, Loaded, Loading, toastError } from "../kit";
 import { type Collection, nameOf, useCollections, useRights } from "./collections";
 import "./content.css";
+import { editsOf } from "./entry/edits";
 import { EntryList } from "./list/EntryList";
 import { CollectionDialog } from "./schema/CollectionDialog";
 
@@ -47,7 +48,10 @@ function Actions({ collection }: { collection: Collection }) {
   function create() {
     setBusy(true);
     call("content_create_document", { collection: collection.slug, fields: {}, incomplete: true })
-      .then(({ documentId }) => navigate(`/content/${collection.slug}/${documentId}`), toastError)
+      .then(({ documentId, seq }) => {
+        editsOf(documentId).blankSince = seq;
+        navigate(`/content/${collection.slug}/${documentId}`);
+      }, toastError)
       .finally(() => setBusy(false));
   }
   useCommands([rights.create && { label, icon: SquarePen, run: create }]);

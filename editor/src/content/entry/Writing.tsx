@@ -82,7 +82,9 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
         edits.unpinSaved();
         setTheirs(undefined);
       }
-      if (!touchesDocument(entry.id)(frame) || frame.actor.id === user.id) return;
+      if (!touchesDocument(entry.id)(frame)) return;
+      if (edits.blankSince !== undefined && frame.seq > edits.blankSince) edits.blankSince = undefined;
+      if (frame.actor.id === user.id) return;
       edits.save();
       setTheirs(frame);
     });
@@ -90,6 +92,8 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
       edits.isOnScreen = false;
       for (const path of edits.byPath.get().keys()) edits.leave(path);
       stop();
+      // React may run this effect again at once.
+      setTimeout(() => edits.dropIfBlank());
     };
   }, [edits, entry.id, user.id]);
 

@@ -3,7 +3,7 @@
 // An edit hides the server's value of its field, and keeps the seq that it started from, so the server can merge it
 // with what others did meanwhile. Once it is saved and read back, the field shows the server's value again.
 
-import { ApiError, onFlush, send, session } from "../../data";
+import { ApiError, call, onFlush, send, session } from "../../data";
 import type { SendOptions } from "../../data/outbox";
 import { messageOf, toast } from "../../kit";
 import { createStore } from "../../kit/store";
@@ -31,6 +31,8 @@ export class Edits {
   /** The commits that these edits became. */
   readonly seqs: number[] = [];
   isOnScreen = false;
+  /** The seq at which this tab created the entry, for as long as nothing has been done with it. */
+  blankSince?: number;
   private readonly held = new Set<string>();
   private readonly storageKey;
   private heldSince = 0;
@@ -39,11 +41,16 @@ export class Edits {
   constructor(private readonly documentId: string) {
     this.storageKey = `daybook.refused.${session.get()?.user.id}.${documentId}`;
     this.byPath = createStore<ReadonlyMap<string, Edit>>(new Map(JSON.parse(localStorage.getItem(this.storageKey) ?? "[]") as [string, Edit][]));
-    onFlush(this.save);
+    onFlush(() => {
+      // Publishing, translating and copying all flush first.
+      this.blankSince = undefined;
+      this.save();
+    });
   }
 
   /** `edit.baseSeq` is that of the read on screen. An edit with an `error` is kept but not sent. */
   change(path: string, edit: Edit) {
+    this.blankSince = undefined;
     const earlier = this.byPath.get().get(path);
     this.put(path, { ...edit, baseSeq: earlier && isShown(earlier, edit.baseSeq) ? earlier.baseSeq : edit.baseSeq });
     if (this.held.size === 0) this.heldSince = Date.now();
@@ -84,9 +91,19 @@ export class Edits {
 
   /** Sends values that no input shows meanwhile, such as the order of rows. */
   async send(fields: Edit["fields"], baseSeq: number, options?: Omit<SendOptions, "baseSeq">) {
+    this.blankSince = undefined;
     const { seq } = await send("content_set_document_fields", { documentId: this.documentId, fields }, { baseSeq, quiet: true, ...options });
     this.seqs.push(seq);
     return seq;
+  }
+
+  /** Deletes a new entry that was left as it came. The server refuses if anyone has written in it since. */
+  dropIfBlank() {
+    const { documentId, blankSince: baseSeq } = this;
+    if (baseSeq === undefined || this.isOnScreen) return;
+    this.blankSince = undefined;
+    // If this fails, an empty draft stays, which is no cause for a message.
+    call("content_delete_document", { documentId, baseSeq }).catch(() => undefined);
   }
 
   private async deliver(path: string, { value, fields, baseSeq }: Edit) {
