@@ -6,7 +6,7 @@ import { useQuery } from "../data";
 import { FilterChip, FilterSelect, Pager } from "../history";
 import { Avatar, Button, Card, type Column, Empty, exactTime, Field, Input, Loaded, Menu, MenuItem, Popover, Table } from "../kit";
 import { useUrlState } from "../kit/url-state";
-import { type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING } from "./calls";
+import { type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING, shortClient } from "./calls";
 import { Chart } from "./Chart";
 import { EventDialog } from "./EventDialog";
 
@@ -49,7 +49,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
       cell: (call) => (
         <div className="identity">
           <Avatar name={call.actor} agent={isByAgent(call)} />
-          <div>{call.actor}{call.client && <p>{call.client}</p>}</div>
+          <div>{call.actor}{call.client && <p>{shortClient(call.client)}</p>}</div>
         </div>
       ),
     },

@@ -28,6 +28,14 @@ export const isByAgent = ({ type }: Call) => type === "ai.mcp_connector.called";
 export const nameOf = ({ tool, type }: Call) => tool ?? type;
 export const effectOf = ({ summary, error }: Call) => summary || (error ? ERRORS[error] : "Read only");
 
+/** In order: Edge also calls itself Chrome, and Chrome Safari. */
+const BROWSERS = [["Edg", "Edge"], ["Firefox", "Firefox"], ["Chrome", "Chrome"], ["Safari", "Safari"]] as const;
+
+/** Every browser's name for itself starts alike, so cut short it says nothing. */
+export function shortClient(client: string): string {
+  return (client.startsWith("Mozilla/") && BROWSERS.find(([mark]) => client.includes(mark))?.[1]) || client;
+}
+
 export function Outcome({ call }: { call: Call }) {
   const { label, tone } = OUTCOMES[call.outcome];
   return <Chip dot tone={tone}>{label}</Chip>;

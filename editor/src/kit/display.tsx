@@ -23,7 +23,7 @@ export function hueOf(name: string): number {
 
 /** Decoration: put the name beside it, or in a label around it. */
 export function Avatar({ name, agent, size = 24 }: { name: string; agent?: boolean; size?: number }) {
-  const initials = name.trim().split(/\s+/, 2).map((word) => Array.from(word)[0]);
+  const initials = name.trim().split(/\s+/, 2).map((word) => /[\p{L}\p{N}\p{Extended_Pictographic}]/u.exec(word)?.[0]);
   const style = { "--size": `${size}px`, "--hue": hueOf(name) } as CSSProperties;
   return (
     <span className="avatar" style={style} data-agent={agent || undefined} aria-hidden>

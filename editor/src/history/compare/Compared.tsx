@@ -19,6 +19,8 @@ const DEVICES = [{ value: "desktop", label: "Desktop width", icon: Monitor }, { 
 /** With more documents than this, a list takes the place of the buttons. */
 const BUTTONS = 4;
 const LISTED_CHANGES = 200;
+/** What the server notes about a file for its own use. */
+const BOOKKEEPING = new Set(["awaited", "variants"]);
 const NONE: Difference[] = [];
 
 export interface ComparisonQuery extends Query<Comparison> {
@@ -104,7 +106,8 @@ function Documents({ documents, hasMore, shown, onShow }: { documents: Compariso
 }
 
 function Changes({ shown, onFocus }: { shown: Shown; onFocus?: (difference: Difference) => void }) {
-  const { kind, changes, moreChanges, cssBefore, cssAfter } = shown;
+  const { kind, moreChanges, cssBefore, cssAfter } = shown;
+  const changes = shown.changes.filter(({ property }) => kind !== "media" || !BOOKKEEPING.has(property ?? ""));
   const unlisted = moreChanges + Math.max(0, changes.length - LISTED_CHANGES);
   return (
     <section className="compared-changes" aria-label="Changes" tabIndex={0} data-kind={kind}>
@@ -115,7 +118,7 @@ function Changes({ shown, onFocus }: { shown: Shown; onFocus?: (difference: Diff
           {changes.slice(0, LISTED_CHANGES).map((difference, index) => {
             const { change, what, property, before, after } = difference;
             const [verb, tone] = VERBS[change === "changed" && (before === null || before === undefined) ? "added" : change];
-            const isField = kind === "entry" || kind === "settings";
+            const isField = kind === "entry" || kind === "settings" || kind === "media";
             const name = property && isField ? property : property && property !== "text" ? `${what}: ${property}` : what;
             return (
               <li key={index}>
