@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 
 import type { Page } from "playwright-core";
 
-import { assertAccessible, newVisitor, openAdmin, signIn } from "./harness/admin.ts";
+import { assertAccessible, newVisitor, openAdmin, signIn, tabTo } from "./harness/admin.ts";
 import { launchBrowser } from "./harness/browser.ts";
 import { EMAIL, PASSWORD, startWithoutOwner } from "./harness/daybook.ts";
 import { call, connectAgent } from "./harness/mcp.ts";
@@ -198,10 +198,10 @@ function authenticatorCode(secret: string): string {
   return String((digest.readUInt32BE(digest.readUInt8(19) & 15) & 0x7fffffff) % 1e6).padStart(6, "0");
 }
 
-test("an owner changes their password, turns on two-step sign-in and gets back in with a recovery code", async (t) => {
+test("an owner changes their password, turns on two-step sign-in and gets back in with recovery codes, after a reset too", async (t) => {
   const admin = await openAdmin(t);
   if (!admin) return;
-  const { page } = admin;
+  const { page, daybook } = admin;
   await page.goto("/admin/account");
   await button(page, "Change password").click();
   await page.getByLabel("New password").fill("a longer new password");
@@ -210,7 +210,7 @@ test("an owner changes their password, turns on two-step sign-in and gets back i
   const secret = await page.getByRole("dialog").locator("pre").innerText();
   await page.getByLabel("Code", { exact: true }).fill(authenticatorCode(secret));
   await submit(page, "Turn on");
-  const [recoveryCode = ""] = (await page.getByRole("dialog").locator("pre").innerText()).split("\n");
+  const [recoveryCode = "", nextCode = ""] = (await page.getByRole("dialog").locator("pre").innerText()).split("\n");
   await submit(page, "I have kept them");
   await button(page, "Sign out everywhere").click();
   await button(page, "Sign out").click();
@@ -221,6 +221,16 @@ test("an owner changes their password, turns on two-step sign-in and gets back i
   await button(page, "Sign in").click();
   await page.getByLabel("Code").fill(recoveryCode);
   await button(page, "Sign in").click();
+  await page.getByText("Recent activity").waitFor();
+
+  await page.goto(/\/admin\S+/.exec(daybook.run("user", "reset", EMAIL))?.[0] ?? assert.fail("The reset has no link."));
+  await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
+  await button(page, "Continue").click();
+  await page.getByLabel("Code").fill(recoveryCode);
+  await button(page, "Continue").click();
+  await page.getByText("has been used already").waitFor();
+  await page.getByLabel("Code").fill(nextCode);
+  await button(page, "Continue").click();
   await page.getByText("Recent activity").waitFor();
 });
 
@@ -235,12 +245,7 @@ test("the keyboard alone reaches a screen, a row's menu and a dialog, and the fo
   await page.keyboard.type("pages");
   await page.getByRole("option", { name: "Pages", selected: true }).waitFor();
   await page.keyboard.press("Enter");
-  const menuButton = '[aria-label="Actions for Visit"]';
-  await page.locator(menuButton).waitFor();
-  for (let presses = 0; (await page.locator(`${menuButton}:focus`).count()) === 0; presses++) {
-    assert.ok(presses < 40, "Tab never reached the row's menu.");
-    await page.keyboard.press("Tab");
-  }
+  await tabTo(button(page, "Actions for Visit"));
   await page.keyboard.press("Enter");
   await focused("[role=menuitem]");
   await page.keyboard.press("Enter");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible } from "./harness/admin.ts";
+import { assertAccessible, tabTo } from "./harness/admin.ts";
 import { colleague, eventually, hasStatus, openEditor, pressAt, shows } from "./harness/canvas.ts";
 import { button, choose, cssBecomes, cssOf, enter, field, inspect, looks } from "./harness/inspector.ts";
 import { call } from "./harness/mcp.ts";
@@ -206,4 +206,48 @@ test("a client changes a text, a link and an image, and is offered nothing else"
 
   await shows(page, "h1", "Tea {{ and }} cake");
   await eventually(async () => assert.match(await stored(), /<a href="\/about">More<\/a><\/p><img src="\/media\/[^"]+leaf\.png" alt="A leaf"/));
+});
+
+test("by keyboard alone: a class, a layout, a stepped size, a value from a list and a state", async (t) => {
+  const editor = await openEditor(t, "<h1>Tea</h1>");
+  if (!editor) return;
+  const { page, becomes } = editor;
+  const inspector = page.getByRole("complementary", { name: "Inspector" });
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  async function type(name: string, text: string) {
+    await tabTo(field(inspector, name));
+    await page.keyboard.type(text);
+    await press("Enter");
+  }
+  await page.getByRole("application", { name: "Canvas" }).focus();
+  await press("ArrowDown");
+
+  await type("Add a class", "loud");
+  await becomes('<h1 class="loud">Tea</h1>');
+  await tabTo(inspector.getByRole("radio", { name: "Block" }));
+  await press("ArrowRight");
+  await inspector.getByRole("radio", { name: "Flex" }).and(page.locator(":focus")).waitFor();
+  await press("Space");
+  await looks(page, "h1", "display", "flex");
+
+  await type("Padding top", "10");
+  await looks(page, "h1", "padding-top", "10px");
+  await press("ArrowUp");
+  await looks(page, "h1", "padding-top", "11px");
+  await tabTo(field(inspector, "Overflow"));
+  await page.keyboard.type("hid");
+  await press("ArrowDown", "Enter");
+  await looks(page, "h1", "overflow-x", "hidden");
+
+  await tabTo(button(inspector, "State: none"), "Shift+Tab");
+  await press("Enter");
+  await page.locator("[role=menuitem]:focus").waitFor();
+  await press("h");
+  await page.getByRole("menuitem", { name: "Hover" }).and(page.locator(":focus")).waitFor();
+  await press("Enter");
+  await button(inspector, "State: Hover").and(page.locator(":focus")).waitFor();
+  await type("Text colour", "red");
+  await cssBecomes(editor.agent, ".loud { display: flex; padding-top: 11px; overflow: hidden; } .loud:hover { color: red; }");
 });

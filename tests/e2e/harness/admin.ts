@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { TestContext } from "node:test";
 
 import { AxeBuilder } from "@axe-core/playwright";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 
 import { launchBrowser } from "./browser.ts";
 import { EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
@@ -52,6 +52,14 @@ export async function openAdmin(test: TestContext, options?: BrowserContextOptio
   const page = await newVisitor(test, browser, daybook, options);
   await signIn(page);
   return { browser, daybook, page, agent: await connectAgent(test, daybook) };
+}
+
+export async function tabTo(control: Locator, key: "Tab" | "Shift+Tab" = "Tab") {
+  await control.waitFor();
+  for (let presses = 0; !(await control.evaluate((element) => element.matches(":focus"))); presses++) {
+    assert.ok(presses < 80, `${key} never reached ${String(control)}.`);
+    await control.page().keyboard.press(key);
+  }
 }
 
 /** Fails on any serious or critical finding. Frames hold the user's own markup, so they are left out. */
