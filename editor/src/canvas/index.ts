@@ -1,4 +1,4 @@
-// What the inspector and the side panels use of the editor. Screens that only show a page import ./view/Preview.
+// What the inspector and the side panels use of the editor.
 
 export { type Draft, useFollowedDraft } from "./model/draft";
 export { type Breakpoint, type Editor, useDraft, useEditor, useSelected } from "./model/editor";

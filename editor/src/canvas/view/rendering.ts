@@ -6,7 +6,7 @@ import { createStore } from "../../kit/store";
 /** Marks a child that a patch leaves as it is. */
 const KEPT = "[uid\\:kept]";
 
-export type Subject = Pick<ToolInput<"editor_render">, "documentId" | "at" | "proposalId">;
+type Subject = Pick<ToolInput<"editor_render">, "documentId">;
 
 export type Drawn = Omit<ToolOutput<"editor_render">, "seq">;
 
