@@ -24,7 +24,7 @@ export function titleOf({ kind, title }: { kind: DocumentKind; title: string }):
   return kind === "settings" ? "Site settings" : title || "Untitled";
 }
 
-type Located = Pick<DocumentRow, "id" | "kind" | "slug" | "collection"> & { status?: DocumentRow["status"] | null };
+type Located = Pick<DocumentRow, "id" | "kind" | "slug"> & { collection?: string | null; status?: DocumentRow["status"] | null };
 
 export function screenOf({ id, kind, slug, collection, status }: Located): string | undefined {
   if (status === "deleted") return undefined;
