@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, Text, UserId,
+    Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, SignInId, Text, UserId,
     credentials::{CredentialChange, Credentials},
 };
 
@@ -155,6 +155,16 @@ impl Access {
     pub fn credentials(&self, user: UserId) -> &Credentials {
         static NONE: LazyLock<Credentials> = LazyLock::new(Credentials::default);
         self.credentials.get(&user).map_or(&NONE, Arc::as_ref)
+    }
+
+    /// Refuses a person whose sign-in has been ended since they came with it.
+    pub fn check_sign_in(&self, actor: Actor, sign_in: Option<SignInId>) -> Result<(), Refusal> {
+        match (actor, sign_in) {
+            (Actor::User(user), Some(id)) if !self.credentials(user).sign_ins.contains_key(&id) => {
+                Err(Refusal::forbidden("This sign-in has ended.").hint("Sign in again."))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Refuses a role that is beyond these rights to give, and whose holders are beyond them to change.

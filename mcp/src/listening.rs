@@ -2,17 +2,36 @@
 //!
 //! A frame holds only what its reader may see, so no one hears of a document that they could not read.
 
-use daybook_domain::{Document, DocumentId, DocumentKind, Refusal, content::Entry, stylesheet::SITE_SLUG};
+use std::{collections::HashMap, sync::Arc};
+
+use daybook_domain::{Actor, Code, Document, DocumentId, DocumentKind, Refusal, content::Entry, stylesheet::SITE_SLUG};
 use daybook_tools::{Caller, Catalog};
 use rmcp::{
     model::SubscriptionFilter,
     service::{SubscriptionContext, SubscriptionSendError},
 };
 use serde::Deserialize;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
 use crate::resources::{Address, Kind};
 
 const WATCHED: usize = 1_000;
+const URI_BYTES: usize = 2_000;
+const OPEN_AT_ONCE: usize = 32;
+
+/// Each connector's places for subscriptions on this node. Every change makes work for each one that is open.
+#[derive(Default)]
+pub(crate) struct Places(Mutex<HashMap<Actor, Arc<Semaphore>>>);
+
+impl Places {
+    async fn take(&self, actor: Actor) -> Result<OwnedSemaphorePermit, Refusal> {
+        let own = self.0.lock().await.entry(actor).or_insert_with(|| Semaphore::new(OPEN_AT_ONCE).into()).clone();
+        own.try_acquire_owned().map_err(|_| {
+            Refusal::new(Code::RateLimited, format!("A connector may have {OPEN_AT_ONCE} subscriptions open at once."))
+                .hint("Close one. A single subscription can watch many resources.")
+        })
+    }
+}
 
 #[derive(Deserialize)]
 struct Frame {
@@ -43,19 +62,24 @@ impl Changed {
 
 /// The part of a request that will be honoured, which the client is told.
 pub(crate) fn accept(requested: &SubscriptionFilter) -> SubscriptionFilter {
+    let is_watchable = |uri: &&String| uri.len() <= URI_BYTES && Address::parse(uri).is_some();
     let mut accepted = SubscriptionFilter::new();
     accepted.resources_list_changed = requested.resources_list_changed;
     accepted.resource_subscriptions = (requested.resource_subscriptions.as_ref())
-        .map(|uris| uris.iter().filter(|uri| Address::parse(uri).is_some()).take(WATCHED).cloned().collect());
+        .map(|uris| uris.iter().filter(is_watchable).take(WATCHED).cloned().collect());
     accepted
 }
 
 /// Notifies until the client goes, or the caller loses its access.
 pub(crate) async fn listen(
     catalog: &Catalog,
+    places: &Places,
     mut caller: Caller,
     context: &SubscriptionContext,
 ) -> Result<(), Refusal> {
+    let actor = caller.rights.actor;
+    let _place =
+        places.take(actor).await.inspect_err(|_| catalog.turn_away(Some(actor), "for too many subscriptions"))?;
     let mut stream = catalog.subscribe(&caller, caller.state.seq).await?;
     let uris = context.accepted().resource_subscriptions.iter().flatten();
     let mut watched: Vec<_> = uris.map(|uri| (uri.as_str(), document_at(&caller, uri))).collect();

@@ -61,6 +61,7 @@ pub(crate) struct Server {
     pub catalog: Catalog,
     pub transport: Transport,
     pub stopping: CancellationToken,
+    pub places: Arc<listening::Places>,
 }
 
 type Context = RequestContext<RoleServer>;
@@ -177,7 +178,7 @@ impl ServerHandler for Server {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let caller = self.caller(context.request_context().clone()).await?;
         tokio::select! {
-            ended = listening::listen(&self.catalog, caller, &context) => ended.map_err(to_error),
+            ended = listening::listen(&self.catalog, &self.places, caller, &context) => ended.map_err(to_error),
             () = context.cancelled() => Ok(()),
             () = self.stopping.cancelled() => Ok(()),
         }

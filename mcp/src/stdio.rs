@@ -9,7 +9,9 @@ use crate::server::{Sender, Server, Transport};
 pub async fn serve_stdio(catalog: &Catalog, token: &str, toolsets: Vec<String>) -> anyhow::Result<()> {
     Sender { caller: catalog.authenticate(token, Channel::Agent).await?, toolsets: toolsets.clone() }.tools()?;
     let transport = Transport::Stdio { token: token.into(), toolsets };
-    match (Server { catalog: catalog.clone(), transport, stopping: Default::default() }).serve(stdio()).await {
+    let server =
+        Server { catalog: catalog.clone(), transport, stopping: Default::default(), places: Default::default() };
+    match server.serve(stdio()).await {
         Ok(session) => _ = session.waiting().await?,
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(error) => return Err(error.into()),

@@ -1,8 +1,8 @@
-//! Reading a call's arguments, up to the limit on a request.
+//! Reading a call's arguments, up to the limits on a request.
 
 use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody, to_bytes};
 use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::{Refusal, limits::REQUEST_BYTES};
 use futures_util::StreamExt;
@@ -12,9 +12,30 @@ use serde_json::Value as Json;
 pub const UNREADABLE: &str = "that were too large or not JSON";
 /// Parsing more than this takes long enough to hold up visitors.
 pub const SLOW_TO_PARSE: usize = 256 << 10;
+const FORM_BYTES: usize = 16 << 10;
+const TIME_FOR_A_CALL: Duration = Duration::from_secs(300);
+const TIME_FOR_A_FORM: Duration = Duration::from_secs(30);
 const DRAIN_FOR: Duration = Duration::from_secs(5);
 
 pub async fn read(body: Body) -> Result<Bytes, Refusal> {
+    within(TIME_FOR_A_CALL, read_to_the_limit(body)).await
+}
+
+/// The short body of an address that is open to anyone.
+pub async fn read_form(body: Body) -> Result<Bytes, Refusal> {
+    let too_large = |_| Refusal::too_large(format!("This request may be {} KiB at most.", FORM_BYTES >> 10));
+    within(TIME_FOR_A_FORM, async { to_bytes(body, FORM_BYTES).await.map_err(too_large) }).await
+}
+
+/// A body that never ends would hold its connection, and what its sender proved at the start, for ever.
+async fn within(time: Duration, read: impl Future<Output = Result<Bytes, Refusal>>) -> Result<Bytes, Refusal> {
+    tokio::time::timeout(time, read).await.unwrap_or_else(|_| {
+        Err(Refusal::invalid(format!("The request's body did not arrive within {} seconds.", time.as_secs()))
+            .hint("Nothing was saved. Send it again."))
+    })
+}
+
+async fn read_to_the_limit(body: Body) -> Result<Bytes, Refusal> {
     let declared = body.size_hint().lower();
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
     while declared.max(bytes.len() as u64) <= REQUEST_BYTES as u64 {
@@ -47,4 +68,16 @@ pub fn parse_arguments(text: &[u8]) -> Result<Json, Refusal> {
 
 fn too_large() -> Refusal {
     Refusal::too_large(format!("A request may be {} MiB at most.", REQUEST_BYTES >> 20))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_body_that_never_ends_is_refused() {
+        let endless = Body::from_stream(futures_util::stream::pending::<std::io::Result<Bytes>>());
+        let outcome = within(Duration::ZERO, read_to_the_limit(endless)).await;
+        assert!(outcome.is_err_and(|refusal| refusal.message.contains("did not arrive")));
+    }
 }

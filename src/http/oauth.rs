@@ -4,27 +4,25 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    body::{Bytes, to_bytes},
+    body::Bytes,
     extract::{FromRequest, Request, State},
     http::{HeaderMap, HeaderName, StatusCode, Uri, header},
     middleware::map_response,
     response::{IntoResponse, Redirect, Response},
     routing::{get, post},
 };
-use daybook_domain::Refusal;
 use daybook_mcp::oauth::{self, Approval, Asking, MCP_PATHS, OAuth, OAuthError, Parameters, RESOURCE_METADATA_PATH};
 use daybook_tools::sign_in::network_of;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    App, Routes, auth,
+    App, Routes, auth, body,
     error::HttpError,
     session::{Person, Submitted, visitor_address},
 };
 
 pub const CONSENT_SCREEN: &str = "/admin/authorize";
-const BODY_BYTES: usize = 16 << 10;
 const ANY_ORIGIN: [(HeaderName, &str); 2] =
     [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, *")];
 
@@ -74,8 +72,7 @@ impl FromRequest<Arc<App>> for Posted {
 
     async fn from_request(request: Request, _: &Arc<App>) -> Result<Posted, OAuthError> {
         let (head, body) = request.into_parts();
-        let too_large = |_| Refusal::too_large(format!("This request may be {} KiB at most.", BODY_BYTES >> 10));
-        let body = to_bytes(body, BODY_BYTES).await.map_err(too_large)?;
+        let body = body::read_form(body).await?;
         Ok(Posted { body, network: network_of(visitor_address(&head)), headers: head.headers })
     }
 }

@@ -7,7 +7,6 @@ use std::{
 
 use axum::{
     Json,
-    body::to_bytes,
     extract::{ConnectInfo, FromRequest, FromRequestParts, RawQuery, Request, State},
     http::{
         StatusCode,
@@ -26,12 +25,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 
 use super::{
-    App, Routes, auth,
+    App, Routes, auth, body,
     cookies::{self, Cookie},
     error::HttpError,
 };
-
-const FORM_BYTES: usize = 16 << 10;
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -83,8 +80,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
             let refusal = Refusal::invalid("This takes only JSON, sent with `Content-Type: application/json`.");
             return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal));
         }
-        let too_large = |_| Refusal::too_large(format!("This request may be {} KiB at most.", FORM_BYTES >> 10));
-        let body = to_bytes(body, FORM_BYTES).await.map_err(too_large)?;
+        let body = body::read_form(body).await?;
         let form = serde_json::from_slice(&body).map_err(|error| {
             Refusal::invalid(format!("The request is not valid: {}.", excerpt(&error.to_string(), 200)))
         })?;

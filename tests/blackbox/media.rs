@@ -35,6 +35,7 @@ async fn an_upload_url_works_once_on_any_node_and_its_file_survives_a_kill(site:
     let mut second = site.serve();
     assert_contains(second.get(&path(&asked["uploadUrl"])).await.text(), "type=\"file\"");
     assert_eq!(second.get(&format!("{}0", path(&asked["uploadUrl"]))).await.status, 404);
+    assert_eq!(second.get("/_upload/%00/token").await.status, 404);
     assert_contains(put(&second, &asked, png()[..60].to_vec()).await.refusal(400, "invalid_input"), "truncated");
     assert_eq!(put(&second, &asked, png()).await.json()["id"], asked["id"]);
     second.kill();
@@ -56,6 +57,15 @@ async fn revoking_a_connector_ends_its_upload_urls() {
     let asked = server.client(&token).ok("media_upload", json!({ "filename": "tea.png" })).await;
     site.ok(&["token", "revoke", &token.id]);
     put(&server, &asked, png()).await.refusal(403, "forbidden");
+    assert!(!site.data().join("media").exists());
+}
+
+#[tokio::test]
+async fn an_upload_over_the_rate_budget_stores_nothing() {
+    let site = Site::new();
+    let (token, server) = (site.token(json!({ "label": "Slow", "preset": "author", "rate": 1 })), site.serve());
+    let asked = server.client(&token).ok("media_upload", json!({ "filename": "tea.png" })).await;
+    put(&server, &asked, png()).await.refusal(429, "rate_limited");
     assert!(!site.data().join("media").exists());
 }
 

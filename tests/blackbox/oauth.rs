@@ -276,6 +276,21 @@ async fn siblings_may_share_a_refresh_token_for_minutes_but_a_later_use_ends_the
 }
 
 #[tokio::test]
+async fn a_reused_refresh_token_ends_the_grant_even_when_its_budget_is_spent() {
+    let site = Site::new();
+    let server = site.serve();
+    let app = App::new(&server).await;
+    let [access, stolen] = app.connect().await;
+    for _ in 1..60 {
+        app.refresh(&stolen).await.ok();
+    }
+    assert_refused(&app.refresh(&stolen).await, 429, "temporarily_unavailable");
+
+    assert_eq!(app.refresh_at(&site, SignedDuration::from_mins(11), &stolen).await.err(), Some("invalid_grant"));
+    assert_eq!(status_with(&server, &access).await, 401);
+}
+
+#[tokio::test]
 async fn an_access_token_expires_though_the_server_knows_it_and_a_refresh_mends_that() {
     let site = Site::new();
     let server = site.serve();

@@ -1,8 +1,10 @@
 //! MCP's resources, prompts and completion.
 
+use futures_util::future::{join_all, select_all};
+use reqwest::{Method, Response};
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Site, text};
+use crate::harness::{Client, PATIENCE, Site, assert_contains, text};
 
 async fn read(agent: &Client, uri: &str) -> Value {
     agent.rpc("resources/read", json!({ "uri": uri })).await["contents"].take()
@@ -93,4 +95,48 @@ async fn prompts_fit_the_callers_rights_and_their_arguments_complete() {
         let params = json!({ "ref": reference, "argument": { "name": name, "value": value } });
         assert_eq!(agent.rpc("completion/complete", params).await["completion"]["values"], expected);
     }
+}
+
+async fn listen(agent: &Client, notifications: Value) -> Response {
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": { "name": "Listener", "version": "1" },
+    });
+    let (method, params) = ("subscriptions/listen", json!({ "_meta": meta, "notifications": notifications }));
+    let request = agent.request(Method::POST, "/mcp").header("MCP-Protocol-Version", "2026-07-28");
+    let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+    request.header("Mcp-Method", method).json(&message).send().await.unwrap()
+}
+
+/// All that a subscription says up to `word`, or `None` if it ends first.
+async fn hear(mut subscription: Response, word: &str) -> Option<String> {
+    let mut heard = String::new();
+    while !heard.contains(word) {
+        heard += str::from_utf8(&subscription.chunk().await.unwrap()?).unwrap();
+    }
+    Some(heard)
+}
+
+#[tokio::test]
+async fn a_connectors_subscriptions_are_bounded_and_hanging_up_frees_their_places() {
+    let site = Site::new();
+    let server = site.serve();
+    let agent = server.client(&site.agent());
+    let open = join_all((0..33).map(|_| listen(&agent, json!({ "resourcesListChanged": true })))).await;
+    let (refused, _, others) = select_all(open.into_iter().map(|response| Box::pin(response.text()))).await;
+    assert_contains(refused.unwrap(), "32 subscriptions");
+    drop(others);
+
+    let uris = ["daybook://styles".to_owned(), format!("daybook://pages/{}", "long".repeat(1_000))];
+    let again = async {
+        loop {
+            let subscription = listen(&agent, json!({ "resourceSubscriptions": uris })).await;
+            agent.ok("site_apply_css", json!({ "css": format!("p{{order:{}}}", rand::random::<u32>()) })).await;
+            if let Some(heard) = hear(subscription, "resources/updated").await {
+                break heard;
+            }
+        }
+    };
+    assert!(!tokio::time::timeout(PATIENCE, again).await.unwrap().contains("longlong"));
 }

@@ -2,6 +2,7 @@
 
 use reqwest::Method;
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::harness::{EMAIL, PASSWORD, Reply, Server, Site, Subscriber, assert_contains, text};
 
@@ -63,6 +64,43 @@ async fn a_sign_in_holds_on_every_node_and_after_a_restart_until_it_is_ended(sit
     let count = |kind: &str| site.events(&[]).iter().filter(|event| event["type"] == kind).count();
     assert_eq!((count("access.signed_in"), count("access.signed_out")), (3, 2));
     site.ok(&["verify"]);
+}
+
+#[tokio::test]
+async fn a_request_that_was_begun_before_its_sign_in_ended_does_nothing() {
+    let site = Site::new();
+    let server = site.serve();
+    let owner = server.owner().await;
+    for (tool, body) in [("connector_create", r#"{"label":"Late"}"#), ("user_list", "{}")] {
+        let other = server.owner().await;
+        let mut socket = tokio::net::TcpStream::connect(server.url.trim_start_matches("http://")).await.unwrap();
+        let (cookie, csrf, length) = (&other.cookies["daybook_session"], &other.headers["x-daybook-csrf"], body.len());
+        let head = format!(
+            "POST /api/v1/tools/{tool} HTTP/1.1\r\nHost: x\r\nCookie: daybook_session={cookie}\r\n\
+             X-Daybook-CSRF: {csrf}\r\nContent-Length: {length}\r\nExpect: 100-continue\r\nConnection: close\r\n\r\n"
+        );
+        socket.write_all(head.as_bytes()).await.unwrap();
+        let mut go_on = [0; 25];
+        socket.read_exact(&mut go_on).await.unwrap();
+        assert_eq!(&go_on, b"HTTP/1.1 100 Continue\r\n\r\n");
+
+        owner.ok("account_set_password", json!({ "password": PASSWORD })).await;
+        socket.write_all(body.as_bytes()).await.unwrap();
+
+        let mut reply = String::new();
+        socket.read_to_string(&mut reply).await.unwrap();
+        assert_contains(reply, "This sign-in has ended.");
+    }
+    assert_eq!(site.call("connector_list", json!({}))["connectors"], json!([]));
+}
+
+#[tokio::test]
+async fn a_batch_cannot_put_an_authenticators_secret_into_its_receipt() {
+    let site = Site::new();
+    let server = site.serve();
+    let batch = json!({ "calls": [{ "tool": "account_totp_begin" }], "idempotencyKey": "once" });
+    let refusal = server.owner().await.call("batch", batch).await.refusal(400, "invalid_input");
+    assert_contains(refusal, "cannot be part of a batch");
 }
 
 async fn a_sign_in_ends_when_it_is_idle_or_old(site: Site) {

@@ -104,7 +104,9 @@ impl Catalog {
 
     /// Runs a tool. A connector's call is in the log before this returns, whatever its outcome.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
-        self.admit_and_run(caller, name, arguments).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))
+        self.admit_and_run(caller, name, arguments)
+            .await
+            .inspect_err(|refusal| self.count_over_budget(caller.rights.actor, refusal))
     }
 
     /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.
@@ -129,20 +131,27 @@ impl Catalog {
             let arguments = Some(arguments.to_string());
             let call = Call { actor, tool: Some(name.into()), client: caller.logged_client(), arguments };
             let ending = refusal.cloned().map_or(Ok(Vec::new()), Err);
-            self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(caller, refusal))?;
+            self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(actor, refusal))?;
         }
         Ok(())
     }
 
-    pub(crate) fn count_over_budget(&self, caller: &Caller, refusal: &Refusal) {
+    pub(crate) fn count_over_budget(&self, actor: Actor, refusal: &Refusal) {
         if refusal.code == Code::RateLimited {
-            self.turn_away(Some(caller.rights.actor), "over the rate budget");
+            self.turn_away(Some(actor), "over the rate budget");
         }
+    }
+
+    /// By the newest state, since a request's body can come long after its caller was known.
+    pub(crate) fn admit_now(&self, actor: Actor, sign_in: Option<SignInId>) -> Result<(), Refusal> {
+        let state = self.log().state();
+        admit(&state, actor, event_time(&state))?;
+        state.access.check_sign_in(actor, sign_in)
     }
 
     async fn admit_and_run(&self, caller: &Caller, name: &str, mut arguments: Json) -> Outcome {
         let actor = caller.rights.actor;
-        admit(&caller.state, actor, event_time(&caller.state))?;
+        self.admit_now(actor, caller.sign_in_id())?;
         let own_seqs = if actor.connector().is_none() { take_own_seqs(&mut arguments)? } else { BTreeSet::new() };
         let tool = self.tool(name);
         let call = Call {
@@ -272,9 +281,10 @@ impl Catalog {
                     }
                     None => None,
                 };
-                let decide = decide.clone();
+                let (decide, sign_in) = (decide.clone(), caller.sign_in_id());
                 // A failed preparation goes to the writer too, which answers a repeated call from its receipt.
                 Command::new(call, move |decision| {
+                    decision.state().access.check_sign_in(decision.rights().actor, sign_in)?;
                     tool.permits(&decision.rights())?;
                     decide(decision, &arguments, prepared.clone().transpose()?.as_ref())
                 })

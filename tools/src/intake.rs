@@ -11,7 +11,7 @@ use daybook_commands::{
     writer::{Call, Command, event_time},
 };
 use daybook_domain::{
-    Refusal,
+    DocumentId, Refusal,
     access::Rights,
     limits::UPLOAD_BYTES,
     media::{File, Group},
@@ -124,7 +124,8 @@ impl Intake {
 impl Catalog {
     /// The ticket behind an upload URL, if it still holds and so do the rights of whoever asked for it.
     pub async fn upload_ticket(&self, media_id: &str, token: &str) -> Result<Ticket, Refusal> {
-        let kept = self.log().secret(SecretKind::Upload, media_id).await?;
+        let media_id: DocumentId = media_id.parse().map_err(|_| Ticket::spent())?;
+        let kept = self.log().secret(SecretKind::Upload, &media_id.to_string()).await?;
         let ticket = kept.and_then(|kept| serde_json::from_str::<Ticket>(&kept).ok());
         let now = event_time(&self.log().state());
         let ticket = ticket.filter(|ticket| ticket.admits(token, now)).ok_or_else(Ticket::spent)?;
@@ -139,6 +140,8 @@ impl Catalog {
         ticket: Ticket,
         chunks: impl Stream<Item = Result<Bytes, Refusal>>,
     ) -> Result<JsonObject, Refusal> {
+        // The writer would refuse a call over the budget only once its file is stored.
+        self.admit_now(ticket.actor, None).inspect_err(|refusal| self.count_over_budget(ticket.actor, refusal))?;
         let stored = self.services.intake.take(chunks).await;
         let arguments = serde_json::json!({ "id": ticket.media, "via": "uploadUrl" }).to_string();
         let call = Call { tool: Some(UPLOAD_TOOL.into()), arguments: Some(arguments), ..Call::by(ticket.actor) };

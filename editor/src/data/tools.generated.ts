@@ -2,7 +2,7 @@
 
 export interface Tools { account_set_password: { input: { password: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string } } }
 
-export interface Tools { account_totp_begin: { input: { at?: number; maxBytes?: number }; output: { secret: string; uri: string } } }
+export interface Tools { account_totp_begin: { input: { maxBytes?: number }; output: { secret: string; uri: string } } }
 
 export interface Tools { account_totp_disable: { input: { baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string } } }
 

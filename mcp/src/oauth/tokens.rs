@@ -102,9 +102,13 @@ impl OAuth<'_> {
         let state = self.catalog.writer().fresh_state().await?;
         let rights = state.access.rights(Actor::Connector(grant.connector), self.now);
         rights.map_err(|ended| invalid_grant(&ended.message))?;
-        self.spend("tokens for one grant", grant.connector.as_bytes()).await?;
+        let is_reuse = |spent_at| is_code || self.now.duration_since(spent_at) > REFRESH_GRACE;
+        // Or a thief could keep the budget spent, and so keep the owner's reuse from ending the grant.
+        if !voucher.spent_at.is_some_and(is_reuse) {
+            self.spend("tokens for one grant", grant.connector.as_bytes()).await?;
+        }
         match self.use_up(key, voucher).await? {
-            Some(spent_at) if is_code || self.now.duration_since(spent_at) > REFRESH_GRACE => {
+            Some(spent_at) if is_reuse(spent_at) => {
                 self.end(grant.connector, format!("its {what} was used twice")).await?;
                 Err(invalid_grant(format!("This {what} was used before, so its grant is revoked. Connect again.")))
             }

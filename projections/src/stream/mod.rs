@@ -109,11 +109,7 @@ impl Subscription {
         // Taken last, so that no frame is newer than the rights that it is filtered by.
         let now = log.state();
         let capabilities = now.access.rights(self.reader, Timestamp::now())?.capabilities;
-        if let (Actor::User(user), Some(id)) = (self.reader, self.sign_in)
-            && !now.access.credentials(user).sign_ins.contains_key(&id)
-        {
-            return Err(Refusal::forbidden("This sign-in has ended.").hint("Sign in again."));
-        }
+        now.access.check_sign_in(self.reader, self.sign_in)?;
         let replay = self.replay.take();
         match commits {
             Some(commits) => self.read_recent(&commits, capabilities, &now, &mut batch).await?,

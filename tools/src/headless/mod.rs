@@ -64,7 +64,7 @@ impl Catalog {
         target: &str,
     ) -> Result<Answer, Refusal> {
         let admitted = admit(&caller.state, caller.rights.actor, event_time(&caller.state));
-        admitted.inspect_err(|refusal| self.count_over_budget(caller, refusal))?;
+        admitted.inspect_err(|refusal| self.count_over_budget(caller.rights.actor, refusal))?;
         let answer = self.answer_caller(caller, live_site, request).await;
         let arguments = serde_json::json!({ "url": shorten_text(&daybook_domain::withhold_tokens(target.into())) });
         self.record_read(caller, request.resource.name(), arguments, answer.as_ref().err()).await?;

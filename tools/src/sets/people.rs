@@ -74,9 +74,10 @@ fn own_account() -> [Tool; 5] {
         },
         |decision, (hash, sign_in)| account::set_password(decision, hash, *sign_in),
     );
-    let begin = Tool::query(
+    // Such a query is kept out of batches, whose receipts would store the secret.
+    let begin = Tool::async_query(
         ("account_totp_begin", &[], "Makes a secret for an authenticator. account_totp_enable puts it to use."),
-        |reading, _: NoArguments| {
+        |reading: Reading, _: NoArguments| async move {
             let user = reading.rights.user.and_then(|id| reading.state.access.user(id));
             let user = user.ok_or_else(|| Refusal::forbidden("Only a person has an account."))?;
             totp::begin(Settings::of(&reading.site, Version::Draft).name(), &user.email)
