@@ -43,6 +43,13 @@ fn measure(rig: &Rig, entries: usize) {
         (list / nginx, "x"),
         AtLeast(0.1),
     );
+    // The first search waits for the index, which a new site does not have yet.
+    let waited = std::time::Instant::now();
+    server.send(&Request::get("/api/v1/search?q=first"));
+    report::note(
+        &format!("Waiting for the rest of a new search index, {entries} entries"),
+        report::time(waited.elapsed().as_secs_f64()),
+    );
     let search = throughput(&|dice| {
         format!(
             "/api/v1/search?q={}",
