@@ -12,9 +12,10 @@ use std::{
 };
 
 use daybook_domain::State;
+use sha2::{Digest, Sha256};
 use tokio::task::JoinHandle;
 
-use crate::{Checkpoint, Digest, Log, SearchFolder, StoreError};
+use crate::{Checkpoint, Log, SearchFolder, StoreError};
 
 /// Change the number with any type that `State` holds.
 const LAYOUT: &str = concat!("daybook state 5 ", env!("CARGO_PKG_VERSION"));
@@ -108,23 +109,36 @@ impl StateCache {
     }
 }
 
-fn checksum(body: &[u8]) -> Digest {
-    Digest::of_parts(&[LAYOUT.as_bytes(), body])
+/// Passes bytes on and sums them, so that a cache is never in memory whole while it is written.
+struct Summing {
+    file: fs::File,
+    sum: Sha256,
+}
+
+impl Write for Summing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|written| self.sum.update(&bytes[..*written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 fn decode(bytes: &[u8]) -> Option<(Checkpoint, State)> {
-    let (sum, body) = bytes.split_first_chunk::<32>()?;
-    (checksum(body).0 == *sum).then(|| postcard::from_bytes(body).ok())?
+    let (body, sum) = bytes.split_last_chunk::<32>()?;
+    (Sha256::new_with_prefix(LAYOUT).chain_update(body).finalize()[..] == *sum)
+        .then(|| postcard::from_bytes(body).ok())?
 }
 
 fn save(path: &Path, state: &State, tip: Checkpoint) -> io::Result<()> {
-    let body = postcard::to_stdvec(&(tip, state)).map_err(io::Error::other)?;
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
     // One name for every attempt, so a killed process leaves no pile of them. The checksum catches two writers.
     let partial = path.with_extension("partial");
-    let mut file = fs::File::create(&partial)?;
-    file.write_all(&checksum(&body).0)?;
-    file.write_all(&body)?;
+    let summing = Summing { file: fs::File::create(&partial)?, sum: Sha256::new_with_prefix(LAYOUT) };
+    let written =
+        postcard::to_io(&(tip, state), io::BufWriter::with_capacity(1 << 20, summing)).map_err(io::Error::other)?;
+    let Summing { mut file, sum } = written.into_inner().map_err(io::IntoInnerError::into_error)?;
+    file.write_all(&sum.finalize())?;
     fs::rename(partial, path)
 }

@@ -11,7 +11,7 @@ use daybook_store::{Indexed, Log, Matching, SearchFolder, SearchIndex, StoreErro
 use super::{PAGES, text, words};
 
 /// This many documents are turned into words at a time, which bounds the memory of a rebuild.
-const BATCH: usize = 500;
+const BATCH: usize = 32;
 
 type Hits = (Vec<DocumentId>, usize);
 
