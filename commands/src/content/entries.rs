@@ -203,6 +203,9 @@ fn edit(
         let slug = free_slug(&site, &collection, &values.properties, root.id());
         values.properties.set(page::key::SLUG, Value::text(slug));
     }
+    // Their order means nothing in an entry, and a reordering would count as writing values that did not change.
+    let stored_at = |key: &str| root.properties().iter().position(|stored| stored.key == key).unwrap_or(usize::MAX);
+    values.properties.0.sort_by_key(|(key, _)| stored_at(key));
     decision.rewrite(&document.with_descendants(root.id(), &values.descendants())?)?;
     decision.edit_properties(root.id(), |properties| *properties = values.properties)?;
 

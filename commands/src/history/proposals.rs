@@ -1,7 +1,10 @@
 //! Submitting, accepting and rejecting proposals. Accepting is merge(fork, draft, proposal), under the accepter's rights.
 
 use daybook_domain::{
-    DocumentId, ProposalId, Refusal, Site, State, TreeOperation, Version, content, excerpt,
+    Code, DocumentId, ProposalId, Refusal, Site, Stamp, State, TreeOperation, Version,
+    access::Rights,
+    check::Checked,
+    content, diff, excerpt,
     proposals::{Proposal, ProposalChange, ProposalStatus},
 };
 use schemars::JsonSchema;
@@ -98,10 +101,25 @@ pub fn reject(decision: &mut Decision<'_>, input: Reject) -> Result<Moved, Refus
     if rights.proposes && proposal.proposer() != rights.actor {
         return Err(Refusal::forbidden("A proposing connector can withdraw only its own proposal."));
     }
+    if proposal.proposer() != rights.actor {
+        require_rights_for(proposal, decision.site(), rights)?;
+    }
     let proposer = decision.state().access.name_of(proposal.proposer());
     decision.summarize(format!("Rejected a proposal by {proposer}: {}", proposal.note));
     decision.change_proposal(ProposalChange::Reject { id: proposal.id, note: note(input.note)? });
     Ok(moved(proposal, ProposalStatus::Rejected))
+}
+
+/// Only someone who could have made a proposal's changes may throw them away.
+fn require_rights_for(proposal: &Proposal, site: &Site, rights: Rights) -> Result<(), Refusal> {
+    let forks = proposal.documents.iter().map(|(id, proposed)| (*id, proposed.fork.clone()));
+    let mut trial = Checked::new(site.fork_with_drafts(forks), rights, Stamp::unsaved());
+    let mut changes =
+        proposal.documents.values().flat_map(|proposed| diff(proposed.fork.as_deref(), proposed.draft.as_deref()));
+    match changes.try_for_each(|operation| trial.apply(operation)) {
+        Err(refusal) if refusal.code == Code::Forbidden => Err(refusal.within("The proposal cannot be rejected")),
+        _ => Ok(()),
+    }
 }
 
 /// Why the proposal could not be accepted now, for each document that is in the way.

@@ -54,7 +54,7 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
         {isPending && (
           <form className="row wrap" onSubmit={accepting.onSubmit}>
             {canPreview && <Button icon={Eye} onClick={() => setDialog("preview")}>Preview link</Button>}
-            {canDecide && <Button icon={X} onClick={() => setDialog("reject")}>Reject…</Button>}
+            {canDecide && !lacksRight && <Button icon={X} onClick={() => setDialog("reject")}>Reject…</Button>}
             {canDecide && !lacksRight && <Button type="submit" variant="primary" icon={Check} busy={accepting.busy} disabled={reviewedSeq === undefined || hasGrown || conflicts.length > 0}>Accept</Button>}
           </form>
         )}

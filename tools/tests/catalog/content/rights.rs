@@ -41,6 +41,19 @@ async fn an_author_edits_and_publishes_only_their_own_entries() {
 }
 
 #[tokio::test]
+async fn an_author_can_title_a_blank_entry_and_let_its_slug_follow() {
+    let site = TestSite::new().await;
+    let author = site.connector(json!({ "label": "A", "preset": "author" })).await;
+    let blank = json!({ "collection": "posts", "fields": {}, "incomplete": true });
+    let id = author.ok("content_create_document", blank).await["documentId"].take();
+
+    let titled = json!({ "documentId": id, "fields": { "title": "First post", "slug": null } });
+
+    assert_eq!(author.ok("content_set_document_fields", titled).await["slug"], "first-post");
+    site.finish().await;
+}
+
+#[tokio::test]
 async fn records_are_hidden_from_those_who_may_only_read_content() {
     let site = TestSite::new().await;
     let grant = ["ai.tools.write", "content.read", "content.create", "content.edit.any", "content.manage"];

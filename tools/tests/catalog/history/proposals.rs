@@ -85,6 +85,8 @@ async fn accepting_needs_the_accepters_own_rights_and_takes_nothing_unreviewed()
         "site.style.edit"
     );
 
+    assert_eq!(writer.refused("proposal_reject", json!({ "proposalId": id })).await.code, Code::Forbidden);
+
     intern.ok("proposal_submit", json!({})).await;
     let reviewed = seq(&page.editor.ok("history_diff", json!({ "proposalId": id })).await);
     page.agent.ok("history_diff", json!({ "proposalId": id })).await;
