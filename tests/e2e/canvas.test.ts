@@ -84,6 +84,7 @@ test("by keyboard alone: select, duplicate, wrap, hide, lock, rename, delete, co
   await selected("Soup");
   await press("Control+x");
   await becomes(menu(TEA + CAKE));
+  await selected("Cake");
   await press("ArrowUp", "Control+v");
   await becomes(menu(TEA + SOUP + CAKE));
 });
