@@ -20,6 +20,14 @@ pub fn run_at_ten_times(rig: &Rig) {
 fn measure(rig: &Rig, entries: usize) {
     let (nginx, site) = (rig.nginx(), Site::new(rig, 0, entries));
     let server = site.serve();
+    // A new site's search indexes are built in the background, on the same core. A search of each waits for that.
+    let waited = std::time::Instant::now();
+    server.send(&Request::get("/api/v1/search?q=first"));
+    server.send(&site.mcp("content_search_documents", serde_json::json!({ "query": "first" })));
+    report::note(
+        &format!("Building both search indexes, {entries} entries"),
+        report::time(waited.elapsed().as_secs_f64()),
+    );
     let mut dice = StdRng::seed_from_u64(3);
     let mut throughput = |path: &dyn Fn(&mut StdRng) -> String| {
         let load = Load::new(&server, (0..100_000).map(|_| Request::get(path(&mut dice))).collect());
@@ -42,13 +50,6 @@ fn measure(rig: &Rig, entries: usize) {
         "N",
         (list / nginx, "x"),
         AtLeast(0.1),
-    );
-    // The first search waits for the index, which a new site does not have yet.
-    let waited = std::time::Instant::now();
-    server.send(&Request::get("/api/v1/search?q=first"));
-    report::note(
-        &format!("Waiting for the rest of a new search index, {entries} entries"),
-        report::time(waited.elapsed().as_secs_f64()),
     );
     let search = throughput(&|dice| {
         format!(

@@ -40,6 +40,7 @@ test("elements are dragged on the canvas and in the layers, and moved by keys", 
 
   await drag(page, await pointAt(page, "p"), await pointAt(page, "p:last-child", 0.5, 0.9));
   await becomes(menu(CAKE + SOUP + TEA));
+  await assertEqualsServer(page, daybook, pageId);
   await page.keyboard.press("Control+ArrowUp");
   await page.keyboard.press("Control+ArrowUp");
   await becomes(menu(TEA + CAKE + SOUP));
