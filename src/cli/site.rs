@@ -38,6 +38,9 @@ pub struct SiteOptions {
     /// The browser that draws snapshots for agents, or "off" [default: one on the PATH]
     #[arg(long, global = true, value_name = "PATH")]
     chromium: Option<PathBuf>,
+    /// Seals stored API keys and passwords; every node needs the same one [default: secret.key in the data folder]
+    #[arg(long, global = true, value_name = "KEY", value_parser = parse_secret_key)]
+    secret_key: Option<String>,
 }
 
 impl SiteOptions {
@@ -106,6 +109,7 @@ impl SiteOptions {
             media_url: self.media_url.clone(),
             chromium: self.chromium.clone(),
             allowed_hosts: self.allow_host.clone(),
+            secret_key: self.secret_key.clone(),
         };
         Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {
             Some(_) => "cannot open the site at --database-url".to_owned(),
@@ -128,6 +132,11 @@ impl SiteOptions {
         let served = || parse_origin(&fs::read_to_string(self.data.join(SERVED_URL_FILE)).ok()?).ok();
         self.url.clone().or_else(served).unwrap_or_else(|| SiteUrl::new(&format!("http://{DEFAULT_LISTEN}")))
     }
+}
+
+fn parse_secret_key(text: &str) -> Result<String, &'static str> {
+    let key = text.trim();
+    (key.len() >= 32).then(|| key.to_owned()).ok_or("give at least 32 characters, as from `openssl rand -hex 32`")
 }
 
 fn parse_bucket(text: &str) -> Result<Url, &'static str> {

@@ -20,6 +20,7 @@ mod secrets;
 mod state_cache;
 mod stored_log;
 mod transaction;
+mod vault;
 mod verify;
 
 pub use appender::{Append, Appender};
@@ -37,4 +38,5 @@ pub use past::check_seq;
 pub use search_index::{Indexed, Matching, SearchFolder, SearchIndex};
 pub use secrets::{Receipt, Secret, SecretKind};
 pub use stored_log::{StoredEvents, StoredLog};
+pub use vault::{Vault, VaultError};
 pub use verify::{Verified, VerifiedErasure, Verifier};

@@ -11,7 +11,7 @@ use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
 use daybook_projections::{entries::Entries, presence::Presence, search::Search, stream::Stream};
-use daybook_store::{Blobs, Location, Log, StoreError};
+use daybook_store::{Blobs, Location, Log, StoreError, Vault};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use url::Url;
@@ -26,7 +26,7 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Tool>> =
     LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, tool)).collect());
 
 /// What the operator chose when starting this process. No tool can change it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     /// The bucket for media bytes, in place of the data folder.
     pub media_url: Option<Url>,
@@ -35,6 +35,8 @@ pub struct Options {
     pub admin_url: Option<SiteUrl>,
     /// The browser for snapshots, in place of one on the `PATH`; or `off`.
     pub chromium: Option<PathBuf>,
+    /// The key that seals stored secrets, in place of the one in the data folder.
+    pub secret_key: Option<String>,
 }
 
 /// What tools work with.
@@ -51,6 +53,7 @@ pub struct Services {
     pub stream: Stream,
     pub presence: Arc<Presence>,
     pub passwords: Passwords,
+    pub vault: Vault,
 }
 
 impl Services {
@@ -100,6 +103,7 @@ impl Catalog {
             stream,
             presence,
             passwords: Passwords::default(),
+            vault: Vault::new(&location.data_dir, options.secret_key.clone()),
         });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
