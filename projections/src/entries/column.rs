@@ -14,6 +14,8 @@ use super::subject::{Key, KeyRange, Subject, Test};
 
 pub(super) type Slot = u32;
 
+const BLOCK: usize = 64;
+
 pub(super) enum Column {
     Ranked(Ranked),
     /// For a field of lists: the slots that have each value, in order.
@@ -82,19 +84,33 @@ impl Column {
         matches!(self, Column::Ranked(ranked) if ranked.keys.len() > 2 * ranked.ranks.len() + 64)
     }
 
-    /// Clears the slots of `mask` that fail the test, or if it is negated those that pass.
-    pub fn narrow(&self, mask: &mut [bool], test: &Test, is_negated: bool) {
+    /// The slots that pass, where the column can find them faster than by trying every entry.
+    pub fn select(&self, test: &Test) -> Option<Vec<Slot>> {
+        let Test::Within { ranges, or_missing: false } = test else { return None };
+        let [range] = &ranges[..] else { return None };
         match self {
-            Column::Ranked(ranked) => ranked.narrow(mask, test, is_negated),
+            Column::Ranked(ranked) => Some(ranked.select(range)),
+            Column::Postings(postings) => {
+                let mut lists = postings.range(range.clone());
+                let only = lists.next().map(|(_, slots)| slots);
+                lists.next().is_none().then(|| only.cloned().unwrap_or_default())
+            }
+        }
+    }
+
+    /// Drops the slots that fail the test, or if it is negated those that pass.
+    pub fn narrow(&self, slots: &mut Vec<Slot>, table_size: usize, test: &Test, is_negated: bool) {
+        match self {
+            Column::Ranked(ranked) => ranked.narrow(slots, test, is_negated),
             Column::Postings(postings) => {
                 let Test::Within { ranges, or_missing } = test else { return };
-                let mut passes = vec![*or_missing; mask.len()];
+                let mut passes = vec![*or_missing; table_size];
                 if *or_missing {
                     postings.values().flatten().for_each(|slot| passes[*slot as usize] = false);
                 }
                 let lists = ranges.iter().flat_map(|range| postings.range(range.clone()));
                 lists.flat_map(|(_, slots)| slots).for_each(|slot| passes[*slot as usize] = true);
-                mask.iter_mut().zip(passes).for_each(|(kept, passes)| *kept &= passes != is_negated);
+                keep(slots, |slot| passes[slot] != is_negated);
             }
         }
     }
@@ -157,23 +173,49 @@ impl Ranked {
         start..end.max(start)
     }
 
-    fn narrow(&self, mask: &mut [bool], test: &Test, is_negated: bool) {
-        let slots = mask.iter_mut().zip(&self.ranks);
-        let Test::Within { ranges, or_missing } = test else {
-            // Only the slots that are still in the running are worth a search of their text.
-            for (kept, rank) in slots.filter(|(kept, _)| **kept) {
-                *kept = test.passes(rank.checked_sub(1).and_then(|index| self.keys.get(index as usize)));
+    /// Counting a block is vectorised, and settles it when a filter is narrow or follows the order of creation.
+    fn select(&self, range: &KeyRange) -> Vec<Slot> {
+        let Range { start, end } = self.ranks_within(range);
+        let passes = |rank: u32| rank.wrapping_sub(start) < end - start;
+        let (mut slots, mut mixed) = (Vec::new(), Vec::new());
+        for (first, block) in (0..).step_by(BLOCK).zip(self.ranks.chunks(BLOCK)) {
+            let all = first..first + block.len() as Slot;
+            match block.iter().map(|rank| u32::from(passes(*rank))).sum::<u32>() as usize {
+                0 => {}
+                count if count == block.len() => slots.extend(all),
+                _ => mixed.extend(all),
             }
-            return;
+        }
+        keep(&mut mixed, |slot| passes(self.ranks[slot]));
+        slots.append(&mut mixed);
+        slots
+    }
+
+    fn narrow(&self, slots: &mut Vec<Slot>, test: &Test, is_negated: bool) {
+        let ranks = &self.ranks[..];
+        let Test::Within { ranges, or_missing } = test else {
+            let key = |slot: usize| self.keys.get(ranks[slot].checked_sub(1)? as usize);
+            return keep(slots, |slot| test.passes(key(slot)));
         };
         let ranges: Vec<Range<u32>> =
             ranges.iter().map(|range| self.ranks_within(range)).chain(or_missing.then_some(0..1)).collect();
         if let [Range { start, end }] = ranges[..] {
-            slots.for_each(|(kept, rank)| *kept &= (rank.wrapping_sub(start) < end - start) != is_negated);
+            keep(slots, |slot| (ranks[slot].wrapping_sub(start) < end - start) != is_negated);
         } else {
             let mut passes = vec![is_negated; self.keys.len() + 1];
             ranges.into_iter().flatten().for_each(|rank| passes[rank as usize] = !is_negated);
-            slots.for_each(|(kept, rank)| *kept &= passes[*rank as usize]);
+            keep(slots, |slot| passes[ranks[slot] as usize]);
         }
     }
+}
+
+/// `retain` without its branch, which a filter that half the entries pass would mispredict all the time.
+pub(super) fn keep(slots: &mut Vec<Slot>, passes: impl Fn(usize) -> bool) {
+    let (all, mut count) = (slots.as_mut_slice(), 0);
+    for at in 0..all.len() {
+        let slot = all[at];
+        all[count] = slot;
+        count += usize::from(passes(slot as usize));
+    }
+    slots.truncate(count);
 }

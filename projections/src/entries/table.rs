@@ -7,7 +7,7 @@ use daybook_domain::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    column::{Column, Ranked, Slot},
+    column::{Column, Ranked, Slot, keep},
     subject::{ColumnId, Condition, Key, Subject, Test},
 };
 
@@ -127,30 +127,31 @@ impl Table {
         groups.into_iter().map(|(key, slot, count)| (key, self.id(slot), count)).collect()
     }
 
+    /// The slots that meet every condition, in any order.
     pub fn matching(&self, conditions: &[Condition<'_>]) -> Vec<Slot> {
-        let mut mask = self.in_use.clone();
         // The cheap tests go first, so that the others have less to look at.
         let mut conditions: Vec<&Condition<'_>> = conditions.iter().collect();
-        conditions.sort_by_key(|condition| {
-            (condition.subject.column().is_none(), matches!(condition.test, Test::Contains(_)))
+        conditions.sort_by_key(|Condition { subject, test, is_negated }| {
+            (subject.column().is_none(), matches!(test, Test::Contains(_)), *is_negated, !subject.is_many())
         });
-        for condition in conditions {
+        let first = conditions.first().filter(|first| !first.is_negated);
+        let selected = first.and_then(|first| self.column(first.subject)?.select(&first.test));
+        let rest = &conditions[usize::from(selected.is_some())..];
+        let mut slots = selected.unwrap_or_else(|| self.slots_in_use());
+        for condition in rest {
             match self.column(condition.subject) {
-                Some(column) => column.narrow(&mut mask, &condition.test, condition.is_negated),
-                None => {
-                    for (slot, kept) in mask.iter_mut().enumerate().filter(|(_, kept)| **kept) {
-                        *kept = self.entry(slot).is_some_and(|entry| condition.holds(entry));
-                    }
-                }
+                Some(column) => column.narrow(&mut slots, self.ids.len(), &condition.test, condition.is_negated),
+                None => keep(&mut slots, |slot| self.entry(slot).is_some_and(|entry| condition.holds(entry))),
             }
         }
-        // Without a branch, which a filter that half the entries pass would mispredict all the time.
-        let (mut matching, mut count) = (vec![0; mask.len()], 0);
-        for (slot, kept) in (0..).zip(mask) {
-            matching[count] = slot;
-            count += usize::from(kept);
+        slots
+    }
+
+    fn slots_in_use(&self) -> Vec<Slot> {
+        let mut slots: Vec<Slot> = (0..self.ids.len() as Slot).collect();
+        if !self.free.is_empty() {
+            keep(&mut slots, |slot| self.in_use[slot]);
         }
-        matching.truncate(count);
-        matching
+        slots
     }
 }
