@@ -8,6 +8,7 @@ pub mod content;
 mod decision;
 pub mod history;
 pub mod html;
+pub mod import;
 pub mod media;
 mod memo;
 pub mod menus;

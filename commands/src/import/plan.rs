@@ -1,0 +1,198 @@
+//! What an importer wants the site to have, said without ids.
+//!
+//! Items name each other by [`Key`]. Wherever a text holds [`Key::url`] or [`Key::id`], the engine puts in the address
+//! or the id that the item gets.
+
+use std::fmt;
+
+use daybook_store::Digest;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+
+use crate::content::collections::SetCollection;
+
+pub(super) const URL_MARK: &str = "/_imported/url/";
+pub(super) const ID_MARK: &str = "/_imported/id/";
+pub(super) const KEY_CHARS: usize = 32;
+
+/// What makes an item the same item in the next run. It is stored with the document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(u128);
+
+impl Key {
+    /// `scope` keeps formats and sorts of item apart, as in `wordpress/post`. `name` is a path, a GUID or a slug.
+    pub fn new(scope: &str, name: &str) -> Key {
+        Key::parse(&Digest::of(format!("{scope}\0{name}")).to_string()).unwrap_or(Key(0))
+    }
+
+    /// The key at the start of a text.
+    pub(super) fn parse(text: &str) -> Option<Key> {
+        u128::from_str_radix(text.get(..KEY_CHARS)?, 16).ok().map(Key)
+    }
+
+    /// Stands for the path of a page, an entry or media, in HTML, CSS, Markdown, a field or a redirect's target.
+    pub fn url(self) -> String {
+        format!("{URL_MARK}{self}")
+    }
+
+    /// Stands for an id: of media, a page or an earlier entry. As the whole value of a field, or as one in its list, it
+    /// is left out if the item could not be imported.
+    pub fn id(self) -> String {
+        format!("{ID_MARK}{self}")
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl Serialize for Key {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Imported in the order of these fields, and each list in its own order.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// As `content_set_collection` takes them, so name only what is missing.
+    pub collections: Vec<SetCollection>,
+    pub media: Vec<Item<Media>>,
+    pub stylesheets: Vec<Item<Stylesheet>>,
+    pub pages: Vec<Item<Page>>,
+    pub scripts: Vec<Item<Script>>,
+    pub entries: Vec<Item<Entry>>,
+    pub menus: Vec<Item<Menu>>,
+    pub redirects: Vec<Redirect>,
+    pub notes: Vec<Note>,
+}
+
+impl Plan {
+    pub fn dropped(&mut self, place: impl Into<String>, message: impl Into<String>) {
+        self.notes.push(Note { kind: NoteKind::Dropped, place: place.into(), message: message.into() });
+    }
+
+    pub fn changed(&mut self, place: impl Into<String>, message: impl Into<String>) {
+        self.notes.push(Note { kind: NoteKind::Changed, place: place.into(), message: message.into() });
+    }
+}
+
+#[derive(Debug)]
+pub struct Item<T> {
+    pub key: Key,
+    /// Where a person finds it in the source: a path, "row 7", or a title. Notes and refusals start with it.
+    pub place: String,
+    pub content: T,
+}
+
+/// What `--publish` does with a page or an entry. Without it, everything stays a draft.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Release {
+    #[default]
+    Never,
+    Publish,
+    /// Scheduled, or published if that time has passed.
+    At(Timestamp),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Media {
+    pub origin: Origin,
+    pub filename: String,
+    pub title: Option<String>,
+    pub alt: Option<String>,
+    /// What [`Key::url`] becomes if the file cannot be had, which is noted and does not stop the import.
+    pub fallback_url: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Origin {
+    /// A path in the source.
+    Source(String),
+    /// A path in [`super::Options::uploads`].
+    Uploads(String),
+    /// Downloaded through the guarded client. Plan it only under [`super::Options::fetch_attachments`].
+    Url(String),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stylesheet {
+    pub slug: String,
+    pub css: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Page {
+    pub title: String,
+    /// If it is taken or reserved, the page gets another, and links follow.
+    pub slug: String,
+    /// The body's content, or a whole document, which no template then wraps. Nothing in it is a binding.
+    pub html: String,
+    pub description: Option<String>,
+    pub social_image: Option<Key>,
+    /// In cascade order. `None` is the site's stylesheet.
+    pub stylesheets: Option<Vec<StylesheetLink>>,
+    pub release: Release,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum StylesheetLink {
+    Planned(Key),
+    Outside(String),
+}
+
+#[derive(Debug, Serialize)]
+pub struct Script {
+    pub slug: String,
+    pub code: String,
+    pub pages: Vec<Key>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Entry {
+    /// A slug.
+    pub collection: String,
+    /// Default: from the title. If it is taken, the entry gets another, and links follow.
+    pub slug: Option<String>,
+    /// As `content_create_document` takes them, `publishedAt` and the other built-in ones included.
+    pub fields: Map<String, Json>,
+    /// An entry that lacks a required field stays a draft, with a note.
+    pub release: Release,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Menu {
+    pub slug: String,
+    /// As `site_set_menu` takes them. An item's `page` is a [`Key::id`].
+    pub items: Vec<Json>,
+}
+
+/// Left out, with a note, where something else has the address; and silently where it would lead to itself.
+#[derive(Debug, Serialize)]
+pub struct Redirect {
+    /// The old path.
+    pub from: String,
+    /// A URL or a [`Key::url`]. In the second case it goes live only with that item.
+    pub to: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub kind: NoteKind,
+    pub place: String,
+    /// Notes with the same words are reported as one, so keep the place out of them.
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum NoteKind {
+    /// The site's own version stays, and the source's was not taken.
+    Kept,
+    Dropped,
+    Changed,
+}
