@@ -2,8 +2,7 @@
 
 use daybook_domain::{
     Capabilities, ConnectorId, Preset, Refusal,
-    access::{AccessChange, Connector, TOKEN_PREFIX},
-    event::EventType,
+    access::{AccessChange, Connector, ConnectorKind, TOKEN_PREFIX},
     excerpt,
 };
 use daybook_store::{Digest, Secret, SecretKind};
@@ -83,9 +82,9 @@ fn add(decision: &mut Decision<'_>, input: &CreateConnector) -> Result<Connector
     }
     let capabilities = grant(input)?;
     let rights = decision.rights();
-    rights.require_all(capabilities)?;
     let connector = Connector {
         id: decision.new_id(),
+        kind: ConnectorKind::Mcp,
         owner: rights.user.ok_or_else(|| Refusal::forbidden("A connector needs a person as its owner."))?,
         label: label.into(),
         capabilities,
@@ -94,8 +93,15 @@ fn add(decision: &mut Decision<'_>, input: &CreateConnector) -> Result<Connector
         rate: input.rate.unwrap_or(DEFAULT_RATE),
         propose: input.propose.unwrap_or(false),
     };
-    decision.change_access(EventType::ConnectorCreated, AccessChange::CreateConnector(connector.clone()));
+    delegate(decision, connector.clone())?;
     Ok(connector)
+}
+
+/// Gives a connector of any kind its grant, out of what the caller holds. A known id gets the new grant instead of its old.
+pub fn delegate(decision: &mut Decision<'_>, connector: Connector) -> Result<(), Refusal> {
+    decision.rights().require_all(connector.capabilities)?;
+    decision.change_access(connector.kind.granted(), AccessChange::CreateConnector(connector));
+    Ok(())
 }
 
 fn grant(input: &CreateConnector) -> Result<Capabilities, Refusal> {
@@ -133,7 +139,10 @@ pub struct NamedConnector {
 }
 
 pub fn revoke(decision: &mut Decision<'_>, input: RevokeConnector) -> Result<NamedConnector, Refusal> {
-    let connector_id = decision.state().access.find_connector(&input.connector_id)?.id;
+    let Connector { id: connector_id, kind, .. } = *decision.state().access.find_connector(&input.connector_id)?;
+    if kind != ConnectorKind::Mcp {
+        return Err(Refusal::invalid(format!("`{connector_id}` is a {}, not a connector.", kind.noun())));
+    }
     end(decision, connector_id, None);
     Ok(NamedConnector { connector_id })
 }
@@ -143,7 +152,7 @@ pub fn end(decision: &mut Decision<'_>, id: ConnectorId, why: Option<&str>) {
     let access = &decision.state().access;
     if let Some(connector) = access.connector(id).filter(|_| access.revoked_at(id).is_none()) {
         let because = why.map(|why| format!(", because {why}")).unwrap_or_default();
-        decision.summarize(format!("Revoked the connector “{}”{because}", connector.label));
-        decision.change_access(EventType::ConnectorRevoked, AccessChange::RevokeConnector { id });
+        decision.summarize(format!("Revoked the {} “{}”{because}", connector.kind.noun(), connector.label));
+        decision.change_access(connector.kind.revoked(), AccessChange::RevokeConnector { id });
     }
 }

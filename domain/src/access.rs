@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, SignInId, Text, UserId,
     credentials::{CredentialChange, Credentials},
+    event::EventType,
 };
 
 /// Starts every connector's token.
@@ -48,10 +49,60 @@ impl User {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ConnectorKind {
+    /// A token or an OAuth client. Only these are called connectors in the admin and on the command line.
+    #[default]
+    Mcp,
+    Plugin,
+    /// One conversation in the agent panel.
+    Conversation,
+}
+
+impl ConnectorKind {
+    /// The type of the events that its calls leave.
+    pub fn called(self) -> EventType {
+        match self {
+            ConnectorKind::Mcp => EventType::ConnectorCalled,
+            ConnectorKind::Plugin => EventType::PluginCalled,
+            ConnectorKind::Conversation => EventType::ConversationCalled,
+        }
+    }
+
+    /// The type of the event that gives it its grant.
+    pub fn granted(self) -> EventType {
+        match self {
+            ConnectorKind::Mcp => EventType::ConnectorCreated,
+            ConnectorKind::Plugin => EventType::PluginGranted,
+            ConnectorKind::Conversation => EventType::ConversationGranted,
+        }
+    }
+
+    pub fn revoked(self) -> EventType {
+        match self {
+            ConnectorKind::Mcp => EventType::ConnectorRevoked,
+            ConnectorKind::Plugin => EventType::PluginRevoked,
+            ConnectorKind::Conversation => EventType::ConversationRevoked,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            ConnectorKind::Mcp => "connector",
+            ConnectorKind::Plugin => "plugin",
+            ConnectorKind::Conversation => "conversation",
+        }
+    }
+}
+
+/// A program that acts for a person, with part of their rights, and whose work is its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Connector {
     pub id: ConnectorId,
+    #[serde(default)]
+    pub kind: ConnectorKind,
     pub owner: UserId,
     pub label: Text,
     pub capabilities: Capabilities,
@@ -67,11 +118,22 @@ pub struct Connector {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum AccessChange {
     SaveUser(User),
-    SaveRole { name: Text, capabilities: Capabilities },
-    RemoveRole { name: Text },
+    SaveRole {
+        name: Text,
+        capabilities: Capabilities,
+    },
+    RemoveRole {
+        name: Text,
+    },
+    /// A plugin or a conversation may be given a new grant under its old id, also after it was revoked.
     CreateConnector(Connector),
-    RevokeConnector { id: ConnectorId },
-    Credentials { user: UserId, change: CredentialChange },
+    RevokeConnector {
+        id: ConnectorId,
+    },
+    Credentials {
+        user: UserId,
+        change: CredentialChange,
+    },
 }
 
 impl AccessChange {
@@ -123,7 +185,10 @@ impl Access {
             AccessChange::SaveUser(user) => drop(self.users.insert(user.id, Arc::new(user.clone()))),
             AccessChange::SaveRole { name, capabilities } => _ = self.custom_roles.insert(name.clone(), *capabilities),
             AccessChange::RemoveRole { name } => _ = self.custom_roles.remove(name),
-            AccessChange::CreateConnector(new) => drop(self.connectors.insert(new.id, Arc::new(new.clone()))),
+            AccessChange::CreateConnector(new) => {
+                self.revoked.remove(&new.id);
+                self.connectors.insert(new.id, Arc::new(new.clone()));
+            }
             AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
             AccessChange::Credentials { user, change } => {
                 Arc::make_mut(self.credentials.entry(*user).or_default()).apply(*change, at);
@@ -208,8 +273,18 @@ impl Access {
         found.ok_or_else(|| Refusal::not_found(format!("There is no user `{}`.", crate::excerpt(name, 80))))
     }
 
+    /// The MCP connectors.
     pub fn connectors(&self) -> impl Iterator<Item = &Connector> {
-        self.connectors.values().map(Arc::as_ref)
+        self.connectors_of_kind(ConnectorKind::Mcp)
+    }
+
+    pub fn connectors_of_kind(&self, kind: ConnectorKind) -> impl Iterator<Item = &Connector> {
+        self.connectors.values().map(Arc::as_ref).filter(move |connector| connector.kind == kind)
+    }
+
+    /// `None` for an actor that is no connector.
+    pub fn kind_of(&self, actor: Actor) -> Option<ConnectorKind> {
+        Some(self.connector(actor.connector()?)?.kind)
     }
 
     pub fn revoked_at(&self, id: ConnectorId) -> Option<Timestamp> {
@@ -262,8 +337,11 @@ impl Access {
                 })
             }
             Actor::Connector(id) => {
-                let ended = |why: &str| {
-                    Refusal::forbidden(format!("This token {why}.")).hint("Ask the site's owner for a new token.")
+                let ended = |why: &str| match self.kind_of(actor).unwrap_or_default() {
+                    ConnectorKind::Mcp => {
+                        Refusal::forbidden(format!("This token {why}.")).hint("Ask the site's owner for a new token.")
+                    }
+                    kind => Refusal::forbidden(format!("This {}'s grant {why}.", kind.noun())),
                 };
                 let connector = self.connector(id).ok_or_else(|| ended("is not known"))?;
                 if self.revoked.contains_key(&id) {

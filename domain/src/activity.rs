@@ -57,6 +57,8 @@ struct Window {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     runs: OrdMap<Actor, Run>,
+    /// The newest run that each actor chose itself.
+    own_runs: OrdMap<Actor, Run>,
     windows: OrdMap<ConnectorId, Window>,
     sightings: OrdMap<(Actor, DocumentId), IdRanges<Seq>>,
 }
@@ -66,9 +68,10 @@ impl Activity {
         let (envelope, actor) = (&event.envelope, event.envelope.actor());
         if let Some(id) = envelope.run {
             let started = Run { id, base: envelope.seq.previous(), last_active: envelope.at, first_change: None };
-            let run = self.runs.get(&actor).filter(|run| run.id == id).unwrap_or(&started);
+            let runs = if envelope.own_run { &mut self.own_runs } else { &mut self.runs };
+            let run = *runs.get(&actor).filter(|run| run.id == id).unwrap_or(&started);
             let first_change = run.first_change.or((!event.payload.operations.is_empty()).then_some(envelope.seq));
-            self.runs.insert(actor, Run { last_active: envelope.at, first_change, ..*run });
+            runs.insert(actor, Run { last_active: envelope.at, first_change, ..run });
         }
         if let Actor::Connector(id) = actor {
             let open = self.open_window(id, envelope.at).unwrap_or(Window { opened: envelope.at, calls: 0 });
@@ -100,12 +103,15 @@ impl Activity {
     }
 
     pub fn last_active(&self, actor: Actor) -> Option<Timestamp> {
-        self.runs.get(&actor).map(|run| run.last_active)
+        [&self.runs, &self.own_runs].into_iter().filter_map(|runs| Some(runs.get(&actor)?.last_active)).max()
     }
 
     /// The run that a call at `now` continues, if any.
-    pub fn current_run(&self, actor: Actor, now: Timestamp) -> Option<Run> {
-        self.runs.get(&actor).filter(|run| now.duration_since(run.last_active) < RUN_IDLE_LIMIT).copied()
+    pub fn current_run(&self, actor: Actor, chosen: Option<RunId>, now: Timestamp) -> Option<Run> {
+        match chosen {
+            Some(id) => self.own_runs.get(&actor).filter(|run| run.id == id).copied(),
+            None => self.runs.get(&actor).filter(|run| now.duration_since(run.last_active) < RUN_IDLE_LIMIT).copied(),
+        }
     }
 
     /// For each node of the document, the state in which the actor last saw it whole.

@@ -47,9 +47,28 @@ pub enum EventType {
     /// A count of wrong passwords, codes and links. Its user is the account that they were for.
     #[serde(rename = "access.refused")]
     SignInsRefused,
+    #[serde(rename = "plugin.granted")]
+    PluginGranted,
+    #[serde(rename = "plugin.revoked")]
+    PluginRevoked,
+    /// A plugin's call, unless it was a read that showed no nodes.
+    #[serde(rename = "plugin.called")]
+    PluginCalled,
+    #[serde(rename = "ai.conversation.granted")]
+    ConversationGranted,
+    #[serde(rename = "ai.conversation.revoked")]
+    ConversationRevoked,
+    /// Any call from the agent panel.
+    #[serde(rename = "ai.conversation.called")]
+    ConversationCalled,
 }
 
 impl EventType {
+    /// Whether the envelope's connector is who acted.
+    pub fn is_call(self) -> bool {
+        matches!(self, EventType::ConnectorCalled | EventType::PluginCalled | EventType::ConversationCalled)
+    }
+
     /// Whether the event belongs to the `ai.mcp_connector` stream.
     pub fn is_about_connectors(self) -> bool {
         use EventType::*;
@@ -97,6 +116,9 @@ pub struct Envelope {
     pub connector: Option<ConnectorId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<RunId>,
+    /// The caller chose the run, and the actor's other calls do not join it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own_run: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<Text>,
     pub outcome: Outcome,
@@ -114,11 +136,15 @@ pub struct Envelope {
 impl Envelope {
     pub fn actor(&self) -> Actor {
         match (self.kind, self.connector, self.user) {
-            (EventType::ConnectorCalled, Some(connector), _) => Actor::Connector(connector),
+            (kind, Some(connector), _) if kind.is_call() => Actor::Connector(connector),
             (EventType::SignInsRefused, ..) => Actor::System,
             (_, _, Some(user)) => Actor::User(user),
             _ => Actor::System,
         }
+    }
+
+    pub fn chosen_run(&self) -> Option<RunId> {
+        self.run.filter(|_| self.own_run)
     }
 
     pub fn stamp(&self) -> Stamp {

@@ -45,7 +45,7 @@ impl Key {
         let envelope = &event.envelope;
         let user = if let Actor::User(id) = envelope.actor() { Some(Key::User(id)) } else { None };
         let effect = event.payload.has_effect().then_some(Key::Effect);
-        let run = state.activity.current_run(envelope.actor(), envelope.at);
+        let run = state.activity.current_run(envelope.actor(), envelope.chosen_run(), envelope.at);
         let is_landmark = !event.payload.snapshots.is_empty()
             || state.last_publication == envelope.seq
             || run.is_some_and(|run| run.first_change == Some(envelope.seq));

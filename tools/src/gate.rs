@@ -6,7 +6,11 @@ use daybook_commands::{
     Decision, Memo,
     writer::{Call, Command, Erase, Idempotency, admit, event_time, off_the_fast_path},
 };
-use daybook_domain::{Actor, Code, Refusal, Seq, SignInId, State, Text, access::Rights, activity::Shown};
+use daybook_domain::{
+    Actor, Code, Refusal, RunId, Seq, SignInId, State, Text,
+    access::{ConnectorKind, Rights},
+    activity::Shown,
+};
 use daybook_projections::stream::Subscription;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -44,9 +48,16 @@ pub struct Caller {
     pub is_confirmed: bool,
     /// Set for a person who comes with a cookie.
     pub sign_in: Option<SignIn>,
+    /// Set for calls that make up a run of their own.
+    pub run: Option<RunId>,
 }
 
 impl Caller {
+    /// The same caller in a fresh run, which its actor's other calls do not join.
+    pub fn in_new_run(self) -> Caller {
+        Caller { run: Some(ulid::Ulid::generate().into()), ..self }
+    }
+
     fn sign_in_id(&self) -> Option<SignInId> {
         self.sign_in.map(|sign_in| sign_in.id)
     }
@@ -91,7 +102,7 @@ impl Catalog {
     pub async fn caller(&self, actor: Actor, channel: Channel) -> Result<Caller, Refusal> {
         let state = self.writer().fresh_state().await?;
         let rights = state.access.rights(actor, event_time(&state))?;
-        Ok(Caller { rights, state, channel, client: None, is_confirmed: false, sign_in: None })
+        Ok(Caller { rights, state, channel, client: None, is_confirmed: false, sign_in: None, run: None })
     }
 
     /// The site's owner, for whoever has the database itself.
@@ -129,7 +140,8 @@ impl Catalog {
         let actor = caller.rights.actor;
         if actor.connector().is_some() {
             let arguments = Some(arguments.to_string());
-            let call = Call { actor, tool: Some(name.into()), client: caller.logged_client(), arguments };
+            let call =
+                Call { actor, tool: Some(name.into()), client: caller.logged_client(), arguments, run: caller.run };
             let ending = refusal.cloned().map_or(Ok(Vec::new()), Err);
             self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(actor, refusal))?;
         }
@@ -137,7 +149,7 @@ impl Catalog {
     }
 
     pub(crate) fn count_over_budget(&self, actor: Actor, refusal: &Refusal) {
-        if refusal.code == Code::RateLimited {
+        if refusal.code == Code::RateLimited && self.log().state().access.kind_of(actor) == Some(ConnectorKind::Mcp) {
             self.turn_away(Some(actor), "over the rate budget");
         }
     }
@@ -159,6 +171,7 @@ impl Catalog {
             // The envelope cannot be erased, so it never holds a name that the caller made up.
             tool: tool.map(|tool| tool.name.into()),
             client: caller.logged_client(),
+            run: caller.run,
             arguments: match tool {
                 Some(_) => logged_arguments(self, tool, &arguments),
                 None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
@@ -183,7 +196,12 @@ impl Catalog {
             Ok((result, shown)) => (Ok(result), Ok(shown)),
             Err(refusal) => (Err(refusal.clone()), Err(refusal)),
         };
-        if actor.connector().is_some() {
+        let is_logged = match caller.state.access.kind_of(actor) {
+            // A plugin may read at every event. Only what it was shown matters later.
+            Some(ConnectorKind::Plugin) => !shown.as_ref().is_ok_and(Vec::is_empty),
+            kind => kind.is_some(),
+        };
+        if is_logged {
             self.writer().record(call, shown).await?;
         }
         outcome

@@ -84,7 +84,7 @@ pub(super) fn run(
             deciding.merged_from_base(on_current, base, drafts.cloned().collect())?
         }
         (None, actor @ Actor::Connector(_)) => {
-            let run_base = state.activity.current_run(actor, now).map_or(state.seq, |run| run.base);
+            let run_base = state.activity.current_run(actor, command.call.run, now).map_or(state.seq, |run| run.base);
             deciding.without_overwriting(on_current?, Base::Reads { actor, run_base, activity: &state.activity })?
         }
         (None, _) => on_current?,

@@ -3,6 +3,7 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use daybook_domain::{
     Actor, Code, Refusal, State, Text,
+    access::ConnectorKind,
     activity::Shown,
     check::touched_documents,
     event::{Envelope, Event, EventType, FORMAT_VERSION, Outcome, Payload},
@@ -102,16 +103,20 @@ pub(super) fn new_event(state: &State, now: Timestamp, call: Call) -> Event {
         Actor::Connector(id) => state.access.connector(id).map(|connector| connector.owner),
         Actor::System => None,
     };
-    let run = || state.activity.current_run(call.actor, now).map_or_else(|| Ulid::generate().into(), |run| run.id);
+    let run = || {
+        let continued = || Some(state.activity.current_run(call.actor, None, now)?.id);
+        call.run.or_else(continued).unwrap_or_else(|| Ulid::generate().into())
+    };
     let envelope = Envelope {
         version: FORMAT_VERSION,
         seq: state.seq.next(),
         id: Ulid::generate().into(),
         at: now,
-        kind: if connector.is_some() { EventType::ConnectorCalled } else { EventType::SiteChanged },
+        kind: state.access.kind_of(call.actor).map_or(EventType::SiteChanged, ConnectorKind::called),
         user,
         connector,
         run: (call.actor != Actor::System).then(run),
+        own_run: call.run.is_some(),
         tool: call.tool,
         outcome: Outcome::Ok,
         documents: Vec::new(),

@@ -10,7 +10,7 @@ mod task;
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, Seq, SiteUrl, State, Text, Version, activity::Shown, event::EventType,
+    Actor, Document, DocumentId, Refusal, RunId, Seq, SiteUrl, State, Text, Version, activity::Shown, event::EventType,
     is_prose, merge,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
@@ -37,11 +37,13 @@ pub struct Call {
     pub tool: Option<Text>,
     pub client: Option<Text>,
     pub arguments: Option<String>,
+    /// A run of the caller's choosing, in place of the actor's current one.
+    pub run: Option<RunId>,
 }
 
 impl Call {
     pub fn by(actor: Actor) -> Call {
-        Call { actor, tool: None, client: None, arguments: None }
+        Call { actor, tool: None, client: None, arguments: None, run: None }
     }
 }
 

@@ -24,7 +24,7 @@ const ERRORS: Record<NonNullable<Call["error"]>, string> = {
   unavailable: "Something it needed was unavailable",
 };
 
-export const isByAgent = ({ type }: Call) => type === "ai.mcp_connector.called";
+export const isByAgent = ({ type }: Call) => type.endsWith(".called");
 export const nameOf = ({ tool, type }: Call) => tool ?? type;
 export const effectOf = ({ summary, error }: Call) => summary || (error ? ERRORS[error] : "Read only");
 
