@@ -162,6 +162,13 @@ impl Rights {
     pub const SYSTEM: Rights =
         Rights { actor: Actor::System, user: None, capabilities: Capabilities::ALL, proposes: false };
 
+    /// A feature acting for a visitor. The check keeps it to records.
+    pub const VISITOR: Rights = Rights {
+        actor: Actor::Visitor,
+        capabilities: Capabilities::of(&[Capability::RecordsManage, Capability::CommerceManage]),
+        ..Rights::SYSTEM
+    };
+
     /// No one grants what they do not hold.
     pub fn require_all(&self, granted: Capabilities) -> Result<(), Refusal> {
         granted
@@ -326,6 +333,7 @@ impl Access {
     pub fn rights(&self, actor: Actor, now: Timestamp) -> Result<Rights, Refusal> {
         match actor {
             Actor::System => Ok(Rights::SYSTEM),
+            Actor::Visitor => Ok(Rights::VISITOR),
             Actor::User(id) => {
                 let user = self.user(id).filter(|user| !user.disabled);
                 let user = user.ok_or_else(|| Refusal::forbidden("This account is disabled."))?;
@@ -364,6 +372,7 @@ impl Access {
     pub fn name_of(&self, actor: Actor) -> &str {
         let name = match actor {
             Actor::System => Some("Daybook"),
+            Actor::Visitor => Some("A visitor"),
             Actor::User(id) => self.user(id).map(|user| user.name.as_str()),
             Actor::Connector(id) => self.connector(id).map(|connector| connector.label.as_str()),
         };

@@ -24,6 +24,9 @@ pub enum EventType {
     /// A command from a person or from Daybook itself.
     #[serde(rename = "site.changed")]
     SiteChanged,
+    /// What a visitor sent through a public form.
+    #[serde(rename = "visitor.submitted")]
+    VisitorSubmitted,
     /// A change to users or roles.
     #[serde(rename = "access.changed")]
     AccessChanged,
@@ -138,6 +141,7 @@ impl Envelope {
         match (self.kind, self.connector, self.user) {
             (kind, Some(connector), _) if kind.is_call() => Actor::Connector(connector),
             (EventType::SignInsRefused, ..) => Actor::System,
+            (EventType::VisitorSubmitted, ..) => Actor::Visitor,
             (_, _, Some(user)) => Actor::User(user),
             _ => Actor::System,
         }

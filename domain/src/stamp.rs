@@ -16,6 +16,8 @@ pub enum Actor {
     System,
     User(UserId),
     Connector(ConnectorId),
+    /// Anyone who sent a public form. Nothing tells one from another.
+    Visitor,
 }
 
 impl Actor {

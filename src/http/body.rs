@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream, Bytes, HttpBody, to_bytes};
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::{Refusal, limits::REQUEST_BYTES};
 use futures_util::StreamExt;
@@ -18,13 +18,17 @@ const TIME_FOR_A_FORM: Duration = Duration::from_secs(30);
 const DRAIN_FOR: Duration = Duration::from_secs(5);
 
 pub async fn read(body: Body) -> Result<Bytes, Refusal> {
-    within(TIME_FOR_A_CALL, read_to_the_limit(body)).await
+    within(TIME_FOR_A_CALL, read_up_to(body, REQUEST_BYTES, too_large)).await
 }
 
 /// The short body of an address that is open to anyone.
 pub async fn read_form(body: Body) -> Result<Bytes, Refusal> {
-    let too_large = |_| Refusal::too_large(format!("This request may be {} KiB at most.", FORM_BYTES >> 10));
-    within(TIME_FOR_A_FORM, async { to_bytes(body, FORM_BYTES).await.map_err(too_large) }).await
+    read_short(body, FORM_BYTES).await
+}
+
+pub async fn read_short(body: Body, limit: usize) -> Result<Bytes, Refusal> {
+    let too_large = || Refusal::too_large(format!("This request may be {} KiB at most.", limit >> 10));
+    within(TIME_FOR_A_FORM, read_up_to(body, limit, too_large)).await
 }
 
 /// A body that never ends would hold its connection, and what its sender proved at the start, for ever.
@@ -35,10 +39,10 @@ async fn within(time: Duration, read: impl Future<Output = Result<Bytes, Refusal
     })
 }
 
-async fn read_to_the_limit(body: Body) -> Result<Bytes, Refusal> {
+async fn read_up_to(body: Body, limit: usize, too_large: impl Fn() -> Refusal) -> Result<Bytes, Refusal> {
     let declared = body.size_hint().lower();
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while declared.max(bytes.len() as u64) <= REQUEST_BYTES as u64 {
+    while declared.max(bytes.len() as u64) <= limit as u64 {
         match chunks.next().await {
             Some(Ok(chunk)) if chunk.len() as u64 == declared => return Ok(chunk),
             Some(Ok(chunk)) => bytes.extend_from_slice(&chunk),
@@ -77,7 +81,7 @@ mod tests {
     #[tokio::test]
     async fn a_body_that_never_ends_is_refused() {
         let endless = Body::from_stream(futures_util::stream::pending::<std::io::Result<Bytes>>());
-        let outcome = within(Duration::ZERO, read_to_the_limit(endless)).await;
+        let outcome = within(Duration::ZERO, read_up_to(endless, FORM_BYTES, too_large)).await;
         assert!(outcome.is_err_and(|refusal| refusal.message.contains("did not arrive")));
     }
 }

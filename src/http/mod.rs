@@ -17,6 +17,8 @@ mod mcp;
 mod media;
 mod oauth;
 mod preview;
+#[expect(dead_code, reason = "no route takes a public post yet")]
+mod public_post;
 mod session;
 mod sitemap;
 mod tools;

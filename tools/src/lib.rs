@@ -22,6 +22,7 @@ mod starter;
 mod tokens;
 mod tool;
 pub mod typescript;
+pub mod visitors;
 
 pub use catalog::{Catalog, Options, Services};
 pub use daybook_commands::writer::JsonObject;

@@ -101,7 +101,7 @@ pub(super) fn new_event(state: &State, now: Timestamp, call: Call) -> Event {
     let user = match call.actor {
         Actor::User(id) => Some(id),
         Actor::Connector(id) => state.access.connector(id).map(|connector| connector.owner),
-        Actor::System => None,
+        Actor::System | Actor::Visitor => None,
     };
     let run = || {
         let continued = || Some(state.activity.current_run(call.actor, None, now)?.id);
@@ -112,10 +112,13 @@ pub(super) fn new_event(state: &State, now: Timestamp, call: Call) -> Event {
         seq: state.seq.next(),
         id: Ulid::generate().into(),
         at: now,
-        kind: state.access.kind_of(call.actor).map_or(EventType::SiteChanged, ConnectorKind::called),
+        kind: match call.actor {
+            Actor::Visitor => EventType::VisitorSubmitted,
+            actor => state.access.kind_of(actor).map_or(EventType::SiteChanged, ConnectorKind::called),
+        },
         user,
         connector,
-        run: (call.actor != Actor::System).then(run),
+        run: user.is_some().then(run),
         own_run: call.run.is_some(),
         tool: call.tool,
         outcome: Outcome::Ok,

@@ -1,9 +1,10 @@
 //! The capability that each operation needs.
 
 use crate::{
-    Capabilities, Capability, Change, Document, DocumentKind, NewNode, Node, NodeKind, Refusal, Site, TreeOperation,
-    Value, Version,
+    Actor, Capabilities, Capability, Change, Document, DocumentKind, NewNode, Node, NodeKind, Refusal, Site,
+    TreeOperation, Value, Version,
     access::Rights,
+    content,
     markup::{Element, key},
     page,
 };
@@ -37,6 +38,9 @@ pub fn publishing_capability(document: &Document) -> Capability {
 pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, rights: &Rights) -> Result<(), Refusal> {
     let held = rights.capabilities;
     let document = site.versions(operation.document).and_then(|versions| versions.any());
+    if rights.actor == Actor::Visitor && !is_on_record(document, &operation.change) {
+        return Err(Refusal::forbidden("A visitor can change only records."));
+    }
     let kind = match (&operation.change, document) {
         (_, Some(document)) if matches!(document.kind(), DocumentKind::Collection | DocumentKind::Entry) => {
             document.kind()
@@ -78,6 +82,16 @@ pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, right
         DocumentKind::Settings => Capability::SettingsWrite,
     };
     held.require(capability, format_args!("Changing a {kind}"))
+}
+
+fn is_on_record(document: Option<&Document>, change: &Change) -> bool {
+    match (document, change) {
+        (Some(document), _) => document.kind() == DocumentKind::Entry && document.holds_records(),
+        (None, Change::Create { kind: DocumentKind::Entry, properties, .. }) => {
+            properties.get(content::key::RECORDS).is_some()
+        }
+        (None, _) => false,
+    }
 }
 
 fn check_markup(draft: Option<&Document>, change: &Change, held: Capabilities) -> Result<(), Refusal> {

@@ -43,7 +43,7 @@ pub struct Inquiry<'a> {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Who {
-    /// user, connector or system.
+    /// user, connector, visitor or system.
     pub kind: &'static str,
     pub id: Option<String>,
     pub name: String,
@@ -53,6 +53,7 @@ impl Who {
     pub fn of(access: &Access, actor: Actor) -> Who {
         let (kind, id) = match actor {
             Actor::System => ("system", None),
+            Actor::Visitor => ("visitor", None),
             Actor::User(id) => ("user", Some(id.to_string())),
             Actor::Connector(id) => ("connector", Some(id.to_string())),
         };

@@ -1,0 +1,96 @@
+//! What anyone may send: a form, a review, a checkout. A feature reads the post, spends from the sender's allowance,
+//! and commits records as the visitor through the one writer.
+//!
+//! Nothing stored says who a visitor was. Their event has no address, client or arguments.
+
+use std::net::IpAddr;
+
+use daybook_commands::{
+    Decision,
+    writer::{Call, Command, Idempotency},
+};
+use daybook_domain::{Actor, Code, Refusal};
+use daybook_store::{Digest, Spending};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{Catalog, JsonObject, sign_in::network_of};
+
+/// A post may be this long, as sent.
+pub const POST_BYTES: usize = 128 << 10;
+/// The name of a field that people never see, and that robots fill in.
+pub const HONEYPOT: &str = "_leave_empty";
+
+const WINDOW: SignedDuration = SignedDuration::from_mins(10);
+/// All senders together get this many times the allowance of one.
+const SENDERS: u32 = 100;
+
+/// A form's names and values, in the order sent, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Post {
+    pub fields: Vec<(String, String)>,
+    pub address: IpAddr,
+}
+
+impl Post {
+    pub fn parse(urlencoded: &[u8], address: IpAddr) -> Post {
+        Post { fields: url::form_urlencoded::parse(urlencoded).into_owned().collect(), address }
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.fields.iter().filter(move |(sent, _)| sent == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.fields.iter().find(|(sent, _)| sent == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Store nothing of such a post.
+    pub fn is_from_robot(&self) -> bool {
+        self.all(HONEYPOT).any(|value| !value.is_empty())
+    }
+}
+
+/// How many posts of one sort a network may send in ten minutes.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    pub sort: &'static str,
+    pub posts: u32,
+}
+
+impl Catalog {
+    /// Counts a post against its sender's allowance and the site's, on all nodes.
+    pub async fn admit_post(&self, post: &Post, allowance: Allowance) -> Result<(), Refusal> {
+        // Three bytes of the digest tell senders apart, and are too few to give back an address.
+        let mut sender = Digest::of_parts(&[allowance.sort.as_bytes(), &network_of(post.address)]).to_string();
+        sender.truncate(6);
+        let now = Timestamp::now();
+        for (who, limit, whence) in
+            [(&*sender, allowance.posts, "from your network"), ("all", allowance.posts * SENDERS, "to this site")]
+        {
+            let key = format!("{} {who}", allowance.sort);
+            if let Spending::Exhausted { until } = self.log().spend_attempt(&key, limit, now, WINDOW).await? {
+                let seconds = until.duration_since(now).as_secs().max(1).unsigned_abs();
+                let message = format!("Only {limit} of these can be sent {whence} in {} minutes.", WINDOW.as_mins());
+                return Err(Refusal::new(Code::RateLimited, message)
+                    .hint(format!("Nothing was sent. Try again in {} min.", seconds.div_ceil(60)))
+                    .detail("retryAfter", seconds));
+            }
+        }
+        Ok(())
+    }
+
+    /// Commits what `decide` does to records, as a visitor's event that the log knows by `action`.
+    ///
+    /// Keep the visitor's text out of the summary, which people without `records.read` see. With `once`, a repeat
+    /// gets the first result. Its digest can never be erased, so it has to be random, not made from their text.
+    pub async fn commit_as_visitor(
+        &self,
+        action: &'static str,
+        once: Option<&str>,
+        decide: impl Fn(&mut Decision<'_>) -> Result<JsonObject, Refusal> + Send + Sync + 'static,
+    ) -> Result<JsonObject, Refusal> {
+        let call = Call { tool: Some(action.into()), ..Call::by(Actor::Visitor) };
+        let idempotency = once.map(|key| Idempotency::new(Actor::Visitor, key, action.as_bytes()));
+        self.writer().execute(Command { idempotency, ..Command::new(call, decide) }).await
+    }
+}
