@@ -20,4 +20,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0004_oauth.sql"),
         postgres: include_str!("../postgres/0004_oauth.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0005_cursors.sql"),
+        postgres: include_str!("../postgres/0005_cursors.sql"),
+    },
 ];

@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use daybook_domain::SiteUrl;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    task::JoinSet,
+};
 
 use super::{
     site::{DEFAULT_LISTEN, SiteOptions},
@@ -50,8 +53,9 @@ impl Serve {
 
         let app = App::new(catalog.clone());
         let server = tokio::spawn(http::serve(listener, app.clone()));
-        let scheduler = tokio::spawn(catalog.clone().publish_on_schedule());
-        let indexer = tokio::spawn(catalog.services().search.clone().keep_up());
+        let mut background = JoinSet::new();
+        background.spawn(catalog.clone().publish_on_schedule());
+        background.spawn(catalog.services().search.clone().keep_up());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));
 
@@ -59,8 +63,7 @@ impl Serve {
             () = stop_signal => Ok(()),
             reason = catalog.writer().failed() => Err(anyhow!("Daybook has to stop: {reason}")),
         };
-        scheduler.abort();
-        indexer.abort();
+        background.abort_all();
         app.stopping.cancel();
         if tokio::time::timeout(GRACE, server).await.is_err() {
             tracing::warn!("some connections did not finish in time and were closed");

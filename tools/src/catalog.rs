@@ -54,6 +54,7 @@ pub struct Services {
     pub presence: Arc<Presence>,
     pub passwords: Passwords,
     pub vault: Vault,
+    pub(crate) tenures: crate::followers::Tenures,
 }
 
 impl Services {
@@ -104,6 +105,7 @@ impl Catalog {
             presence,
             passwords: Passwords::default(),
             vault: Vault::new(&location.data_dir, options.secret_key.clone()),
+            tenures: Default::default(),
         });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
         let (services, turned_away) = (Arc::downgrade(&catalog.services), catalog.turned_away.clone());
@@ -119,6 +121,7 @@ impl Catalog {
 
     /// Finishes what is under way and closes the database.
     pub async fn close(&self) {
+        self.services.tenures.close().await;
         log_counts(self.writer(), &self.turned_away).await;
         self.writer().close().await;
         if let Some(chromium) = &self.services.chromium {

@@ -6,6 +6,7 @@ mod arguments;
 mod audit_trail;
 mod batch;
 mod catalog;
+mod followers;
 mod gate;
 mod headless;
 mod image;
@@ -26,6 +27,7 @@ pub mod visitors;
 
 pub use catalog::{Catalog, Options, Services};
 pub use daybook_commands::writer::JsonObject;
+pub use followers::{Follower, Following};
 pub use gate::{Caller, Channel};
 pub use headless::{Answer, openapi};
 pub use image::Image;

@@ -1,5 +1,7 @@
 //! One event as one reader may see it.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use daybook_domain::{
     Actor, Capabilities, Capability, Document, DocumentId, DocumentKind, Node, NodeChange, NodeId, NodeKind, Property,
@@ -24,8 +26,23 @@ const SERIALISES: &str = "a frame has only string keys";
 pub struct Frame {
     pub seq: Seq,
     pub actor: Actor,
+    /// What `documents` says, without the nodes.
+    pub changes: Arc<[DocumentChange]>,
     message: Bytes,
     json_start: usize,
+}
+
+/// What happened to one version of a document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DocumentChange {
+    pub id: DocumentId,
+    pub kind: DocumentKind,
+    /// An entry's collection.
+    pub collection: Option<DocumentId>,
+    /// `None` once no version is left.
+    pub status: Option<Status>,
+    pub version: Version,
+    pub change: VersionChange,
 }
 
 impl Frame {
@@ -48,12 +65,13 @@ impl Frame {
 pub(super) struct FrameBuilder {
     capabilities: Capabilities,
     documents: Vec<Box<RawValue>>,
+    changes: Vec<DocumentChange>,
     withheld_any: bool,
 }
 
 impl FrameBuilder {
     pub fn new(capabilities: Capabilities) -> FrameBuilder {
-        FrameBuilder { capabilities, documents: Vec::new(), withheld_any: false }
+        FrameBuilder { capabilities, documents: Vec::new(), changes: Vec::new(), withheld_any: false }
     }
 
     /// Adds an entry for each version that differs between a document's two states.
@@ -74,12 +92,14 @@ impl FrameBuilder {
                 (None, _) => VersionChange::Created,
                 _ => VersionChange::Edited,
             };
+            let (id, kind, status) = (document.id(), document.kind(), after.map(Versions::status));
+            self.changes.push(DocumentChange { id, kind, collection: document.collection(), status, version, change });
             let (nodes, removed) = if version == Version::Draft { changed_nodes(old, new) } else { Default::default() };
             let entry = DocumentEntry {
-                id: document.id(),
-                kind: document.kind(),
+                id,
+                kind,
                 title: root.text(key::TITLE).or_else(|| root.text(key::SLUG)).unwrap_or_default(),
-                status: after.map(Versions::status),
+                status,
                 version,
                 change,
                 nodes,
@@ -120,7 +140,7 @@ impl FrameBuilder {
         let json_start = message.len();
         serde_json::to_writer(&mut message, &body).expect(SERIALISES);
         message.extend_from_slice(b"\n\n");
-        Some(Frame { seq, actor, message: message.into_boxed_slice().into(), json_start })
+        Some(Frame { seq, actor, changes: self.changes.into(), message: message.into_boxed_slice().into(), json_start })
     }
 }
 
@@ -152,9 +172,9 @@ struct FrameBody<'a> {
     documents: &'a [Box<RawValue>],
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum VersionChange {
+pub enum VersionChange {
     Created,
     Edited,
     /// Published or scheduled. The nodes are not sent again.

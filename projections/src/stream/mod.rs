@@ -14,7 +14,7 @@ use daybook_store::{Commit, EventFilter, Log, check_seq};
 use jiff::Timestamp;
 use tokio::sync::watch;
 
-pub use self::frame::Frame;
+pub use self::frame::{DocumentChange, Frame, VersionChange};
 use self::{recent::RecentFrames, replay::Replay};
 
 /// One read stops after the frame that takes it past this.

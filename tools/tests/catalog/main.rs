@@ -5,6 +5,7 @@ mod canvas;
 mod code;
 mod connectors;
 mod content;
+mod followers;
 mod gate;
 mod harness;
 mod history;
