@@ -2,13 +2,16 @@
 //!
 //! A new state becomes visible only after its events are committed.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use daybook_domain::{Refusal, Seq, Site, State, erasure::Target, event::Event};
 
 use crate::{
     Checkpoint, Commit, EventFilter, Location, Log, Receipt, Secret, StoreError, StoredEvent,
-    database::{Connection, Database},
+    database::{Connection, Database, WAIT_FOR_DATABASE, within},
     erasure::{self, Erasure},
     events::Key,
     state_cache::StateCache,
@@ -18,7 +21,7 @@ use crate::{
 /// Following more events than this at once is a jump: followers then read them from the log themselves.
 const FOLLOWED_ONE_BY_ONE: usize = 256;
 /// How long to keep asking whether a commit that reported an error took place.
-const OUTCOME_ATTEMPTS: u32 = 20;
+const OUTCOME_PATIENCE: Duration = Duration::from_secs(5);
 const OUTCOME_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Appender {
@@ -127,17 +130,16 @@ impl Appender {
 
     /// Whether the log holds `tip`. Taking the lock first waits out a transaction that is still ending.
     async fn was_committed(&mut self, tip: Checkpoint) -> Result<bool, StoreError> {
-        let mut attempts = 1;
+        let began = Instant::now();
         loop {
             let outcome = async {
                 let _locked = self.lock().await?;
                 Ok(self.log.stored_event(tip.seq).await?.is_some_and(|stored| stored.hash == tip.hash))
             };
             match outcome.await {
-                Err(_) if attempts < OUTCOME_ATTEMPTS => tokio::time::sleep(OUTCOME_PAUSE).await,
+                Err(_) if began.elapsed() < OUTCOME_PATIENCE => tokio::time::sleep(OUTCOME_PAUSE).await,
                 known => return known.map_err(|error| StoreError::OutcomeUnknown(Box::new(error))),
             }
-            attempts += 1;
         }
     }
 
@@ -193,6 +195,7 @@ impl Append<'_> {
 
     /// Works out an erasure. No event may have been pushed yet.
     pub async fn plan_erasure(&mut self, target: Target) -> Result<Erasure, Refusal> {
+        self.connection.keep_lock().await?;
         erasure::plan(&self.appender.log, &mut self.connection, target).await
     }
 
@@ -217,8 +220,10 @@ impl Append<'_> {
     /// On success the events are durable and visible. On an error none are, unless it is `OutcomeUnknown`.
     pub async fn commit(self) -> Result<(), StoreError> {
         let Append { appender, mut connection, state, tip, rows, commits, bytes } = self;
-        connection.write(&rows).await?;
-        match connection.commit(&rows, !commits.is_empty()).await {
+        // An erasure may rewrite much of the log.
+        let patience = if rows.erasure.is_some() { Duration::MAX } else { WAIT_FOR_DATABASE };
+        within(patience, connection.write(&rows)).await?;
+        match within(patience, connection.commit(&rows, !commits.is_empty())).await {
             Ok(()) => appender.connection = Some(connection),
             Err(error) => {
                 drop(connection);

@@ -1,6 +1,6 @@
 //! Connections to SQLite or PostgreSQL, and their schema.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, io, path::PathBuf, time::Duration};
 
 use daybook_migrations::MIGRATIONS;
 use sqlx::{
@@ -13,7 +13,11 @@ use sqlx::{
 use crate::StoreError;
 
 const SQLITE_FILE: &str = "daybook.sqlite";
-const WAIT_FOR_DATABASE: Duration = Duration::from_secs(30);
+/// For the append lock, which another process may have good reason to hold, and for a commit.
+pub(crate) const WAIT_FOR_DATABASE: Duration = Duration::from_secs(30);
+/// For what waits on no one. A network that drops packets would otherwise keep a caller for a quarter of an hour.
+pub(crate) const WAIT_FOR_ANSWER: Duration = Duration::from_secs(10);
+pub(crate) const CACHE_FOLDER: &str = "cache";
 const READERS: u32 = 4;
 
 /// Where a site is kept.
@@ -32,6 +36,11 @@ impl Location {
         let exists =
             sqlx::query_scalar("SELECT to_regclass('event_keys') IS NOT NULL").fetch_one(&mut connection).await?;
         Connection::Postgres(connection).close().await.map(|()| exists)
+    }
+
+    pub fn remove_caches(&self) -> io::Result<()> {
+        let folder = self.data_dir.join(CACHE_FOLDER);
+        if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
     }
 }
 
@@ -94,7 +103,9 @@ impl Database {
     pub async fn connect(&self) -> Result<Connection, StoreError> {
         Ok(match self {
             Database::Sqlite(pool) => Connection::Sqlite(pool.connect_options().connect().await?),
-            Database::Postgres(pool) => Connection::Postgres(pool.connect_options().connect().await?),
+            Database::Postgres(pool) => {
+                Connection::Postgres(within(WAIT_FOR_ANSWER, pool.connect_options().connect()).await?)
+            }
         })
     }
 
@@ -145,8 +156,17 @@ impl Connection {
     }
 }
 
+/// Whoever gives up must drop the connection, which may still be in the middle of the statement.
+pub(crate) async fn within<T>(
+    patience: Duration,
+    asked: impl Future<Output = Result<T, impl Into<StoreError>>>,
+) -> Result<T, StoreError> {
+    let silence = |_| io::Error::new(io::ErrorKind::TimedOut, "the database does not answer");
+    tokio::time::timeout(patience, asked).await.map_err(silence)?.map_err(Into::into)
+}
+
 fn pool<DB: sqlx::Database>() -> PoolOptions<DB> {
-    PoolOptions::new().max_connections(READERS).acquire_timeout(WAIT_FOR_DATABASE / 6)
+    PoolOptions::new().max_connections(READERS).acquire_timeout(WAIT_FOR_ANSWER)
 }
 
 fn postgres_options(url: &str) -> Result<PgConnectOptions, StoreError> {

@@ -17,7 +17,7 @@ use tokio::sync::{Notify, watch};
 
 use crate::{
     StoreError,
-    database::{Connection, Database},
+    database::{Connection, Database, WAIT_FOR_ANSWER, within},
     transaction::POSTGRES_CHANNEL,
 };
 
@@ -94,6 +94,10 @@ impl Log {
 
     /// The last event that any process had committed when this call began.
     pub async fn last_seq(&self) -> Result<Seq, StoreError> {
+        within(WAIT_FOR_ANSWER, self.share_tail_query()).await
+    }
+
+    async fn share_tail_query(&self) -> Result<Seq, StoreError> {
         let begun_before = self.tail_queries.load(Ordering::SeqCst);
         let mut tail = self.tail.lock().await;
         if tail.answered <= begun_before {

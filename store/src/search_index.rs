@@ -61,7 +61,7 @@ pub struct SearchFolder(PathBuf);
 
 impl SearchFolder {
     pub fn new(data_dir: &Path) -> SearchFolder {
-        SearchFolder(data_dir.join("cache").join("search"))
+        SearchFolder(data_dir.join(crate::database::CACHE_FOLDER).join("search"))
     }
 
     pub async fn open(&self, name: &str, last_erasure: Seq) -> Result<SearchIndex, StoreError> {

@@ -37,7 +37,7 @@ pub(crate) struct StateCache {
 impl StateCache {
     pub fn new(data_dir: &Path) -> StateCache {
         StateCache {
-            path: data_dir.join("cache").join("state"),
+            path: data_dir.join(crate::database::CACHE_FOLDER).join("state"),
             search: SearchFolder::new(data_dir),
             unsaved_bytes: 0,
             saving: None,

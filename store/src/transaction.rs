@@ -6,13 +6,19 @@ use sqlx::{Executor, QueryBuilder, Row};
 use crate::{
     Receipt, Secret, StoreError, StoredEvent,
     chain::to_json,
-    database::{Connection, begin, either},
+    database::{Connection, WAIT_FOR_DATABASE, begin, either, within},
     erasure::Erasure,
 };
 
+macro_rules! channel {
+    () => {
+        "daybook_log"
+    };
+}
+
 /// Each size of statement is prepared once and cached, so there must not be many sizes.
 const EVENTS_PER_STATEMENT: usize = 32;
-pub(crate) const POSTGRES_CHANNEL: &str = "daybook_log";
+pub(crate) const POSTGRES_CHANNEL: &str = channel!();
 
 macro_rules! last_seq {
     () => {
@@ -43,11 +49,22 @@ impl Connection {
                 sqlx::query_scalar(concat!(begin!(sqlite), ";", last_seq!())).fetch_all(c).await?.pop()
             }
             Connection::Postgres(c) => {
-                let rows = c.fetch_all(sqlx::raw_sql(concat!(begin!(postgres), ";", last_seq!()))).await?;
+                // A node that freezes or is cut off with the lock loses it, before the others give up waiting.
+                const SQL: &str =
+                    concat!(begin!(postgres), "; SET LOCAL idle_in_transaction_session_timeout = '20s';", last_seq!());
+                let rows = within(WAIT_FOR_DATABASE, c.fetch_all(sqlx::raw_sql(SQL))).await?;
                 rows.last().map(|row| row.try_get(0)).transpose()?
             }
         };
         Ok(Seq(last.ok_or(sqlx::Error::RowNotFound)? as u64))
+    }
+
+    /// Lets this transaction keep the lock through long work that the database does not see.
+    pub async fn keep_lock(&mut self) -> Result<(), StoreError> {
+        match self {
+            Connection::Sqlite(_) => Ok(()),
+            Connection::Postgres(_) => self.run("SET LOCAL idle_in_transaction_session_timeout = 0").await,
+        }
     }
 
     /// Writes all but the index, which goes with the commit.
@@ -87,7 +104,7 @@ impl Connection {
                 const SQL: &str = "INSERT INTO event_keys (key, seq) SELECT (value ->> 0)::bigint, (value ->> 1)::bigint \
                     FROM json_array_elements($1::json) ON CONFLICT DO NOTHING";
                 sqlx::query(SQL).bind(keys).execute(c).await?;
-                self.run(if wake_others { "NOTIFY daybook_log; COMMIT" } else { "COMMIT" }).await
+                self.run(if wake_others { concat!("NOTIFY ", channel!(), "; COMMIT") } else { "COMMIT" }).await
             }
         }
     }

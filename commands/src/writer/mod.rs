@@ -2,6 +2,7 @@
 //!
 //! A caller gets its answer only after the commit. One that hangs up does not cancel it.
 
+mod clock;
 mod decide;
 mod erase;
 mod events;
@@ -14,12 +15,12 @@ use daybook_domain::{
     is_prose, merge,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
-use jiff::Timestamp;
 use serde_json::{Map, Value as Json};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::{Decision, Memo};
 
+pub use clock::event_time;
 pub use decide::admit;
 pub use erase::Erase;
 
@@ -252,11 +253,6 @@ impl Writer {
         self.queue.send(message(reply)).await.map_err(|_| stopping())?;
         answer.await.map_err(|_| stopping())?
     }
-}
-
-/// The time of the next event: now, in whole milliseconds, and never before the last one even if the clock steps back.
-pub fn event_time(state: &State) -> Timestamp {
-    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or(state.at).max(state.at)
 }
 
 /// Runs work that may take milliseconds without holding up the other tasks of this thread.

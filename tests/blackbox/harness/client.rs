@@ -47,6 +47,16 @@ impl Client {
         reply.json()
     }
 
+    /// Schedules a page for a second from now, and again if that moment had passed when the call arrived.
+    pub async fn publish_soon(&self, page: &Value) -> Value {
+        super::machine::eventually("a schedule to be taken", async || {
+            let at = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(1);
+            let reply = self.call("site_publish", json!({ "documentIds": [page["pageId"]], "at": at })).await;
+            (reply.status != 400).then(|| reply.ok())
+        })
+        .await
+    }
+
     /// The result of an MCP request, sent as a client of the 2025 revisions does.
     pub async fn rpc(&self, method: &str, params: Value) -> Value {
         let reply = self.post("/mcp", &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })).await;

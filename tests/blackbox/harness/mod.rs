@@ -3,6 +3,7 @@
 
 mod client;
 mod database;
+pub mod machine;
 mod person;
 mod server;
 mod site;

@@ -22,16 +22,21 @@ pub struct Server {
 
 impl Server {
     /// Returns once the server has said where it listens.
-    pub fn start(mut command: Command) -> Server {
-        let traces = NamedTempFile::new().unwrap();
-        let mut process = command.stdout(Stdio::piped()).stderr(traces.reopen().unwrap()).spawn().unwrap();
+    pub fn start(command: Command) -> Server {
+        let mut server = Server::at(String::new(), command);
         let mut line = String::new();
-        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
-        let url = line.split_whitespace().last().unwrap_or_default().to_owned();
-        let server = Server { url, http: http.read_timeout(PATIENCE).build().unwrap(), process, traces };
+        BufReader::new(server.process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        server.url = line.split_whitespace().last().unwrap_or_default().to_owned();
         assert!(server.url.starts_with("http://"), "the server did not start");
         server
+    }
+
+    /// Any program that is going to listen at `url`.
+    pub fn at(url: String, mut command: Command) -> Server {
+        let traces = NamedTempFile::new().unwrap();
+        let process = command.stdout(Stdio::piped()).stderr(traces.reopen().unwrap()).spawn().unwrap();
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
+        Server { url, http: http.read_timeout(PATIENCE).build().unwrap(), process, traces }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -54,8 +59,19 @@ impl Server {
 
     /// Sends a signal, such as `TERM`, and waits for the server to end.
     pub fn signal(&mut self, name: &str) -> ExitStatus {
-        Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.process.id().to_string()]).status().unwrap();
+        Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.id().to_string()]).status().unwrap();
         self.wait()
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// The most that it has had resident, in megabytes.
+    pub fn peak_memory(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let kibibytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+        kibibytes.parse::<u64>().unwrap() * 1_024 / 1_000_000
     }
 
     /// A graceful stop, which must succeed.

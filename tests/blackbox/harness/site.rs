@@ -61,7 +61,7 @@ impl Site {
 
     /// `daybook` with these arguments, on this site and with none of the developer's own settings.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_daybook"));
+        let mut command = Command::new(std::env::var_os("DAYBOOK_BIN").unwrap_or(env!("CARGO_BIN_EXE_daybook").into()));
         command.args(arguments).current_dir(self.folder.path()).stdin(Stdio::null());
         command.env_clear().env("DAYBOOK_PASSWORD", PASSWORD);
         command.envs(self.cluster.as_ref().map(|cluster| ("DAYBOOK_DATABASE_URL", cluster.url())));

@@ -40,6 +40,11 @@ impl Cluster {
         format!("postgres:///postgres?user=daybook&host={}", self.folder.path().display())
     }
 
+    /// The folder of the server's socket.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     /// Stops the server as a power cut would.
     pub fn crash(&self) {
         self.run("pg_ctl", &["stop", "--mode=immediate"]);
