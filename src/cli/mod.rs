@@ -6,6 +6,7 @@ mod export;
 mod init;
 mod log;
 mod mcp;
+mod rebuild;
 mod serve;
 mod site;
 mod terminal;
@@ -19,7 +20,7 @@ use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, builde
 use daybook_domain::Refusal;
 
 use self::site::SiteOptions;
-use crate::traces::withhold_secrets;
+use crate::traces::{self, withhold_secrets};
 
 /// An event-sourced CMS that agents can edit over MCP. With no command, it serves.
 #[derive(Parser)]
@@ -27,6 +28,9 @@ use crate::traces::withhold_secrets;
 struct Cli {
     #[command(flatten)]
     site: SiteOptions,
+    /// How traces and errors are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    log_format: traces::Format,
     #[command(subcommand)]
     command: Command,
 }
@@ -55,6 +59,10 @@ enum Command {
     Export(export::Export),
     /// Write the site as it was after an event as static files
     Replay(export::Replay),
+    /// Make the state cache and the search indexes again from the log
+    Rebuild,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Print TypeScript types for the arguments and result of every tool
     Types,
     /// Print the reference of every tool, as Markdown
@@ -64,7 +72,8 @@ enum Command {
 }
 
 pub async fn run() -> ExitCode {
-    let Cli { site, command } = parse();
+    let Cli { site, log_format, command } = parse();
+    traces::start(log_format);
     let outcome = match command {
         Command::Serve(command) => command.run(&site).await,
         Command::Init(command) => command.run(&site).await,
@@ -74,6 +83,8 @@ pub async fn run() -> ExitCode {
         Command::Mcp(command) => command.run(&site).await,
         Command::Log(command) => command.run(&site).await,
         Command::Erase(command) => command.run(&site).await,
+        Command::Rebuild => rebuild::run(&site).await,
+        Command::Completions { shell } => print_completions(shell),
         Command::Verify(command) => command.run(&site).await,
         Command::Reference => terminal::print(daybook_tools::reference::markdown().trim_end()).map_err(Into::into),
         Command::Export(command) => command.run(&site).await,
@@ -81,6 +92,12 @@ pub async fn run() -> ExitCode {
         Command::Types => terminal::print(daybook_tools::typescript::declarations()).map_err(Into::into),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "daybook", &mut script);
+    Ok(terminal::print(String::from_utf8(script)?)?)
 }
 
 fn parse() -> Cli {
@@ -129,7 +146,10 @@ fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let say = |label: &str, text: &str| eprintln!("{label}: {}", terminal::printable(&withhold_secrets(text)));
+    let say = |label: &str, text: &str| match traces::is_json() {
+        true => tracing::error!(part = label, "{text}"),
+        false => eprintln!("{label}: {}", terminal::printable(&withhold_secrets(text))),
+    };
     if let Some(refusal) = error.downcast_ref::<Refusal>() {
         say("error", &refusal.message);
         say("hint", &refusal.hint);

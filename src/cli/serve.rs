@@ -46,9 +46,11 @@ impl Serve {
 
         if catalog.log().state().access.owner().is_none() {
             let link = catalog.setup_link().await?;
-            eprintln!(
-                "This site has no owner yet. Run `daybook init`, or set it up with this one-time link:\n\n  {link}\n"
-            );
+            let advice = "This site has no owner yet. Run `daybook init`, or set it up with this one-time link";
+            match crate::traces::is_json() {
+                true => tracing::warn!(%link, "{advice}"),
+                false => eprintln!("{advice}:\n\n  {link}\n"),
+            }
         }
 
         let app = App::new(catalog.clone());

@@ -15,6 +15,7 @@ mod health;
 mod live;
 mod mcp;
 mod media;
+mod metrics;
 mod oauth;
 mod preview;
 #[expect(dead_code, reason = "no route takes a public post yet")]
@@ -52,6 +53,7 @@ pub struct App {
     live_site: LiveSite,
     sitemap: Sitemap,
     mcp: Endpoint,
+    traffic: Arc<connections::Traffic>,
 }
 
 impl App {
@@ -66,6 +68,7 @@ impl App {
             .sharing(&catalog.services().entries),
             sitemap: Sitemap::default(),
             mcp: Endpoint::new(catalog.clone(), stopping.clone()),
+            traffic: Arc::default(),
             stopping,
             catalog,
         })
@@ -90,6 +93,7 @@ fn routes() -> Routes {
         .merge(health::routes())
         .merge(mcp::routes())
         .merge(media::routes())
+        .merge(metrics::routes())
         .merge(preview::routes())
         .merge(oauth::routes())
         .merge(session::routes())
@@ -103,6 +107,7 @@ fn routes() -> Routes {
 /// Answers requests until `app.stopping`, then lets those that are under way finish.
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let (stopping, router) = (app.stopping.clone(), TowerToHyperService::new(routes().with_state(app.clone())));
+    let traffic = app.traffic.clone();
     let answer = move |request: Request<Incoming>, peer| {
         let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
@@ -119,5 +124,5 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             Either::Right(Either::Right(router.call(request)))
         }
     };
-    connections::serve(listener, answer, stopping).await;
+    connections::serve(listener, answer, traffic, stopping).await;
 }

@@ -43,6 +43,7 @@ pub struct Options {
 pub struct Services {
     pub writer: Writer,
     pub blobs: Blobs,
+    pub calls: crate::call_metrics::CallMetrics,
     pub intake: Intake,
     pub outbound: Client,
     pub chromium: Option<Chromium>,
@@ -91,6 +92,7 @@ impl Catalog {
         let services = Arc::new(Services {
             writer,
             blobs,
+            calls: Default::default(),
             intake,
             outbound,
             chromium: match &options.chromium {

@@ -115,9 +115,11 @@ impl Catalog {
 
     /// Runs a tool. A connector's call is in the log before this returns, whatever its outcome.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
-        self.admit_and_run(caller, name, arguments)
-            .await
-            .inspect_err(|refusal| self.count_over_budget(caller.rights.actor, refusal))
+        let began = std::time::Instant::now();
+        let outcome = self.admit_and_run(caller, name, arguments).await;
+        let tool = self.tool(name).map_or("other", |tool| tool.name);
+        self.services.calls.note(tool, outcome.as_ref().err().map(|refusal| refusal.code), began.elapsed());
+        outcome.inspect_err(|refusal| self.count_over_budget(caller.rights.actor, refusal))
     }
 
     /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.

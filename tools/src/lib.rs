@@ -5,6 +5,7 @@
 mod arguments;
 mod audit_trail;
 mod batch;
+mod call_metrics;
 mod catalog;
 mod followers;
 mod gate;

@@ -14,7 +14,7 @@ use daybook_domain::{
     excerpt,
     page::Page,
 };
-use daybook_store::{Log, Matching, SearchFolder, SearchIndex};
+use daybook_store::{Log, Matching, SearchFolder, SearchIndex, StoreError};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::Mutex;
@@ -125,17 +125,23 @@ impl Search {
         loop {
             let pause = async { while let Ok(Ok(())) = tokio::time::timeout(QUIET, effects.changed()).await {} };
             _ = tokio::time::timeout(LONGEST_LAG, pause).await;
-            if self.log.state().site.documents().nth(WORTH_KEEPING_UP).is_some() {
-                for keeper in [&self.live, &self.drafts] {
-                    if let Err(error) = keeper.lock().await.find(&self.log, &self.folder, None).await {
-                        tracing::warn!(%error, "the search index could not be brought up to date");
-                    }
-                }
+            if self.log.state().site.documents().nth(WORTH_KEEPING_UP).is_some()
+                && let Err(error) = self.catch_up().await
+            {
+                tracing::warn!(%error, "the search index could not be brought up to date");
             }
             if effects.changed().await.is_err() {
                 return;
             }
         }
+    }
+
+    /// Brings both indexes up to date.
+    pub async fn catch_up(&self) -> Result<(), StoreError> {
+        for keeper in [&self.live, &self.drafts] {
+            keeper.lock().await.find(&self.log, &self.folder, None).await?;
+        }
+        Ok(())
     }
 
     async fn forget_before(&self, last_erasure: Seq) {
