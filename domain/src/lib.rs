@@ -13,6 +13,7 @@ mod diff;
 mod document;
 pub mod erasure;
 pub mod event;
+pub mod formula;
 mod id_ranges;
 mod ids;
 pub mod limits;

@@ -1,5 +1,6 @@
 //! CSV that a spreadsheet shows as it is and never runs.
 
+use daybook_domain::formula;
 use serde_json::Value as Json;
 
 /// One record with its line ending.
@@ -24,7 +25,5 @@ pub fn cell(value: &Json) -> String {
         }
         other => other.to_string(),
     };
-    let starts_a_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if starts_a_formula { format!("'{text}") } else { text }
+    formula::guard(&text).into_owned()
 }

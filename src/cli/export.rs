@@ -18,8 +18,12 @@ use super::{site::SiteOptions, terminal};
 
 #[derive(Args)]
 pub struct Export {
-    /// A folder that is empty or not there yet
+    /// A folder that is empty or not there yet; with --collection, a new .csv or .json file, or - for CSV on standard
+    /// output
     dir: PathBuf,
+    /// Write this collection's entries, as drafted, instead of the site
+    #[arg(long, value_name = "SLUG")]
+    collection: Option<String>,
 }
 
 #[derive(Args)]
@@ -40,6 +44,9 @@ pub struct Replay {
 
 impl Export {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
+        if let Some(collection) = &self.collection {
+            return super::export_entries::write(site, collection, &self.dir).await;
+        }
         let folder = Folder::new(self.dir)?;
         site.with_catalog(async |catalog| {
             let (state, blobs) = (catalog.log().state(), &catalog.services().blobs);

@@ -3,6 +3,7 @@
 mod call;
 mod erase;
 mod export;
+mod export_entries;
 mod init;
 mod log;
 mod mcp;
@@ -55,7 +56,7 @@ enum Command {
     Log(log::Log),
     /// Check the log's hash chain and replay it
     Verify(verify::Verify),
-    /// Write the live site as static files
+    /// Write the live site as static files, or a collection as CSV or JSON
     Export(export::Export),
     /// Write the site as it was after an event as static files
     Replay(export::Replay),

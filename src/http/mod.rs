@@ -10,6 +10,7 @@ mod connections;
 mod cookies;
 mod error;
 mod events;
+mod export;
 mod headless;
 mod health;
 mod live;
@@ -89,6 +90,7 @@ fn routes() -> Routes {
         .merge(canvas::routes())
         .merge(events::routes())
         .merge(audit::routes())
+        .merge(export::routes())
         .merge(headless::routes())
         .merge(health::routes())
         .merge(mcp::routes())

@@ -58,7 +58,7 @@ impl Caller {
         Caller { run: Some(ulid::Ulid::generate().into()), ..self }
     }
 
-    fn sign_in_id(&self) -> Option<SignInId> {
+    pub(crate) fn sign_in_id(&self) -> Option<SignInId> {
         self.sign_in.map(|sign_in| sign_in.id)
     }
 

@@ -5,6 +5,7 @@
 
 mod column;
 pub mod editing;
+pub mod export;
 mod json;
 mod order;
 mod query;

@@ -95,7 +95,7 @@ struct Collections {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct ListEntries {
+pub(super) struct ListEntries {
     collection: String,
     /// {field: value} or {field: {ne|gt|gte|lt|lte|in|contains: value}}
     #[serde(rename = "where")]
@@ -157,12 +157,40 @@ fn list_collections(reading: &Reading, input: ListCollections) -> Result<Collect
     Ok(Collections { collections, next: None })
 }
 
+impl ListEntries {
+    pub(super) fn collection<'a>(&self, reading: &'a Reading) -> Result<Collection<'a>, Refusal> {
+        let scope = drafts(reading);
+        if let Some(collection) = Collection::named(scope.site, scope.version, &self.collection) {
+            reading.rights.capabilities.require(reading_capability(collection.document), "Listing this collection")?;
+        }
+        scope.collection(&self.collection)
+    }
+
+    pub(super) fn query(self, default_sort: &str) -> Result<Query, Refusal> {
+        let mut query = Query {
+            filters: Filter::from_json(&self.conditions.unwrap_or_default())?,
+            sort: Sort::list(self.sort.as_deref().unwrap_or(default_sort)),
+            limit: self.limit.unwrap_or(Query::default().limit),
+            offset: self.offset.unwrap_or_default(),
+            cursor: self.cursor,
+        };
+        query.filters.extend(self.locale.map(|locale| Filter::locale(Some(&locale))));
+        query.filters.extend(self.status.map(|status| {
+            let statuses = match status {
+                WithStatus::Draft | WithStatus::Unpublished => "draft",
+                WithStatus::Scheduled => "scheduled",
+                WithStatus::Published => "published,changed",
+                WithStatus::Changed => "changed",
+            };
+            Filter::new("$status", Operator::In, statuses)
+        }));
+        Ok(query)
+    }
+}
+
 fn list_entries(reading: &Reading, input: ListEntries) -> Result<Listing, Refusal> {
     let scope = drafts(reading);
-    if let Some(collection) = Collection::named(scope.site, scope.version, &input.collection) {
-        reading.rights.capabilities.require(reading_capability(collection.document), "Listing this collection")?;
-    }
-    let collection = scope.collection(&input.collection)?;
+    let collection = input.collection(reading)?;
     let named = |name: &String| {
         collection.field(name).ok_or_else(|| Refusal::unknown("field", name, collection.fields.iter().map(|f| f.name)))
     };
@@ -170,23 +198,7 @@ fn list_entries(reading: &Reading, input: ListEntries) -> Result<Listing, Refusa
         Some(names) => names.iter().map(named).collect::<Result<_, _>>()?,
         None => collection.fields.iter().filter(|f| !f.kind.is_long() && f.kind != FieldType::Repeater).collect(),
     };
-    let mut query = Query {
-        filters: Filter::from_json(&input.conditions.unwrap_or_default())?,
-        sort: Sort::list(input.sort.as_deref().unwrap_or("-createdAt")),
-        limit: input.limit.unwrap_or(Query::default().limit),
-        offset: input.offset.unwrap_or_default(),
-        cursor: input.cursor,
-    };
-    query.filters.extend(input.locale.map(|locale| Filter::locale(Some(&locale))));
-    query.filters.extend(input.status.map(|status| {
-        let statuses = match status {
-            WithStatus::Draft | WithStatus::Unpublished => "draft",
-            WithStatus::Scheduled => "scheduled",
-            WithStatus::Published => "published,changed",
-            WithStatus::Changed => "changed",
-        };
-        Filter::new("$status", Operator::In, statuses)
-    }));
+    let query = input.query("-createdAt")?;
 
     // Columns of the past would push out those of the present.
     let past = Entries::default();

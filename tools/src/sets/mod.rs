@@ -6,6 +6,7 @@ mod connectors;
 mod content;
 mod context;
 mod editor;
+mod export;
 mod guide;
 mod history;
 mod media;

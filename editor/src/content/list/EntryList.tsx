@@ -8,6 +8,7 @@ import { type Collection, labelOf, nameOf, useRights } from "../collections";
 import { BulkActions, type Selection } from "./BulkActions";
 import { DeletedEntries } from "./DeletedEntries";
 import { EntryTable } from "./EntryTable";
+import { ExportMenu } from "./ExportMenu";
 import { Filters } from "./Filters";
 import { BEST_HITS, STATUSES, useListView, usePage } from "./view";
 
@@ -47,6 +48,7 @@ export function EntryList({ collection }: { collection: Collection }) {
         )}
         <Filters collection={collection} conditions={conditions} onChange={(where) => change({ where })} />
         <span className="grow faint list-count" role="status">{first && plural(first.total, "entry", "entries")}</span>
+        <ExportMenu listing={listing} disabled={!first?.total} />
         {rights.edit && !collection.records && <IconButton icon={ArchiveRestore} label="Recently deleted" onClick={() => setShowsDeleted(true)} />}
       </div>
       <ErrorNotice error={searchError} />
