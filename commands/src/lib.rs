@@ -9,6 +9,7 @@ mod decision;
 pub mod history;
 pub mod html;
 pub mod import;
+pub mod integrations;
 pub mod media;
 mod memo;
 pub mod menus;

@@ -10,6 +10,7 @@ use crate::{
     Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, SignInId, Text, UserId,
     credentials::{CredentialChange, Credentials},
     event::EventType,
+    integrations::{IntegrationChange, Integrations},
 };
 
 /// Starts every connector's token.
@@ -134,6 +135,7 @@ pub enum AccessChange {
         user: UserId,
         change: CredentialChange,
     },
+    Integrations(IntegrationChange),
 }
 
 impl AccessChange {
@@ -184,6 +186,7 @@ pub struct Access {
     custom_roles: OrdMap<Text, Capabilities>,
     connectors: OrdMap<ConnectorId, Arc<Connector>>,
     revoked: OrdMap<ConnectorId, Timestamp>,
+    pub integrations: Integrations,
 }
 
 impl Access {
@@ -197,6 +200,7 @@ impl Access {
                 self.connectors.insert(new.id, Arc::new(new.clone()));
             }
             AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
+            AccessChange::Integrations(change) => self.integrations.apply(change),
             AccessChange::Credentials { user, change } => {
                 Arc::make_mut(self.credentials.entry(*user).or_default()).apply(*change, at);
                 if let Some(erased) = self.users.get_mut(user).filter(|_| *change == CredentialChange::Erase) {

@@ -30,6 +30,9 @@ pub enum EventType {
     /// A change to users or roles.
     #[serde(rename = "access.changed")]
     AccessChanged,
+    /// A change to the settings for mail and payments, or to a webhook.
+    #[serde(rename = "integrations.changed")]
+    IntegrationsChanged,
     #[serde(rename = "ai.mcp_connector.created")]
     ConnectorCreated,
     #[serde(rename = "ai.mcp_connector.revoked")]

@@ -122,6 +122,7 @@ ulid_ids!(
     ConnectorId,
     ProposalId,
     SignInId,
+    WebhookId,
     /// An invite or reset link.
     LinkId,
     /// A stretch of one actor's work, ended by 30 idle minutes.

@@ -36,21 +36,31 @@ impl Guard {
         if is_open || self.allows(&host) { Ok(()) } else { Err(Error::Private(host.to_string())) }
     }
 
-    fn allows(&self, host: &Host<&str>) -> bool {
+    pub fn allows<S>(&self, host: &Host<S>) -> bool
+    where
+        String: PartialEq<S>,
+    {
         self.0.iter().any(|allowed| allowed.0 == *host)
+    }
+
+    /// The connection has to go to these very addresses, so that a name cannot change its answer in between.
+    pub async fn addresses(&self, host: &Host, port: u16) -> Result<Vec<SocketAddr>, Error> {
+        let addresses: Vec<SocketAddr> = match host {
+            Host::Domain(name) => {
+                let found = tokio::net::lookup_host((name.as_str(), port)).await;
+                found.map_err(|error| Error::Connection(error.to_string()))?.collect()
+            }
+            Host::Ipv4(address) => vec![(*address, port).into()],
+            Host::Ipv6(address) => vec![(*address, port).into()],
+        };
+        let is_open = self.allows(host) || addresses.iter().all(|address| is_public(address.ip()));
+        if is_open { Ok(addresses) } else { Err(Error::Private(host.to_string())) }
     }
 }
 
-/// The connection goes to the very addresses that were judged, so a name cannot change its answer in between.
 impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
-        let is_allowed = self.allows(&Host::Domain(name.as_str()));
-        Box::pin(async move {
-            let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            if !is_allowed && !addresses.iter().all(|address| is_public(address.ip())) {
-                return Err(Error::Private(name.as_str().to_owned()).into());
-            }
-            Ok(Box::new(addresses.into_iter()) as Addrs)
-        })
+        let (guard, host) = (self.clone(), Host::Domain(name.as_str().to_owned()));
+        Box::pin(async move { Ok(Box::new(guard.addresses(&host, 0).await?.into_iter()) as Addrs) })
     }
 }

@@ -5,6 +5,7 @@
 
 mod address;
 mod guard;
+mod mail;
 
 use std::{
     sync::{Arc, OnceLock},
@@ -19,6 +20,7 @@ use url::Url;
 pub use address::is_public;
 pub use guard::AllowedHost;
 use guard::Guard;
+pub use mail::{Mail, MailError, MailSecurity, MailServer, is_mailbox};
 
 const REDIRECTS: usize = 5;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -92,6 +94,11 @@ pub struct Client {
 impl Client {
     pub fn new(allowed: &[AllowedHost]) -> Client {
         Client { guard: Guard(allowed.into()), clients: Arc::default() }
+    }
+
+    /// Refuses a URL that no request could go to. What a name stands for is judged only when connecting.
+    pub fn check(&self, url: &Url) -> Result<(), Error> {
+        self.guard.check(url)
     }
 
     /// Yields the answer, whatever its status, as soon as its headers have come.

@@ -25,6 +25,8 @@ pub enum SecretKind {
     Setup,
     /// The one key that signs preview links.
     Preview,
+    /// The sealed settings for mail and payments, or, named by a webhook's id, its sealed address and signing secrets.
+    Integration,
 }
 
 impl SecretKind {
@@ -38,6 +40,7 @@ impl SecretKind {
             SecretKind::Link => "link",
             SecretKind::Setup => "setup",
             SecretKind::Preview => "preview",
+            SecretKind::Integration => "integration",
         }
     }
 }

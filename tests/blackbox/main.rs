@@ -12,6 +12,7 @@ mod durability;
 mod faults;
 mod gate;
 mod headless;
+mod integrations;
 mod limits;
 mod live_site;
 mod mcp;

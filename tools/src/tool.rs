@@ -46,7 +46,7 @@ pub struct Tool {
     pub is_open_world: bool,
     /// Never open to a connector, and it needs a password given in the last ten minutes if it writes.
     pub is_for_people: bool,
-    /// It is for people, but writes only documents, so it needs no password.
+    /// It is for people, but changes no one's access, so it needs no password.
     is_for_editing: bool,
     /// A person needs a password given in the last ten minutes, and its result may hold a secret.
     is_sensitive: bool,

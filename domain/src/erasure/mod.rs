@@ -255,6 +255,9 @@ impl Eraser {
             }
             AccessChange::SaveUser(user) => [&mut user.name, &mut user.email].into_iter().for_each(blank),
             AccessChange::CreateConnector(connector) => blank(&mut connector.label),
+            AccessChange::Integrations(crate::integrations::IntegrationChange::SaveWebhook(webhook)) => {
+                [&mut webhook.label, &mut webhook.host].into_iter().for_each(blank)
+            }
             _ => {}
         }
     }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use daybook_domain::{
     Actor, Capabilities, Capability, Document, DocumentId, DocumentKind, Node, NodeChange, NodeId, NodeKind, Property,
     ProposalId, Seq, Status, Version, Versions,
-    access::Access,
+    access::{Access, AccessChange},
     check::may_read,
     event::{Event, EventType},
     page::key,
@@ -111,8 +111,11 @@ impl FrameBuilder {
 
     /// `None` when the reader may see nothing of the event.
     pub fn finish(self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
-        let manages =
-            if envelope.kind.is_about_connectors() { Capability::AiProvidersManage } else { Capability::UsersManage };
+        let manages = match payload.access.first() {
+            Some(AccessChange::Integrations(_)) => Capability::IntegrationsManage,
+            _ if envelope.kind.is_about_connectors() => Capability::AiProvidersManage,
+            _ => Capability::UsersManage,
+        };
         // Comings and goings are for the audit.
         let changes_access =
             !payload.access.is_empty() && !matches!(envelope.kind, EventType::SignedIn | EventType::SignedOut);

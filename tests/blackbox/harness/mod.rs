@@ -7,6 +7,7 @@ pub mod machine;
 mod person;
 mod server;
 mod site;
+mod smtp;
 mod subscriber;
 
 pub use client::{Client, Reply};
@@ -14,6 +15,7 @@ pub use person::Browser;
 use serde_json::Value;
 pub use server::Server;
 pub use site::{EMAIL, Finished, PASSWORD, Site, Token};
+pub use smtp::{ReceivedMail, SMTP_PASSWORD, Smtp};
 pub use subscriber::Subscriber;
 
 /// How long a test waits for something that should happen at once. Only a failing test waits it out.

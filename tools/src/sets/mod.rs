@@ -9,6 +9,7 @@ mod editor;
 mod export;
 mod guide;
 mod history;
+mod integrations;
 mod media;
 mod nodes;
 mod overview;
@@ -43,6 +44,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),
         ("audit", audit::tools()),
+        ("integrations", integrations::tools()),
         ("people", people::tools()),
         ("connectors", connectors::tools()),
     ];

@@ -1,0 +1,80 @@
+//! The integration settings as features use them: the keys for Stripe, and sending mail.
+
+use daybook_commands::integrations::settings::{SEALED_AS, Values};
+use daybook_domain::{
+    Refusal,
+    access::Access,
+    integrations::Setting::{self, *},
+};
+use daybook_outbound::{Mail, MailError, MailSecurity, MailServer};
+use daybook_store::SecretKind;
+
+use crate::Services;
+
+const TLS_PORT: u16 = 465;
+const SUBMISSION_PORT: u16 = 587;
+
+/// It has no `Debug` and no `Serialize`, so that it cannot slip into a log line or a result.
+pub struct StripeKeys {
+    pub secret_key: String,
+    pub webhook_secret: Option<String>,
+}
+
+impl Services {
+    /// `None` unless the secret key is configured. [`Access::is_configured`] tells that without the database.
+    pub async fn stripe_keys(&self) -> Result<Option<StripeKeys>, Refusal> {
+        let mut values = self.values_for(StripeSecretKey).await?;
+        let webhook_secret = values.remove(&StripeWebhookSecret);
+        Ok(values.remove(&StripeSecretKey).map(|secret_key| StripeKeys { secret_key, webhook_secret }))
+    }
+
+    /// Makes one attempt, of at most 30 seconds. [`Access::can_send_mail`] says whether mail is set up.
+    pub async fn send_mail(&self, mail: &Mail) -> Result<(), MailError> {
+        let values =
+            self.values_for(SmtpHost).await.map_err(|refusal| MailError::Temporary(refusal.message.clone()))?;
+        let own_host = self.writer.url().authority().split(':').next().unwrap_or_default();
+        let server = mail_server(values, own_host);
+        let not_set_up =
+            || MailError::Refused("mail needs `smtpHost` and `mailFrom` in the integration settings".into());
+        self.outbound.send_mail(&server.ok_or_else(not_set_up)?, mail).await
+    }
+
+    /// The values, or none if the one that a feature cannot do without is missing.
+    async fn values_for(&self, needed: Setting) -> Result<Values, Refusal> {
+        let state = self.writer.fresh_state().await?;
+        if state.access.is_configured(needed) {
+            self.integration_values(&state.access).await?
+        } else {
+            Ok(Values::new())
+        }
+    }
+
+    /// The inner refusal means that they were sealed with another key.
+    pub(crate) async fn integration_values(&self, access: &Access) -> Result<Result<Values, Refusal>, Refusal> {
+        let sealed = self.writer.log().secret(SecretKind::Integration, SEALED_AS).await?;
+        let opened = sealed.map(|sealed| self.vault.open(SEALED_AS, &sealed)).transpose();
+        Ok(opened.map_err(Refusal::from).map(|json| {
+            let mut values: Values = json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+            values.retain(|setting, _| access.is_configured(*setting));
+            values
+        }))
+    }
+}
+
+fn mail_server(mut values: Values, own_host: &str) -> Option<MailServer> {
+    let port: Option<u16> = values.get(&SmtpPort).and_then(|port| port.parse().ok());
+    let security = match values.get(&SmtpSecurity).map(String::as_str) {
+        Some("none") => MailSecurity::None,
+        Some("tls") => MailSecurity::Tls,
+        None if port == Some(TLS_PORT) => MailSecurity::Tls,
+        _ => MailSecurity::StartTls,
+    };
+    Some(MailServer {
+        host: values.remove(&SmtpHost)?,
+        port: port.unwrap_or(if security == MailSecurity::Tls { TLS_PORT } else { SUBMISSION_PORT }),
+        security,
+        login: values.remove(&SmtpUsername).zip(values.remove(&SmtpPassword)),
+        from: values.remove(&MailFrom)?,
+        own_host: own_host.to_owned(),
+    })
+}
