@@ -11,7 +11,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{EnvFilter, filter::Targets, prelude::*};
 
 /// These libraries trace whole requests, whose arguments can be secret. Their failures reach Daybook as errors anyway.
-const SILENCED: [&str; 4] = ["rmcp", "hyper", "sqlx", "reqwest"];
+const SILENCED: [&str; 5] = ["genai", "rmcp", "hyper", "sqlx", "reqwest"];
 
 static FORMAT: OnceLock<Format> = OnceLock::new();
 

@@ -5,6 +5,7 @@
 pub mod code;
 pub mod connectors;
 pub mod content;
+pub mod conversations;
 mod decision;
 pub mod history;
 pub mod html;
@@ -16,6 +17,7 @@ pub mod menus;
 pub mod nodes;
 pub mod pages;
 pub mod people;
+pub mod providers;
 pub mod publishing;
 pub mod redirects;
 pub mod scheduling;

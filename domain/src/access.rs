@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Capabilities, Capability, ConnectorId, Preset, Refusal, SignInId, Text, UserId,
+    Actor, Capabilities, Capability, ConnectorId, Preset, ProviderId, Refusal, SignInId, Text, UserId,
     credentials::{CredentialChange, Credentials},
     event::EventType,
     integrations::{IntegrationChange, Integrations},
+    provider::Provider,
 };
 
 /// Starts every connector's token.
@@ -136,6 +137,10 @@ pub enum AccessChange {
         change: CredentialChange,
     },
     Integrations(IntegrationChange),
+    SaveProvider(Provider),
+    RemoveProvider {
+        id: ProviderId,
+    },
 }
 
 impl AccessChange {
@@ -187,6 +192,7 @@ pub struct Access {
     connectors: OrdMap<ConnectorId, Arc<Connector>>,
     revoked: OrdMap<ConnectorId, Timestamp>,
     pub integrations: Integrations,
+    providers: OrdMap<ProviderId, Arc<Provider>>,
 }
 
 impl Access {
@@ -201,6 +207,8 @@ impl Access {
             }
             AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
             AccessChange::Integrations(change) => self.integrations.apply(change),
+            AccessChange::SaveProvider(new) => drop(self.providers.insert(new.id, Arc::new(new.clone()))),
+            AccessChange::RemoveProvider { id } => drop(self.providers.remove(id)),
             AccessChange::Credentials { user, change } => {
                 Arc::make_mut(self.credentials.entry(*user).or_default()).apply(*change, at);
                 if let Some(erased) = self.users.get_mut(user).filter(|_| *change == CredentialChange::Erase) {
@@ -300,6 +308,16 @@ impl Access {
 
     pub fn revoked_at(&self, id: ConnectorId) -> Option<Timestamp> {
         self.revoked.get(&id).copied()
+    }
+
+    /// Oldest first.
+    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
+        self.providers.values().map(Arc::as_ref)
+    }
+
+    pub fn find_provider(&self, id: &str) -> Result<&Provider, Refusal> {
+        let found = id.parse().ok().and_then(|id: ProviderId| self.providers.get(&id));
+        found.map(Arc::as_ref).ok_or_else(|| Refusal::not_found("That model is not, or no longer, set up."))
     }
 
     pub fn role_names(&self) -> impl Iterator<Item = &str> {

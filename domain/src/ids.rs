@@ -121,6 +121,7 @@ ulid_ids!(
     UserId,
     ConnectorId,
     ProposalId,
+    ProviderId,
     SignInId,
     WebhookId,
     /// An invite or reset link.

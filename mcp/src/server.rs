@@ -6,7 +6,7 @@ use std::{
 };
 
 use daybook_domain::{Code, Refusal, withhold_tokens};
-use daybook_tools::{Caller, Catalog, Channel, Image, JsonObject, Tool};
+use daybook_tools::{Caller, Catalog, Channel, INSTRUCTIONS, Image, JsonObject, Tool};
 use http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -24,7 +24,6 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{completion, listening, prompts, resources};
 
-const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// The list changes only with the caller's rights or a new version of Daybook.
 const LIST_TTL_MS: u64 = 300_000;
 

@@ -24,4 +24,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0005_cursors.sql"),
         postgres: include_str!("../postgres/0005_cursors.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0006_conversations.sql"),
+        postgres: include_str!("../postgres/0006_conversations.sql"),
+    },
 ];

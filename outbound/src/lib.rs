@@ -25,6 +25,8 @@ pub use mail::{Mail, MailError, MailSecurity, MailServer, is_mailbox};
 const REDIRECTS: usize = 5;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(30);
+/// A local model can take minutes to load and to read its prompt.
+const LENT_SILENCE: Duration = Duration::from_secs(300);
 
 /// Each message completes "The request failed: …". None repeats the URL, which can hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,8 +89,9 @@ impl Request {
 #[derive(Clone, Debug)]
 pub struct Client {
     guard: Guard,
-    /// One that does not follow redirects and one that does. Loading certificates is slow, so each waits until needed.
-    clients: Arc<[OnceLock<Result<reqwest::Client, Error>>; 2]>,
+    /// One that does not follow redirects, one that does, and one to lend. Loading certificates is slow, so each waits
+    /// until needed.
+    clients: Arc<[OnceLock<Result<reqwest::Client, Error>>; 3]>,
 }
 
 impl Client {
@@ -105,7 +108,7 @@ impl Client {
     pub async fn send(&self, request: Request) -> Result<Response, Error> {
         self.guard.check(&request.url)?;
         let follows = request.follows_redirects;
-        let client = self.clients[usize::from(follows)].get_or_init(|| self.build(follows)).clone()?;
+        let client = self.clients[usize::from(follows)].get_or_init(|| self.build(follows, SILENCE)).clone()?;
         let mut outgoing =
             client.request(request.method, request.url).headers(request.headers).timeout(request.timeout);
         if !request.body.is_empty() {
@@ -118,7 +121,14 @@ impl Client {
         Ok(Response { inner, max_bytes: request.max_bytes, received: 0 })
     }
 
-    fn build(&self, follows_redirects: bool) -> Result<reqwest::Client, Error> {
+    /// A client for a library that makes its own requests, all to the host of `base_url`. It follows no redirect.
+    /// Capping an answer's size and time is up to the borrower.
+    pub fn lend(&self, base_url: &str) -> Result<reqwest::Client, Error> {
+        self.guard.check(&base_url.parse().map_err(|_| Error::NotHttp)?)?;
+        self.clients[2].get_or_init(|| self.build(false, LENT_SILENCE)).clone()
+    }
+
+    fn build(&self, follows_redirects: bool, silence: Duration) -> Result<reqwest::Client, Error> {
         let guard = self.guard.clone();
         let checked = Policy::custom(move |attempt| match guard.check(attempt.url()) {
             Err(error) => attempt.error(error),
@@ -131,7 +141,7 @@ impl Client {
             .redirect(if follows_redirects { checked } else { Policy::none() })
             .referer(false)
             .connect_timeout(CONNECT_TIME)
-            .read_timeout(SILENCE)
+            .read_timeout(silence)
             .user_agent(concat!("Daybook/", env!("CARGO_PKG_VERSION")));
         Ok(builder.build()?)
     }

@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod code;
 pub mod connectors;
 pub mod context;
+pub mod conversations;
 pub mod documents;
 pub mod entries;
 pub mod headless;

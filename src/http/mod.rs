@@ -2,6 +2,7 @@
 //! and writes the answer; it holds no rule of its own.
 
 mod admin;
+mod agent;
 mod audit;
 mod auth;
 pub mod body;
@@ -34,6 +35,7 @@ use axum::{
     extract::{ConnectInfo, Request},
     http::HeaderMap,
 };
+use daybook_agent::Agent;
 use daybook_mcp::Endpoint;
 use daybook_projections::{
     headless::Resource,
@@ -55,6 +57,7 @@ pub struct App {
     sitemap: Sitemap,
     mcp: Endpoint,
     traffic: Arc<connections::Traffic>,
+    agent: Agent,
 }
 
 impl App {
@@ -70,6 +73,7 @@ impl App {
             sitemap: Sitemap::default(),
             mcp: Endpoint::new(catalog.clone(), stopping.clone()),
             traffic: Arc::default(),
+            agent: Agent::new(catalog.clone(), stopping.clone()),
             stopping,
             catalog,
         })
@@ -87,6 +91,7 @@ type Routes = Router<Arc<App>>;
 fn routes() -> Routes {
     Router::new()
         .merge(admin::routes())
+        .merge(agent::routes())
         .merge(canvas::routes())
         .merge(events::routes())
         .merge(audit::routes())
@@ -110,6 +115,7 @@ fn routes() -> Routes {
 pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let (stopping, router) = (app.stopping.clone(), TowerToHyperService::new(routes().with_state(app.clone())));
     let traffic = app.traffic.clone();
+    let serving = app.clone();
     let answer = move |request: Request<Incoming>, peer| {
         let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
@@ -127,4 +133,5 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
         }
     };
     connections::serve(listener, answer, traffic, stopping).await;
+    serving.agent.finish().await;
 }

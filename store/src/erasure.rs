@@ -10,6 +10,7 @@ use futures_util::TryStreamExt;
 use crate::{
     Digest, EventFilter, Log, StoreError,
     chain::to_json,
+    conversations::ErasedTalk,
     database::{Connection, either},
 };
 
@@ -31,12 +32,18 @@ pub struct Erasure {
     pub files: Vec<String>,
     rewrites: Vec<Rewrite>,
     receipts: Vec<String>,
+    talk: ErasedTalk,
     pub(crate) log_bytes: usize,
     /// The rewritten log, replayed.
     pub(crate) state: State,
 }
 
 impl Erasure {
+    /// How many turns of the agent panel's conversations go with it.
+    pub fn turns(&self) -> usize {
+        self.talk.turns.len()
+    }
+
     /// What the erasure's own event has to list.
     pub fn new_digests(&self) -> Vec<ErasedPayload> {
         self.rewrites
@@ -49,7 +56,7 @@ impl Erasure {
 /// Reads the log twice. The caller holds the append lock, so nothing can slip in behind the search.
 pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target) -> Result<Erasure, Refusal> {
     let must_vanish = if let Target::Text(text) = &target { Some(text.clone()) } else { None };
-    let mut search = Search::new(target)?;
+    let mut search = Search::new(target.clone())?;
     let mut events = log.events(EventFilter::default());
     while let Some(event) = events.next().await? {
         search.observe(&event).map_err(StoreError::from)?;
@@ -81,6 +88,7 @@ pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target)
         files: eraser.forgotten_files(),
         rewrites,
         receipts,
+        talk: connection.talk_to_erase(&eraser, &target).await?,
         log_bytes,
         state,
     })
@@ -93,7 +101,11 @@ impl Connection {
         Ok(either!(Connection: self, c => sqlx::query_as(SQL).fetch(c).try_filter_map(keep).try_collect().await?))
     }
 
-    pub async fn write_erasure(&mut self, Erasure { rewrites, receipts, .. }: &Erasure) -> Result<(), StoreError> {
+    pub async fn write_erasure(
+        &mut self,
+        Erasure { rewrites, receipts, talk, .. }: &Erasure,
+    ) -> Result<(), StoreError> {
+        self.erase_talk(talk).await?;
         either!(Connection: self, c => {
             for rewrite in rewrites {
                 let update = sqlx::query("UPDATE events SET payload = $1, digest = $2 WHERE seq = $3");
@@ -115,7 +127,7 @@ impl Connection {
                 Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await? == 0)
             }
             Connection::Postgres(_) => {
-                self.run("VACUUM (FULL, ANALYZE) events, receipts, secrets").await.map(|()| true)
+                self.run("VACUUM (FULL, ANALYZE) events, receipts, secrets, conversation_parts").await.map(|()| true)
             }
         }
     }

@@ -27,6 +27,8 @@ pub enum SecretKind {
     Preview,
     /// The sealed settings for mail and payments, or, named by a webhook's id, its sealed address and signing secrets.
     Integration,
+    /// Named by the provider's id; the value is its API key, sealed for its base URL.
+    ProviderKey,
 }
 
 impl SecretKind {
@@ -41,6 +43,7 @@ impl SecretKind {
             SecretKind::Setup => "setup",
             SecretKind::Preview => "preview",
             SecretKind::Integration => "integration",
+            SecretKind::ProviderKey => "provider-key",
         }
     }
 }

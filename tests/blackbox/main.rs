@@ -5,6 +5,7 @@
 mod harness;
 
 mod admin;
+mod agent;
 mod audit;
 mod cli;
 mod cluster;

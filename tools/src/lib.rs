@@ -37,3 +37,6 @@ pub use intake::{Intake, check_upload_size};
 pub use integrations::StripeKeys;
 pub use reading::Reading;
 pub use tool::Tool;
+
+/// What a model has to know about all tools, which their descriptions therefore leave out.
+pub const INSTRUCTIONS: &str = include_str!("instructions.txt");

@@ -27,6 +27,8 @@ pub struct Erase {
 pub struct Erased {
     /// How many events were rewritten.
     pub events: usize,
+    /// How many turns of the agent panel's conversations were removed.
+    pub turns: usize,
     pub document_ids: Vec<DocumentId>,
 }
 

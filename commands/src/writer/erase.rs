@@ -46,9 +46,10 @@ pub(super) async fn run(
     let erased = erasure.new_digests();
     let mut result = JsonObject::from_iter([
         ("events".into(), json!(erased.len())),
+        ("turns".into(), json!(erasure.turns())),
         ("documentIds".into(), json!(erasure.documents)),
     ]);
-    if dry_run || erased.is_empty() {
+    if dry_run || erased.is_empty() && erasure.turns() == 0 {
         log_ending(
             &mut append,
             now,

@@ -258,6 +258,12 @@ impl Eraser {
             AccessChange::Integrations(crate::integrations::IntegrationChange::SaveWebhook(webhook)) => {
                 [&mut webhook.label, &mut webhook.host].into_iter().for_each(blank)
             }
+            // A key may have been pasted into the wrong field.
+            AccessChange::SaveProvider(provider) => {
+                for field in [&mut provider.model, &mut provider.base_url] {
+                    *field = self.text.as_ref().map_or_else(|| field.clone(), |text| text.replace(field, BLANK));
+                }
+            }
             _ => {}
         }
     }

@@ -28,8 +28,8 @@ export function Erase() {
   const { onSubmit, busy, error } = useSubmit(async (values, form) => {
     const input = { [kind]: values("target"), field: values("field") || undefined };
     const found = await call("audit_erase", { ...input, dryRun: true });
-    setEmpty(found.events === 0);
-    if (found.events > 0) setTrial({ input, found, form });
+    setEmpty(found.events + found.turns === 0);
+    if (found.events + found.turns > 0) setTrial({ input, found, form });
   });
 
   async function erase({ input, form }: NonNullable<typeof trial>) {
@@ -59,7 +59,8 @@ export function Erase() {
         <FormDialog danger title="Erase it for good?" submitLabel="Erase for good" action={() => erase(trial)} onClose={() => setTrial(undefined)}>
           <Notice tone="warning">
             This rewrites <strong>{plural(trial.found.events, "event")}</strong>
-            {trial.found.documentIds.length > 0 && <> and <strong>{plural(trial.found.documentIds.length, "document")}</strong></>}. Other writes wait until it is done.
+            {trial.found.documentIds.length > 0 && <> and <strong>{plural(trial.found.documentIds.length, "document")}</strong></>}
+            {trial.found.turns > 0 && <>, and removes <strong>{plural(trial.found.turns, "turn")}</strong> from conversations with the agent</>}. Other writes wait until it is done.
           </Notice>
           {trial.found.documentIds.length > 0 && <ul className="card list">{trial.found.documentIds.slice(0, LISTED).map((id) => <Affected key={id} id={id} />)}</ul>}
           <Checkbox required label="I understand that no restore or revert can bring it back" />

@@ -14,7 +14,7 @@ pub mod proposals;
 
 use daybook_domain::{
     Actor, Capability, DocumentId, Refusal, Seq, State,
-    access::{Access, Rights},
+    access::{Access, Connector, ConnectorKind, Rights},
     check::may_read,
     event::Event,
 };
@@ -57,7 +57,14 @@ impl Who {
             Actor::User(id) => ("user", Some(id.to_string())),
             Actor::Connector(id) => ("connector", Some(id.to_string())),
         };
-        Who { kind, id, name: access.name_of(actor).to_owned() }
+        let name = match actor.connector().and_then(|id| access.connector(id)) {
+            // Not in its label, where a new name or an erasure would not reach it.
+            Some(Connector { kind: ConnectorKind::Conversation, owner, .. }) => {
+                format!("{}'s agent", access.name_of(Actor::User(*owner)))
+            }
+            _ => access.name_of(actor).to_owned(),
+        };
+        Who { kind, id, name }
     }
 }
 

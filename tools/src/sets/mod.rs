@@ -1,5 +1,6 @@
 //! The declarations, one module for each toolset.
 
+mod agent;
 mod audit;
 mod code;
 mod connectors;
@@ -47,6 +48,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("integrations", integrations::tools()),
         ("people", people::tools()),
         ("connectors", connectors::tools()),
+        ("connectors", agent::tools()),
     ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()
 }
