@@ -5,7 +5,7 @@ use daybook_domain::{
     access::Rights,
     conversation::{Ending, Part, PlacedPart},
 };
-use genai::chat::{ChatMessage, ToolCall, ToolResponse};
+use genai::chat::{ChatMessage, ContentPart, MessageContent, ToolCall, ToolResponse};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -122,12 +122,24 @@ fn of_turn(turn: &[PlacedPart], with_steps: bool) -> Vec<ChatMessage> {
     messages
 }
 
+/// A reply of the running turn. It keeps its reasoning, which some providers want back with the calls' results.
+pub(crate) fn of_reply(content: MessageContent, reasoning: Option<String>) -> ChatMessage {
+    let reasoning = reasoning.filter(|_| !content.contains_reasoning_content());
+    let parts = content.into_parts().into_iter().filter_map(|part| match part {
+        // Anthropic refuses a blank text.
+        ContentPart::Text(text) if text.trim().is_empty() => None,
+        ContentPart::ToolCall(call) => Some(ToolCall { fn_arguments: as_object(call.fn_arguments), ..call }.into()),
+        other => Some(other),
+    });
+    ChatMessage::assistant(parts.collect::<Vec<_>>()).with_reasoning_content(reasoning)
+}
+
 /// Providers refuse a history that has a call with any other name.
 fn is_tool_name(name: &str) -> bool {
     (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 /// They also refuse one with arguments that are not an object, even if their own model wrote them.
-pub(crate) fn as_object(arguments: Json) -> Json {
+fn as_object(arguments: Json) -> Json {
     if arguments.is_object() { arguments } else { json!({}) }
 }

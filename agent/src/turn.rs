@@ -114,7 +114,7 @@ impl Turn {
             }
             let request = self.request().await?;
             let end = self.reply(&request).await?;
-            let mut content = end.captured_content.unwrap_or_default();
+            let content = end.captured_content.unwrap_or_default();
             let usage = end.captured_usage.unwrap_or_default();
             let [input, output] =
                 [(usage.prompt_tokens, size_of_request(&request)), (usage.completion_tokens, content.size())]
@@ -127,13 +127,7 @@ impl Turn {
             if calls.is_empty() {
                 return Ok(());
             }
-            for part in content.iter_mut() {
-                if let ContentPart::ToolCall(call) = part {
-                    call.fn_arguments = messages::as_object(call.fn_arguments.take());
-                }
-            }
-            let reasoning = end.captured_reasoning_content.filter(|_| !content.contains_reasoning_content());
-            self.messages.push(ChatMessage::assistant(content).with_reasoning_content(reasoning));
+            self.messages.push(messages::of_reply(content, end.captured_reasoning_content));
             self.carry_out(calls).await?;
         }
         Err(at_limit(format_args!("{} steps", limits.max_steps)))

@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { FileText, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Users } from "lucide-react";
+import { FileText, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Sparkles, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -37,6 +37,7 @@ export const ROUTES: AppRoute[] = [
   { path: "/audit", pattern: "/audit/:view?", needs: ["audit.read", "audit.erase"], screen: lazy(() => import("../audit/Audit")), nav: { label: "Audit", icon: ScrollText, group: "Changes" } },
   { path: "/audit/runs/:runId", needs: ["audit.read"], screen: lazy(() => import("../audit/Replay")) },
   { path: "/connectors", pattern: "/connectors/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../connectors/Connectors")), nav: { label: "MCP", icon: Plug, group: "AI" } },
+  { path: "/providers", pattern: "/providers/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../agent/Providers")), nav: { label: "Providers", icon: Sparkles, group: "AI" } },
   { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
   { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },

@@ -1,6 +1,6 @@
 // What is shown around the canvas. Each of these is drawn once the draft is here, and may call `useEditor`.
 
-import { Component, Files, History, Layers as LayersIcon, LayoutTemplate, ListTree, type LucideIcon, Plus, Settings2, SwatchBook } from "lucide-react";
+import { Component, Files, History, Layers as LayersIcon, LayoutTemplate, ListTree, type LucideIcon, Plus, Settings2, Sparkles, SwatchBook } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import type { Capability } from "../data";
@@ -36,6 +36,7 @@ export const PANELS: SidePanel[] = [
   { id: "tokens", label: "Design tokens", icon: SwatchBook, shortcut: "D", needs: ["site.style.edit"], content: lazy(() => import("../panels/Tokens")) },
   { id: "seo", label: "Settings and SEO", icon: Settings2, shortcut: "S", needs: ["pages.edit"], content: lazy(() => import("../panels/PageSettings")) },
   { id: "activity", label: "Activity", icon: History, shortcut: "H", content: lazy(() => import("./activity/Activity")) },
+  { id: "agent", label: "Agent", icon: Sparkles, shortcut: "I", needs: ["ai.chat"], content: lazy(() => import("../agent/CanvasPanel")) },
 ];
 
 /** On the right: the first that the user may have. */

@@ -34,7 +34,7 @@ export const CAPABILITY_WORDS: Record<Capability, [group: string, label: string]
   "audit.erase": ["The log", "Erase from history"],
   "ai.chat": ["AI", "Chat with the agent"],
   "ai.tools.write": ["AI", "Make changes through AI"],
-  "ai.providers.manage": ["AI", "Manage connectors"],
+  "ai.providers.manage": ["AI", "Manage connectors and models"],
 };
 
 const isCapability = (name: string): name is Capability => Object.hasOwn(CAPABILITY_WORDS, name);

@@ -4,6 +4,7 @@ import { ArrowUpRight, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 
+import { SuggestAlt } from "../agent/SuggestAlt";
 import { StatusChip } from "../app";
 import { KINDS } from "../app/documents";
 import { command, flush, send, type ToolOutput, useCan, useQuery } from "../data";
@@ -105,7 +106,13 @@ function SavedText({ name, file, seq }: { name: "alt" | "title"; file: MediaFile
     );
   }
   const props = { value: typed?.text ?? file[name] ?? "", readOnly: !useCan()("media.write"), onChange: save, onFocus: () => setFocused(true), onBlur: () => setFocused(false) };
-  return name === "alt" ? <Textarea {...props} /> : <Input placeholder={file.filename} {...props} />;
+  if (name === "title") return <Input placeholder={file.filename} {...props} />;
+  return (
+    <>
+      <Textarea {...props} />
+      {!props.readOnly && <SuggestAlt file={file.id} alt={props.value} onSuggest={(value) => save({ target: { value } })} />}
+    </>
+  );
 }
 
 function Uses({ uses, next }: Listing) {

@@ -114,7 +114,10 @@ async fn the_agent_has_its_users_rights_and_their_conversations_are_their_own() 
     let panel = Panel::open(Site::new()).await;
     panel
         .owner
-        .ok("role_save", json!({ "name": "asker", "capabilities": ["site.read", "site.content.edit", "ai.chat"] }))
+        .ok(
+            "user_define_role",
+            json!({ "name": "asker", "capabilities": ["site.read", "site.content.edit", "ai.chat"] }),
+        )
         .await;
     let asker = panel.server.invited(&panel.owner, "asker", "asker").await;
     panel.provider.will([panel.retitling("", "No"), says("I cannot.")]);

@@ -1,7 +1,7 @@
 // The panels that can open beside the text. Each gets a button in the top bar and a command in the palette.
 
-import { type LucideIcon, PanelRight } from "lucide-react";
-import type { ComponentType } from "react";
+import { type LucideIcon, PanelRight, Sparkles } from "lucide-react";
+import { type ComponentType, lazy } from "react";
 
 import type { Capability } from "../../data";
 import { Details } from "./Details";
@@ -14,4 +14,7 @@ interface SidePanel {
   Panel: ComponentType<{ documentId: string }>;
 }
 
-export const SIDE_PANELS: SidePanel[] = [{ label: "Details", icon: PanelRight, Panel: Details }];
+export const SIDE_PANELS: SidePanel[] = [
+  { label: "Details", icon: PanelRight, Panel: Details },
+  { label: "Agent", icon: Sparkles, needs: "ai.chat", Panel: lazy(() => import("../../agent/EntryPanel")) },
+];

@@ -3,6 +3,7 @@
 import { FileText, ImageUp, Pencil } from "lucide-react";
 import { useState } from "react";
 
+import { SuggestAlt } from "../../agent/SuggestAlt";
 import { attributeOf, childrenOf, isBound, lineage, parentOf, tagOf, type TreeNode, useDraft, useEditor } from "../../canvas";
 import { perform } from "../../canvas/model/actions";
 import { TEXTUAL } from "../../canvas/model/places";
@@ -88,6 +89,8 @@ function Image({ node }: { node: TreeNode }) {
   // These outrank `src`, so changing only that would show nothing.
   const isOutranked = (!!parent && tagOf(parent) === "picture") || (!arranges && attributeOf(node, "srcset") !== undefined);
   const canReplace = editor.can("media.read") && !isOutranked && (arranges || !isBound(node.properties["@src"]));
+  const src = attributeOf(node, "src") ?? "";
+  const isInLibrary = editor.can("media.read") && src.includes("/media/") && !isBound(node.properties["@src"]) && !isBound(node.properties["@alt"]);
 
   function replace(file: MediaFile) {
     const sizing = arranges ? { srcset: undefined, sizes: undefined, width: undefined, height: undefined } : {};
@@ -102,6 +105,7 @@ function Image({ node }: { node: TreeNode }) {
       </div>
       {arranges && <AttributeField node={node} name="src" label="Source" binds />}
       <AttributeField node={node} name="alt" label="Alt text" placeholder="Describe what it shows" keepsEmpty binds />
+      {isInLibrary && <SuggestAlt file={src} alt={attributeOf(node, "alt") ?? ""} onSuggest={(alt) => void setAttributes(editor, node, { alt: literal(alt) })} />}
       {isPicking && <ImagePicker onPick={replace} onClose={() => setPicking(false)} />}
     </>
   );
