@@ -53,7 +53,9 @@ pub use capability::{Capabilities, Capability, Preset};
 pub use diff::{diff, diff_properties};
 pub use document::{Document, DocumentKind, NodeChange, Step};
 pub use id_ranges::{IdRange, IdRanges};
-pub use ids::{ConnectorId, DocumentId, EventId, LinkId, NodeId, ProposalId, ProviderId, RunId, Seq, SignInId, UserId, WebhookId};
+pub use ids::{
+    ConnectorId, DocumentId, EventId, LinkId, NodeId, ProposalId, ProviderId, RunId, Seq, SignInId, UserId, WebhookId,
+};
 pub use merge::{Conflict, Contested, is_prose, merge};
 pub use moment::Moment;
 pub use node::{NewNode, Node, NodeKind, Properties, Property};
