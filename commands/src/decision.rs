@@ -205,6 +205,21 @@ impl<'a> Decision<'a> {
         }
     }
 
+    /// The warnings so far, which the result then lacks.
+    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+        let unlisted = std::mem::take(&mut self.notes.unlisted_warnings);
+        let more = (unlisted > 0).then(|| format!("…and {unlisted} more warnings."));
+        self.notes.warnings.drain(..).chain(more).collect()
+    }
+
+    /// Ends a command that has itself made sure that it overwrites no one's work, with one summary for all that it did.
+    pub(crate) fn conclude_as_merged(&mut self, summary: String) {
+        self.notes.merged.clear();
+        self.notes.merged.push(0..self.operations().len());
+        self.notes.rewritten.clear();
+        self.notes.summaries = vec![summary];
+    }
+
     /// Records that the result shows these draft nodes whole, which counts for the caller's later calls.
     pub fn show(&mut self, shown: Vec<Shown>) {
         self.notes.shown.extend(shown);

@@ -14,7 +14,7 @@ use crate::Decision;
 
 /// An upload URL is this, the media's id, a slash and a token.
 pub const UPLOAD_PATH: &str = "/_upload/";
-const UPLOAD_TIME: SignedDuration = SignedDuration::from_mins(30);
+pub const UPLOAD_TIME: SignedDuration = SignedDuration::from_mins(30);
 
 /// A file that the store holds.
 #[derive(Clone, Debug)]
@@ -93,7 +93,11 @@ impl Ticket {
 }
 
 pub fn add(decision: &mut Decision<'_>, edit: &MediaEdit) -> Result<SavedMedia, Refusal> {
-    let (id, root): (DocumentId, _) = (decision.new_id(), decision.new_node_id());
+    add_as(decision, decision.new_id(), edit)
+}
+
+pub(crate) fn add_as(decision: &mut Decision<'_>, id: DocumentId, edit: &MediaEdit) -> Result<SavedMedia, Refusal> {
+    let root = decision.new_node_id();
     let given = edit.filename.as_deref().unwrap_or("file");
     let mut properties = Properties::from_iter([
         (page::key::SLUG, Value::text(id.to_string())),

@@ -138,6 +138,14 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
     })
 }
 
+/// A document, and after it what has to go live with it.
+pub(crate) fn with_dependencies(site: &Site, id: DocumentId) -> Vec<DocumentId> {
+    let mut plan = Plan::default();
+    plan.choose(id);
+    plan.add_dependencies(site);
+    plan.chosen
+}
+
 /// Makes the draft or scheduled versions of documents live, and redirects the addresses that they leave.
 pub(crate) fn go_live(decision: &mut Decision<'_>, ids: &[DocumentId], from: Version) -> Result<(), Refusal> {
     let before = decision.site().clone();

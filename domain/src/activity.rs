@@ -5,8 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Code, ConnectorId, Document, DocumentId, IdRange, IdRanges, NodeId, Refusal, RunId, Seq, access::Connector,
-    event::Event,
+    Actor, Code, ConnectorId, Document, DocumentId, IdRange, IdRanges, NodeId, Refusal, RunId, Seq,
+    access::Connector,
+    event::{CallPart, Event},
 };
 
 pub const RUN_IDLE_LIMIT: SignedDuration = SignedDuration::from_mins(30);
@@ -73,7 +74,9 @@ impl Activity {
             let first_change = run.first_change.or((!event.payload.operations.is_empty()).then_some(envelope.seq));
             runs.insert(actor, Run { last_active: envelope.at, first_change, ..run });
         }
-        if let Actor::Connector(id) = actor {
+        if let Actor::Connector(id) = actor
+            && !envelope.part.is_some_and(CallPart::is_sequel)
+        {
             let open = self.open_window(id, envelope.at).unwrap_or(Window { opened: envelope.at, calls: 0 });
             self.windows.insert(id, Window { calls: open.calls.saturating_add(1), ..open });
         }

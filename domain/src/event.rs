@@ -125,6 +125,9 @@ pub struct Envelope {
     /// The caller chose the run, and the actor's other calls do not join it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub own_run: bool,
+    /// Set where one call takes several events, as an import does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<CallPart>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<Text>,
     pub outcome: Outcome,
@@ -137,6 +140,21 @@ pub struct Envelope {
     /// The events that this one reverts, accepts or carries out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cause: Vec<Seq>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CallPart {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+}
+
+impl CallPart {
+    /// Only a call's first event counts against a rate budget.
+    pub fn is_sequel(self) -> bool {
+        self.number > 1
+    }
 }
 
 impl Envelope {

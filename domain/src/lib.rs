@@ -10,6 +10,7 @@ pub mod check;
 pub mod content;
 pub mod conversation;
 pub mod credentials;
+mod css_urls;
 mod diff;
 mod document;
 pub mod erasure;

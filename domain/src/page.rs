@@ -41,6 +41,8 @@ pub mod key {
     pub const STYLESHEETS: &str = "stylesheets";
     /// Further `<meta>` and `<link>` elements, each as `[tag, name, value, name, value, …]`.
     pub const HEAD: &str = "head";
+    /// Of any imported document: what it was in its source.
+    pub const IMPORTED: &str = "imported";
     /// Starts the key of an attribute of `<html>`.
     pub const HTML_ATTRIBUTE_PREFIX: &str = "html@";
 }

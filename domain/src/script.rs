@@ -27,6 +27,12 @@ impl<'a> Script<'a> {
         self.0.root().flag(key::MODULE)
     }
 
+    /// Those of its `<script>` element that the code may read.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let all = crate::markup::Element(self.0.root()).attributes();
+        all.filter(|(name, _)| is_kept_attribute(name)).filter_map(|(name, value)| Some((name, value.as_str()?)))
+    }
+
     /// `None` means every page.
     pub fn pages(self) -> Option<impl Iterator<Item = DocumentId>> {
         Some(self.0.root().get(key::PAGES)?.as_list().iter().filter_map(Value::as_reference))
@@ -35,6 +41,12 @@ impl<'a> Script<'a> {
     pub fn runs_on(self, page: DocumentId) -> bool {
         self.pages().is_none_or(|mut pages| pages.any(|named| named == page))
     }
+}
+
+/// Scripts often take their settings from these attributes of their own element.
+pub fn is_kept_attribute(name: &str) -> bool {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+    is_plain && (matches!(name, "id" | "crossorigin" | "integrity") || name.starts_with("data-"))
 }
 
 /// What a caller calls a script or a stylesheet: `menu.js`, `site.css`.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub use crate::css_urls::urls_in;
 use crate::{Document, DocumentKind, Node, NodeId, NodeKind, Properties, Refusal, Site, Value, Version, excerpt};
 
 /// The slug of the stylesheet that every page uses unless it names its own.

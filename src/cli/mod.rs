@@ -4,6 +4,7 @@ mod call;
 mod erase;
 mod export;
 mod export_entries;
+mod import;
 mod init;
 mod log;
 mod mcp;
@@ -56,6 +57,8 @@ enum Command {
     Log(log::Log),
     /// Check the log's hash chain and replay it
     Verify(verify::Verify),
+    /// Import a static site, a WordPress export, a Markdown folder, CSV or JSON into drafts
+    Import(import::Import),
     /// Write the live site as static files, or a collection as CSV or JSON
     Export(export::Export),
     /// Write the site as it was after an event as static files
@@ -88,6 +91,7 @@ pub async fn run() -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::Verify(command) => command.run(&site).await,
         Command::Reference => terminal::print(daybook_tools::reference::markdown().trim_end()).map_err(Into::into),
+        Command::Import(command) => command.run(&site).await,
         Command::Export(command) => command.run(&site).await,
         Command::Replay(command) => command.run(&site).await,
         Command::Types => terminal::print(daybook_tools::typescript::declarations()).map_err(Into::into),

@@ -89,6 +89,16 @@ impl Blobs {
         Ok(())
     }
 
+    /// Stores a file or a variant that another store has.
+    pub async fn copy_from(&self, other: &Blobs, hash: &str, variant: Option<u32>) -> Result<(), BlobError> {
+        let mut chunks = other.0.get(&key(hash, variant)).await?.into_stream();
+        let mut writer = BufWriter::new(self.0.clone(), key(hash, variant)).with_max_concurrency(PARTS_IN_FLIGHT);
+        while let Some(chunk) = chunks.try_next().await? {
+            writer.put(chunk).await?;
+        }
+        Ok(writer.shutdown().await?)
+    }
+
     /// Removes a file with its variants, for good.
     pub async fn erase(&self, hash: &str) -> Result<(), BlobError> {
         let neighbours: Vec<_> =

@@ -15,6 +15,8 @@ pub enum SecretKind {
     Password,
     /// Named by a media document's id; the value says who may use its upload URL, and until when.
     Upload,
+    /// Named by the SHA-256 of an import's upload token; the value says whose it is, with which options, and until when.
+    ImportUpload,
     /// Named by the sign-in's id; the value has its cookie's SHA-256 and its times.
     SignIn,
     /// Named by the user's id; the value has the authenticator's secret and the SHA-256 of each recovery code.
@@ -37,6 +39,7 @@ impl SecretKind {
             SecretKind::Token => "token",
             SecretKind::Password => "password",
             SecretKind::Upload => "upload",
+            SecretKind::ImportUpload => "import-upload",
             SecretKind::SignIn => "sign-in",
             SecretKind::Totp => "totp",
             SecretKind::Link => "link",
@@ -97,6 +100,13 @@ impl Log {
         }))
     }
 
+    /// Says whether it was there, which only one of those that race is told.
+    pub async fn remove_secret(&self, kind: SecretKind, name: &str) -> Result<bool, StoreError> {
+        Ok(either!(Database: &self.database, pool => {
+            sqlx::query(REMOVE).bind(kind.as_str()).bind(name).execute(pool).await?.rows_affected() > 0
+        }))
+    }
+
     pub async fn receipt(&self, key: &str) -> Result<Option<Receipt>, StoreError> {
         let row =
             either!(Database: &self.database, pool => sqlx::query_as(RECEIPT).bind(key).fetch_optional(pool).await?);
@@ -104,6 +114,7 @@ impl Log {
     }
 }
 
+const REMOVE: &str = "DELETE FROM secrets WHERE kind = $1 AND name = $2";
 const RECEIPT: &str = "SELECT key, request, result FROM receipts WHERE key = $1";
 
 fn receipt((key, request, result): (String, String, String)) -> Receipt {
@@ -114,7 +125,6 @@ impl Connection {
     pub async fn write_secret(&mut self, secret: &Secret) -> Result<(), StoreError> {
         const PUT: &str = "INSERT INTO secrets (kind, name, value) VALUES ($1, $2, $3) \
             ON CONFLICT (kind, name) DO UPDATE SET value = excluded.value";
-        const REMOVE: &str = "DELETE FROM secrets WHERE kind = $1 AND name = $2";
         either!(Connection: self, c => {
             let query = sqlx::query(if secret.value.is_some() { PUT } else { REMOVE }).bind(secret.kind.as_str()).bind(&secret.name);
             secret.value.iter().fold(query, |query, value| query.bind(value)).execute(c).await?;

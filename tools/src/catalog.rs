@@ -56,6 +56,8 @@ pub struct Services {
     pub passwords: Passwords,
     pub vault: Vault,
     pub(crate) tenures: crate::followers::Tenures,
+    /// Held by the import that is under way.
+    pub(crate) importing: tokio::sync::Mutex<()>,
 }
 
 impl Services {
@@ -103,6 +105,7 @@ impl Catalog {
             entries: Entries::default(),
             search,
             previews: Default::default(),
+            importing: Default::default(),
             stream,
             presence,
             passwords: Passwords::default(),

@@ -58,6 +58,12 @@ impl Caller {
         Caller { run: Some(ulid::Ulid::generate().into()), ..self }
     }
 
+    /// The log's record of a call that does not come through [`Catalog::call`].
+    pub(crate) fn call_of(&self, name: &'static str, arguments: String) -> Call {
+        let (tool, arguments) = (Some(name.into()), Some(arguments));
+        Call { tool, client: self.logged_client(), arguments, run: self.run, ..Call::by(self.rights.actor) }
+    }
+
     pub(crate) fn sign_in_id(&self) -> Option<SignInId> {
         self.sign_in.map(|sign_in| sign_in.id)
     }
@@ -141,9 +147,7 @@ impl Catalog {
     ) -> Result<(), Refusal> {
         let actor = caller.rights.actor;
         if actor.connector().is_some() {
-            let arguments = Some(arguments.to_string());
-            let call =
-                Call { actor, tool: Some(name.into()), client: caller.logged_client(), arguments, run: caller.run };
+            let call = caller.call_of(name, arguments.to_string());
             let ending = refusal.cloned().map_or(Ok(Vec::new()), Err);
             self.writer().record(call, ending).await.inspect_err(|refusal| self.count_over_budget(actor, refusal))?;
         }
@@ -174,6 +178,7 @@ impl Catalog {
             tool: tool.map(|tool| tool.name.into()),
             client: caller.logged_client(),
             run: caller.run,
+            part: None,
             arguments: match tool {
                 Some(_) => logged_arguments(self, tool, &arguments),
                 None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
@@ -187,6 +192,9 @@ impl Catalog {
                 }
                 Err(refusal) => Err(refusal),
             },
+            Ok((Tool { handler: Handler::Job(run), .. }, arguments)) => {
+                return run(self.clone(), caller.clone(), call, arguments).await;
+            }
             Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
                 Ok(command) => return self.writer().execute(Command { own_seqs, ..command }).await,
                 Err(refusal) => Err(refusal),
@@ -267,7 +275,7 @@ impl Catalog {
         let mut result = match &tool.handler {
             Handler::Query(read) => read(&reading, &arguments)?,
             Handler::AsyncQuery(read) => read(reading, &arguments).await?,
-            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) => JsonObject::new(),
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) => JsonObject::new(),
         };
         result.entry("seq").or_insert(seq.0.into());
         // Seeing the past is not seeing what is there now.

@@ -53,21 +53,16 @@ impl Intake {
         self.take(futures_util::stream::iter([Ok(bytes)])).await
     }
 
-    /// Base64 in either alphabet, with or without padding and line breaks, or a `data:` URL of it.
     pub(crate) async fn take_base64(&self, text: String) -> Result<Stored, Refusal> {
-        let decode = move || {
-            let digits = text.split_once(";base64,").map_or(text.as_str(), |(_, digits)| digits).bytes();
-            let standard = digits.filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').map(|byte| match byte {
-                b'-' => b'+',
-                b'_' => b'/',
-                other => other,
-            });
-            BASE64_STANDARD_NO_PAD.decode(standard.collect::<Vec<u8>>()).map_err(|_| {
-                Refusal::invalid("`data` is not base64, or is cut short.")
-                    .hint("Nothing was stored. Leave `data` out to get an upload URL, which suits large files.")
-            })
-        };
-        self.take_bytes(blocking(decode).await?.into()).await
+        self.take_bytes(decode_base64(text).await?.into()).await
+    }
+
+    /// Copies a file that a throwaway intake took.
+    pub(crate) async fn keep(&self, from: &Intake, file: &File) -> Result<(), Refusal> {
+        for variant in std::iter::once(None).chain(file.variants.iter().copied().map(Some)) {
+            self.blobs.copy_from(&from.blobs, &file.hash, variant).await?;
+        }
+        Ok(())
     }
 
     pub async fn take_url(&self, client: &Client, url: &str) -> Result<Stored, Refusal> {
@@ -107,7 +102,10 @@ impl Intake {
         Ok(Stored { file: File { hash, format, bytes, size: cleaned.size, variants }, warnings: cleaned.warnings })
     }
 
-    async fn spool(&self, chunks: impl Stream<Item = Result<Bytes, Refusal>>) -> Result<(std::fs::File, u64), Refusal> {
+    pub(crate) async fn spool(
+        &self,
+        chunks: impl Stream<Item = Result<Bytes, Refusal>>,
+    ) -> Result<(std::fs::File, u64), Refusal> {
         let file = tokio::fs::File::from(tempfile::tempfile_in(&self.folder).map_err(BlobError::from)?);
         let (mut file, mut chunks, mut received) = (file, std::pin::pin!(chunks), 0);
         let stalled = |_| Refusal::invalid("The upload stalled.").hint("Nothing was stored. Send it again.");
@@ -152,6 +150,23 @@ impl Catalog {
         });
         self.writer().execute(command).await
     }
+}
+
+/// Base64 in either alphabet, with or without padding and line breaks, or a `data:` URL of it.
+pub(crate) async fn decode_base64(text: String) -> Result<Vec<u8>, Refusal> {
+    let decode = move || {
+        let digits = text.split_once(";base64,").map_or(text.as_str(), |(_, digits)| digits).bytes();
+        let standard = digits.filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').map(|byte| match byte {
+            b'-' => b'+',
+            b'_' => b'/',
+            other => other,
+        });
+        BASE64_STANDARD_NO_PAD.decode(standard.collect::<Vec<u8>>()).map_err(|_| {
+            Refusal::invalid("`data` is not base64, or is cut short.")
+                .hint("Nothing was stored. Leave `data` out to get an upload URL, which suits large files.")
+        })
+    };
+    blocking(decode).await
 }
 
 fn may_upload(tool: Option<&Tool>, rights: &Rights) -> Result<(), Refusal> {

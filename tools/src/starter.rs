@@ -1,6 +1,7 @@
 //! The starter site: the files in `starter/`, put in place by one ordinary batch that anyone could have sent.
 
-use daybook_domain::Refusal;
+use daybook_domain::{Refusal, Seq};
+use daybook_store::{EventFilter, Log};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value as Json, json};
 
@@ -26,11 +27,24 @@ const POSTS: [&str; 3] = [
     starter_file!("posts/work-with-an-agent.md"),
 ];
 
+const CLIENT: &str = "starter site";
+
+/// The event that built the starter site, which comes right after those that set a site up.
+pub(crate) async fn event_of(log: &Log) -> Result<Option<Seq>, Refusal> {
+    let mut events = log.events(EventFilter { until: Some(Seq(8)), only_effects: true, ..Default::default() });
+    while let Some(event) = events.next().await? {
+        if event.payload.client.as_deref() == Some(CLIENT) && event.envelope.connector.is_none() {
+            return Ok(Some(event.envelope.seq));
+        }
+    }
+    Ok(None)
+}
+
 impl Catalog {
     /// Builds and publishes the starter site, as one event by the owner.
     pub async fn add_starter_site(&self) -> Result<(), Refusal> {
         let mut owner = self.owner().await?;
-        owner.client = Some("starter site".into());
+        owner.client = Some(CLIENT.into());
         self.call(&owner, "batch", json!({ "calls": calls() })).await.map(drop)
     }
 }

@@ -3,14 +3,14 @@
 
 use std::{any::Any, sync::Arc};
 
-use daybook_commands::Decision;
+use daybook_commands::{Decision, writer::Call};
 use daybook_domain::{Actor, Capability, Refusal, State, access::Rights, erasure::Target};
 use futures_util::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
-use crate::{JsonObject, Reading, arguments::parse, schema};
+use crate::{Caller, Catalog, JsonObject, Reading, arguments::parse, schema};
 
 pub(crate) type Outcome = Result<JsonObject, Refusal>;
 /// What a command's slow first half hands to its second.
@@ -27,6 +27,8 @@ pub(crate) enum Handler {
         decide: Decide,
     },
     Batch,
+    /// A write that takes several commands, and so sends them and logs its call itself.
+    Job(fn(Catalog, Caller, Call, JsonObject) -> BoxFuture<'static, Outcome>),
     /// The one write that is not made of operations.
     Erase(fn(&State, &JsonObject) -> Result<Target, Refusal>),
 }
@@ -120,7 +122,7 @@ impl Tool {
         let shared = match handler {
             Handler::Query(_) => json!({ "at": { "type": "integer" }, "maxBytes": { "type": "integer" } }),
             Handler::AsyncQuery(_) => json!({ "maxBytes": { "type": "integer" } }),
-            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) => json!({
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) => json!({
                 "baseSeq": { "type": "integer" }, "idempotencyKey": { "type": "string" }, "dryRun": { "type": "boolean" }
             }),
         };

@@ -99,11 +99,15 @@ pub struct Deleted {
 }
 
 pub fn create(decision: &mut Decision<'_>, input: CreateEntry) -> Result<Saved, Refusal> {
+    create_as(decision, decision.new_id(), input)
+}
+
+pub(crate) fn create_as(decision: &mut Decision<'_>, id: DocumentId, input: CreateEntry) -> Result<Saved, Refusal> {
     let site = decision.site().clone();
     let collection = Collection::find(&site, Version::Draft, &input.collection)?;
     let mut values = Values::with_defaults(decision.new_node_id(), Properties::default(), &collection.fields);
     set_all(decision, &mut values, None, &collection, &input.fields)?;
-    let id = insert(decision, &collection, values, input.slug.as_deref())?;
+    insert(decision, id, &collection, values, input.slug.as_deref())?;
     if let Some(entry) = Entry::get(decision.site(), Version::Draft, id).filter(|_| input.incomplete != Some(true)) {
         entry.values().check_complete(&collection.fields).map_err(|refusal| {
             refusal.hint("Nothing was saved. Complete the entry, or pass `incomplete: true` to save a draft as it is.")
@@ -171,7 +175,8 @@ pub fn duplicate(decision: &mut Decision<'_>, input: DuplicateEntry) -> Result<S
         values.properties.set(page::key::LOCALE, Value::text(locale.trim()));
         values.properties.set(key::TRANSLATION_OF, Value::Reference(entry.translation_of().unwrap_or(entry.id())));
     }
-    let id = insert(decision, &collection, values, input.slug.as_deref())?;
+    let id = decision.new_id();
+    insert(decision, id, &collection, values, input.slug.as_deref())?;
     summarize(decision, "Duplicated", id);
     saved(decision, id)
 }
@@ -276,11 +281,12 @@ fn set(
 
 fn insert(
     decision: &mut Decision<'_>,
+    id: DocumentId,
     collection: &Collection<'_>,
     mut values: Values,
     slug: Option<&str>,
-) -> Result<DocumentId, Refusal> {
-    let (id, root, nodes) = (decision.new_id(), values.id, values.descendants());
+) -> Result<(), Refusal> {
+    let (root, nodes) = (values.id, values.descendants());
     let properties = &mut values.properties;
     properties.set(page::key::COLLECTION, Value::Reference(collection.id()));
     if let Some(slug) = slug {
@@ -298,7 +304,7 @@ fn insert(
     if !nodes.is_empty() {
         decision.apply(id, Change::Insert { slot: Slot { parent: root, after: None }, nodes })?;
     }
-    Ok(id)
+    Ok(())
 }
 
 /// A slug from the title that no draft or live document is in the way of. Without a title it is the root's id, and

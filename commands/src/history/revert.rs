@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use daybook_domain::{
-    Actor, DocumentId, Moment, Refusal, Seq, Site, TreeOperation, Version,
+    Actor, Change, DocumentId, Moment, Refusal, Seq, Site, TreeOperation, Version, apply_tree_operation,
     event::Event,
     excerpt,
     proposals::{ProposalChange, ProposalStatus},
@@ -184,7 +184,8 @@ pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refus
             .into_iter()
             .for_each(|id| _ = seqs_by_document.entry(id).or_default().insert(event.envelope.seq));
     }
-    let mut around = BTreeMap::new();
+    let mut around = off_the_fast_path(|| events.iter().flat_map(created_drafts).collect::<BTreeMap<_, _>>());
+    seqs_by_document.iter_mut().for_each(|(id, seqs)| seqs.retain(|seq| !around.contains_key(&(*id, *seq))));
     for (id, seqs) in &seqs_by_document {
         around.extend(past.log.drafts_around(*id, seqs).await?.into_iter().map(|(seq, drafts)| ((*id, seq), drafts)));
     }
@@ -219,6 +220,17 @@ pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refus
         plan.drafts.retain(|_, (base, target)| base != target);
         plan
     }))
+}
+
+/// The drafts that an event started need no history, which for an import of thousands would take a read each.
+fn created_drafts(event: &Event) -> Vec<((DocumentId, Seq), [Draft; 2])> {
+    let (mut site, stamp, mut is_new) = (Site::default(), event.envelope.stamp(), BTreeMap::new());
+    for operation in event.payload.operations.iter().filter(|operation| operation.change.version() == Version::Draft) {
+        let holds = is_new.entry(operation.document).or_insert(matches!(operation.change, Change::Create { .. }));
+        *holds = *holds && apply_tree_operation(&mut site, operation, &stamp).is_ok();
+    }
+    let after = |id| site.versions(id)?.shared(Version::Draft).cloned();
+    is_new.into_iter().filter(|(_, is_new)| *is_new).map(|(id, _)| ((id, stamp.seq), [None, after(id)])).collect()
 }
 
 enum Obstacle {

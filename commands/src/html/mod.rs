@@ -5,6 +5,7 @@
 mod arena;
 mod head;
 mod parser;
+pub(crate) mod rewrite;
 mod sanitize;
 
 use std::sync::Arc;

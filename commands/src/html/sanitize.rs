@@ -188,11 +188,8 @@ impl<'a> Sanitizer<'a> {
 
     fn tag(&mut self, element: &Entry) -> Tag {
         let mut tag = Tag { name: (&*element.name.local).into(), ..Tag::default() };
-        for Attribute { name, value } in attributes_of(element) {
-            let name: Text = match name.prefix.as_deref().filter(|prefix| !prefix.is_empty()) {
-                Some(prefix) => format!("{prefix}:{}", &*name.local).into(),
-                None => (&*name.local).into(),
-            };
+        for own @ Attribute { value, .. } in attributes_of(element) {
+            let name = attribute_name(own);
             match name.as_str() {
                 attribute::UID => tag.uid = Some((&**value).into()),
                 attribute::LEFT_OUT => tag.left_out = Some((&**value).into()),
@@ -204,6 +201,13 @@ impl<'a> Sanitizer<'a> {
             }
         }
         tag
+    }
+}
+
+pub fn attribute_name(Attribute { name, .. }: &Attribute) -> Text {
+    match name.prefix.as_deref().filter(|prefix| !prefix.is_empty()) {
+        Some(prefix) => format!("{prefix}:{}", &*name.local).into(),
+        None => (&*name.local).into(),
     }
 }
 

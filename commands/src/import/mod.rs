@@ -1,13 +1,30 @@
 //! Bringing a site in from elsewhere.
 //!
-//! A [`Source`] is read by the importer that recognises it, which yields a [`Plan`] and changes nothing.
+//! A [`Source`] is read by the importer that recognises it, which yields a [`Plan`] and changes nothing. An
+//! [`Import`] turns the plan into commands: it takes them all through the check on a fork, then again in the writer.
 
+mod engine;
+mod files;
+mod links;
+mod parts;
 pub mod plan;
+mod provenance;
+mod redirects;
+mod release;
+mod report;
 mod source;
+mod static_site;
+mod survey;
+mod writing;
 
 use daybook_domain::{Refusal, Site};
 
+pub use engine::{Destination, Import, Rehearsed};
+pub use files::Wanted;
+pub use parts::Part;
 pub use plan::Plan;
+pub use provenance::Overwrite;
+pub use report::{Report, Tally};
 pub use source::Source;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +35,7 @@ pub struct Options {
     pub fetch_attachments: bool,
     /// A copy of the old site's uploads folder. An [`plan::Origin::Uploads`] is a path in it.
     pub uploads: Option<Source>,
+    pub publish: bool,
 }
 
 /// What an importer may look at.
@@ -37,7 +55,7 @@ pub struct Importer {
 }
 
 /// The first that recognises a source gets it.
-const IMPORTERS: &[Importer] = &[];
+const IMPORTERS: &[Importer] = &[static_site::IMPORTER];
 
 pub fn importer_for(source: &Source) -> Result<&'static Importer, Refusal> {
     IMPORTERS.iter().find(|importer| (importer.recognises)(source)).ok_or_else(|| {

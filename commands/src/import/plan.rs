@@ -69,6 +69,10 @@ pub struct Plan {
     pub menus: Vec<Item<Menu>>,
     pub redirects: Vec<Redirect>,
     pub notes: Vec<Note>,
+    /// What [`Key::url`] becomes for items that are not in the plan after all.
+    pub left_out: Vec<(Key, String)>,
+    /// Anyone could fetch every file of the source, so publishing also takes the media that nothing shows.
+    pub was_all_public: bool,
 }
 
 impl Plan {
@@ -148,8 +152,17 @@ pub enum StylesheetLink {
 #[derive(Debug, Serialize)]
 pub struct Script {
     pub slug: String,
-    pub code: String,
+    pub code: Code,
+    pub is_module: bool,
+    pub attributes: Vec<(String, String)>,
     pub pages: Vec<Key>,
+}
+
+#[derive(Debug, Serialize)]
+pub enum Code {
+    Own(String),
+    /// An https URL.
+    Outside(String),
 }
 
 #[derive(Debug, Default, Serialize)]

@@ -96,6 +96,11 @@ impl Source {
         self.0.files.contains_key(path)
     }
 
+    /// The source's own copy of a path that it has.
+    pub fn path(&self, path: &str) -> Option<&str> {
+        self.0.files.get_key_value(path).map(|(path, _)| path.as_str())
+    }
+
     pub fn size(&self, path: &str) -> Option<u64> {
         self.0.files.get(path).map(|listed| listed.bytes)
     }

@@ -22,6 +22,7 @@ pub use mutate::{MutateTree, mutate_tree};
 pub use properties::{
     ChangeClass, RenameNode, UpdateNodeProps, assign_class, remove_class, rename_node, update_node_props,
 };
+pub(crate) use reconcile::reconcile;
 pub use replace::{ReplaceNodeHtml, replace_node_html};
 pub(crate) use target::with_attributes;
 

@@ -97,6 +97,7 @@ pub fn duplicate_page(decision: &mut Decision, input: DuplicatePage) -> Result<P
     properties.remove(key::CANONICAL);
     properties.remove(key::SEO_TITLE);
     // Only one document can hold each of these places.
+    properties.remove(key::IMPORTED);
     properties.remove(daybook_domain::template::key::TARGET);
     properties.remove(daybook_domain::content::key::TRANSLATION_OF);
     let (page_id, root_node_id) = decision.create(original.kind(), properties)?;

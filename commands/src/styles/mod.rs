@@ -13,8 +13,10 @@ mod shorthands;
 mod tokens;
 mod unclosed;
 mod variables;
+mod whole;
 
 pub use apply::{Applied, ApplyCss, CssOperation, apply_css, merge_into_site, rewrite, site_stylesheet};
 pub use declare::{Declare, declare};
 pub use tokens::{SetColorTokens, SetScaleTokens, TokensSet, set_color_tokens, set_scale_tokens};
 pub(crate) use unclosed::closers;
+pub(crate) use whole::WholeSheet;

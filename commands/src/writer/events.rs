@@ -120,6 +120,7 @@ pub(super) fn new_event(state: &State, now: Timestamp, call: Call) -> Event {
         connector,
         run: user.is_some().then(run),
         own_run: call.run.is_some(),
+        part: call.part,
         tool: call.tool,
         outcome: Outcome::Ok,
         documents: Vec::new(),

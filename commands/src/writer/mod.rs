@@ -11,7 +11,9 @@ mod task;
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, RunId, Seq, SiteUrl, State, Text, Version, activity::Shown, event::EventType,
+    Actor, Document, DocumentId, Refusal, RunId, Seq, SiteUrl, State, Text, Version,
+    activity::Shown,
+    event::{CallPart, EventType},
     is_prose, merge,
 };
 use daybook_store::{Appender, Digest, Location, Log, StoreError};
@@ -40,11 +42,12 @@ pub struct Call {
     pub arguments: Option<String>,
     /// A run of the caller's choosing, in place of the actor's current one.
     pub run: Option<RunId>,
+    pub part: Option<CallPart>,
 }
 
 impl Call {
     pub fn by(actor: Actor) -> Call {
-        Call { actor, tool: None, client: None, arguments: None, run: None }
+        Call { actor, tool: None, client: None, arguments: None, run: None, part: None }
     }
 }
 

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use daybook_domain::{
     Actor, Refusal, SiteUrl,
-    event::{EventType, Outcome},
+    event::{CallPart, EventType, Outcome},
 };
 use daybook_store::{Append, Appender, Receipt, StoreError};
 use jiff::Timestamp;
@@ -138,7 +138,10 @@ fn commit_command(
     base: &BaseDrafts,
     receipt: Option<Receipt>,
 ) -> Result<Answer, Refusal> {
-    let rights = admit(append.state(), command.call.actor, now)?;
+    let rights = match command.call.part.is_some_and(CallPart::is_sequel) {
+        true => append.state().access.rights(command.call.actor, now)?,
+        false => admit(append.state(), command.call.actor, now)?,
+    };
     if let Some(receipt) = receipt {
         let repeated = repeat(&command, &receipt);
         let ending = repeated.as_ref().map(|_| ("Repeated an earlier call, which was not run again", Vec::new()));

@@ -101,7 +101,11 @@ impl<'a> Body<'_, 'a> {
         for script in scripts {
             let src = Script(script).src().map_or_else(|| asset_href(script), str::to_owned);
             let timing = if Script(script).is_module() { ("type", "module") } else { ("defer", "") };
-            html::write_open_tag("script", [("src", src.as_str()), timing], out);
+            html::write_open_tag(
+                "script",
+                [("src", src.as_str()), timing].into_iter().chain(Script(script).attributes()),
+                out,
+            );
             out.push_str("</script>\n");
         }
         out.push_str("</head>");

@@ -40,6 +40,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("content", writing::tools()),
         ("publishing", publishing::tools()),
         ("site", site::tools()),
+        ("import", vec![crate::import::tool()]),
         ("render", vec![snapshot::tool()]),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),

@@ -1,0 +1,75 @@
+//! How a document remembers where it came from, so that the next run knows it and leaves people's edits alone.
+//!
+//! Its root holds the item's key and a digest of what was imported. That property is written in the same event as the
+//! content, so a draft that changed after it has been edited since.
+
+use daybook_domain::{Document, DocumentId, Refusal, Seq, Site, Value, page::key::IMPORTED};
+use daybook_store::Digest;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{
+    plan::{KEY_CHARS, Key},
+    report::Fate,
+};
+use crate::Decision;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    pub(super) fn of(key: Key, content: &impl Serialize) -> Fingerprint {
+        let digest = Digest::of(serde_json::to_vec(content).unwrap_or_default()).to_string();
+        Fingerprint(format!("{key}{}", digest.get(..KEY_CHARS).unwrap_or_default()))
+    }
+
+    pub(super) fn write(&self, decision: &mut Decision<'_>, id: DocumentId) -> Result<(), Refusal> {
+        let Some(root) = decision.site().draft(id).map(Document::root) else { return Ok(()) };
+        let (root, is_there) = (root.id(), root.text(IMPORTED) == Some(&self.0));
+        if is_there {
+            // An equal value would keep its old stamp.
+            decision.set(root, IMPORTED, None)?;
+        }
+        decision.set(root, IMPORTED, Some(Value::text(self.0.as_str())))
+    }
+}
+
+/// The documents that earlier runs made, with the event that wrote each.
+pub(super) fn imported(site: &Site) -> FxHashMap<Key, (DocumentId, Seq)> {
+    let found = site.documents().filter_map(|(id, versions)| {
+        let property = versions.any()?.root().property(IMPORTED)?;
+        Some((Key::parse(property.value.as_str()?)?, (id, property.stamp.seq)))
+    });
+    found.collect()
+}
+
+/// Which drafts an import may write over.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overwrite {
+    /// The event that made the starter site, whose documents are no one's work until they are edited.
+    pub starter: Option<Seq>,
+    /// Edits up to this event may go too.
+    pub edits_until: Option<Seq>,
+}
+
+impl Overwrite {
+    pub(super) fn is_edited(self, draft: &Document) -> bool {
+        let written = draft.root().property(IMPORTED).map(|property| property.stamp.seq).or(self.starter);
+        written != Some(draft.changed().seq)
+    }
+
+    pub(super) fn allows(self, draft: &Document) -> bool {
+        !self.is_edited(draft) || self.edits_until.is_some_and(|until| draft.changed().seq <= until)
+    }
+
+    pub(super) fn fate(self, draft: Option<&Document>, fingerprint: &Fingerprint) -> Fate {
+        let Some(draft) = draft else { return Fate::Added };
+        let is_same = draft.root().text(IMPORTED) == Some(&fingerprint.0);
+        match (is_same, self.allows(draft)) {
+            (true, true) if self.is_edited(draft) => Fate::Updated,
+            (true, _) => Fate::Unchanged,
+            (false, true) => Fate::Updated,
+            (false, false) => Fate::Kept,
+        }
+    }
+}
