@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { FileText, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Sparkles, Users } from "lucide-react";
+import { FileText, FileUp, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Sparkles, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -40,6 +40,7 @@ export const ROUTES: AppRoute[] = [
   { path: "/providers", pattern: "/providers/:id?", needs: ["ai.providers.manage"], screen: lazy(() => import("../agent/Providers")), nav: { label: "Providers", icon: Sparkles, group: "AI" } },
   { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
+  { path: "/import", needs: ["pages.edit", "content.create"], screen: lazy(() => import("../importing/ImportScreen")), nav: { label: "Import", icon: FileUp, group: "Manage" } },
   { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
   { path: "/account", screen: lazy(() => import("../people/Account")) },
 ];

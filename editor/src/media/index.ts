@@ -1,6 +1,7 @@
 // What other screens use of the media library.
 
+export { DropZone, FileButton } from "./DropZone";
 export { addressOf, type MediaFile, type MediaKind } from "./file";
 export { MediaPicker } from "./MediaPicker";
 export { Thumbnail } from "./Thumbnail";
-export { upload } from "./uploads";
+export { sendFile, upload } from "./uploads";

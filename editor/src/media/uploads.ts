@@ -54,7 +54,7 @@ export function upload(file: File, replaces?: string): Promise<MediaFile | undef
 async function store(file: File, replaces: string | undefined, signal: AbortSignal, onProgress: (share: number) => void) {
   const { id, uploadUrl = "" } = await (replaces ? call("media_update", { id: replaces, upload: true }) : call("media_upload", { filename: file.name }));
   try {
-    const { warnings } = await put(addressOf({ url: uploadUrl }), file, signal, onProgress);
+    const { warnings } = await sendFile<{ warnings?: string[] }>(addressOf({ url: uploadUrl }), file, signal, onProgress);
     if (warnings) toast(`${file.name} was cleaned`, { description: warnings.join(" ") });
   } catch (error) {
     // Otherwise the library would keep a place for a file that is not coming.
@@ -65,15 +65,15 @@ async function store(file: File, replaces: string | undefined, signal: AbortSign
 }
 
 /** Only XMLHttpRequest reports an upload's progress. */
-function put(path: string, file: File, signal: AbortSignal, onProgress: (share: number) => void) {
-  return new Promise<{ warnings?: string[] }>((resolve, reject) => {
+export function sendFile<Answer>(path: string, file: File, signal: AbortSignal, onProgress: (share: number) => void) {
+  return new Promise<Answer>((resolve, reject) => {
     signal.throwIfAborted();
     const request = new XMLHttpRequest();
     request.open("PUT", path);
     request.responseType = "json";
     request.upload.addEventListener("progress", ({ loaded, total }) => onProgress(total ? loaded / total : 1));
     request.addEventListener("loadend", () => {
-      const answer = request.response as { warnings?: string[]; error?: { code: string; message: string } } | null;
+      const answer = request.response as (Answer & { error?: { code: string; message: string } }) | null;
       if (answer && !answer.error) return resolve(answer);
       const message = request.status === 413 ? "This file is larger than the server accepts." : "The upload broke off. Check your connection and try again.";
       reject(new ApiError(request.status, answer?.error?.code ?? "unavailable", answer?.error?.message ?? message));

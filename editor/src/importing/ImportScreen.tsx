@@ -1,0 +1,145 @@
+// /import: drop a file, see what importing it would do, confirm, and take it back if need be.
+
+import "./importing.css";
+
+import { CircleCheck, FileUp, Undo2 } from "lucide-react";
+import { useRef, useState } from "react";
+
+import { Screen } from "../app";
+import { useCollections } from "../content/collections";
+import { call, flush, useCan } from "../data";
+import { refreshQueries } from "../data/query";
+import { reversals, TakeBack } from "../history";
+import { Button, Card, Checkbox, Empty, ErrorNotice, Field, Input, LinkButton, plural, Spinner } from "../kit";
+import { addressOf, DropZone, FileButton, sendFile } from "../media";
+import { changesOf, type Report, ReportView } from "./ReportView";
+
+interface Choices {
+  collection: string;
+  publish: boolean;
+  overwrite: boolean;
+  fetchAttachments: boolean;
+}
+
+const DEFAULTS: Choices = { collection: "", publish: false, overwrite: false, fetchAttachments: false };
+
+/** The server keeps nothing of a dry run, so the file is sent again for the real one. */
+function useImport() {
+  const [sent, setSent] = useState<{ share: number; dryRun: boolean }>();
+  const [report, setReport] = useState<Report>();
+  const [error, setError] = useState<unknown>();
+  const current = useRef<AbortController>(undefined);
+
+  function reset() {
+    current.current?.abort();
+    [setSent, setReport, setError].forEach((set) => set(undefined));
+  }
+
+  async function run(file: File, choices: Choices, dryRun: boolean) {
+    reset();
+    const { signal } = (current.current = new AbortController());
+    setSent({ share: 0, dryRun });
+    try {
+      await flush();
+      const { uploadUrl = "" } = await call("site_import", { filename: file.name, ...choices, dryRun });
+      setReport(await sendFile<Report>(addressOf({ url: uploadUrl }), file, signal, (share) => setSent({ share, dryRun })));
+      if (!dryRun) await refreshQueries();
+    } catch (failure) {
+      if (!signal.aborted) setError(failure);
+    }
+    if (!signal.aborted) setSent(undefined);
+  }
+  return { sent, report, error, run, reset };
+}
+
+export default function ImportScreen() {
+  const [file, setFile] = useState<File>();
+  const [choices, setChoices] = useState(DEFAULTS);
+  const { sent, report, error, run, reset } = useImport();
+  const isSaving = sent?.dryRun === false;
+
+  function check(next: File | undefined, chosen: Choices) {
+    setFile(next);
+    setChoices(chosen);
+    if (next) void run(next, chosen, true);
+    else reset();
+  }
+  const take = ([first]: File[]) => first && check(first, DEFAULTS);
+
+  const changes = report ? changesOf(report) : 0;
+  const footer = file && (
+    <>
+      <Button disabled={isSaving} onClick={() => check(undefined, DEFAULTS)}>Cancel</Button>
+      <Button variant="primary" busy={isSaving} disabled={!changes && !isSaving} onClick={() => void run(file, choices, false)}>
+        {choices.publish ? "Import and publish" : "Import as drafts"}
+      </Button>
+    </>
+  );
+  return (
+    <Screen title="Import" width="narrow" description="Bring a site or its content in from somewhere else.">
+      <DropZone className="stack" label="Drop to check it" onFiles={isSaving ? undefined : take}>
+        {!file && (
+          <div className="import-target">
+            <Empty icon={FileUp} title="Drop a file here" action={<FileButton variant="primary" onFiles={take}>Choose a file</FileButton>}>
+              A zip of a static site or of a Markdown folder, a WordPress export, CSV or JSON. You see what would happen before anything is saved.
+            </Empty>
+          </div>
+        )}
+        {file && report?.dryRun === false && <Finished report={report} name={file.name} onAgain={() => check(undefined, DEFAULTS)} />}
+        {file && report?.dryRun !== false && (
+          <Card title={file.name} description={report && `Read as ${report.format}. ${changes ? "Nothing has been saved yet." : "The site already has all of it."}`} padded footer={footer}>
+            <Options key={file.name} name={file.name} choices={choices} disabled={isSaving} onChange={(chosen) => check(file, chosen)} />
+            <ErrorNotice error={error} />
+            {sent && (
+              <p className="row soft" role="status">
+                <Spinner />
+                {sent.share < 1 ? `Sending… ${Math.round(sent.share * 100)}%` : sent.dryRun ? "Checking everything…" : "Importing. It carries on if you leave this page."}
+              </p>
+            )}
+          </Card>
+        )}
+        {report && <ReportView report={report} />}
+      </DropZone>
+    </Screen>
+  );
+}
+
+function Options({ name, choices, disabled, onChange }: { name: string; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
+  const can = useCan();
+  const collections = useCollections().data ?? [];
+  const flag = (key: Exclude<keyof Choices, "collection">) => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
+  const choose = ({ value }: HTMLInputElement) => value.trim() !== choices.collection && onChange({ ...choices, collection: value.trim() });
+  return (
+    <>
+      {!/\.html?$/i.test(name) && (
+        <Field label="Collection for entries" hint="Leave it empty to let the file decide. A new name starts a collection.">
+          <Input list="import-collections" autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
+        </Field>
+      )}
+      <datalist id="import-collections">{collections.map(({ slug }) => <option key={slug} value={slug} />)}</datalist>
+      {can("pages.publish", "content.publish.any", "content.publish.own") && <Checkbox label="Publish what was public" hint="Drafts and private posts stay drafts." {...flag("publish")} />}
+      <Checkbox label="Replace work done here" hint="Drafts edited since an earlier import, and others with the same slug." {...flag("overwrite")} />
+      {/\.(xml|wxr)$/i.test(name) && <Checkbox label="Download attachments" hint="From the old site, which must still be online." {...flag("fetchAttachments")} />}
+    </>
+  );
+}
+
+function Finished({ report, name, onAgain }: { report: Report; name: string; onAgain: () => void }) {
+  const [isReverting, setReverting] = useState(false);
+  const { runId, published, scheduled } = report;
+  const actions = (
+    <div className="row wrap">
+      <LinkButton variant="primary" href={report.counts.some(({ kind }) => kind === "entry") ? "/content" : "/pages"}>See what came in</LinkButton>
+      {runId && <Button icon={Undo2} onClick={() => setReverting(true)}>Revert this import</Button>}
+      <Button onClick={onAgain}>Import another</Button>
+    </div>
+  );
+  return (
+    <Card>
+      <Empty icon={CircleCheck} tone="success" title={`Imported ${name}`} action={actions}>
+        {published + scheduled ? `${plural(published, "document")} went live${scheduled ? `, and ${scheduled.toLocaleString()} will on their dates` : ""}.` : "It is all in drafts. Publish when you are ready."}
+      </Empty>
+      {runId && isReverting && <TakeBack reversal={{ ...reversals.run(runId, ""), title: "Revert this import?" }} onClose={() => setReverting(false)} />}
+    </Card>
+  );
+}
