@@ -11,6 +11,7 @@ use daybook_domain::{
 };
 use percent_encoding::percent_decode_str;
 
+use self::redirects::StandIn;
 use crate::{
     entries::Entries,
     html,
@@ -38,7 +39,19 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
     let mut found = Found { site, version, assets: BTreeSet::new(), media: BTreeSet::new() };
     let mut locales = BTreeSet::from([None]);
     let addresses = routes::all(site, version, &entries, url);
-    redirects::each(site, version, url, &addresses, |path, text| take(path, Content::Bytes(text.into())));
+    let media_at = |path: &str| {
+        let served = Address::in_url(path)?.resolve_as(site, version)?;
+        Some(Content::Media { hash: served.file.hash, variant: served.variant })
+    };
+    redirects::each(site, version, url, &addresses, |path, stand_in| {
+        let content = match stand_in {
+            StandIn::Text(text) => Some(Content::Bytes(text.into())),
+            StandIn::CopyOf(to) => {
+                media_at(&to).or_else(|| Some(found.content(&*pages.answer(&sources(), url, &to)?)))
+            }
+        };
+        content.into_iter().for_each(|content| take(path, content));
+    });
     for address in addresses {
         let Some(page) = pages.answer(&sources(), url, &address.path) else { continue };
         take(&file_of(&address.path), found.content(&page));
@@ -63,13 +76,13 @@ pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&
         }
         take("robots.txt", Content::Bytes(Sitemap::robots(url).identity()));
     }
+    // Without it, GitHub Pages leaves out `_assets`.
+    take(".nojekyll", Content::Bytes(Bytes::new()));
     // Scripts and other sites may know published media that no page shows.
     let published = site.of_kind(version, DocumentKind::Media).filter(|_| version == Version::Live);
     found.media.extend(published.map(|document| decoded(&Media(document).path())));
     for path in &found.media {
-        if let Some(served) = Address::in_url(path).and_then(|address| address.resolve_as(site, version)) {
-            take(path.trim_start_matches('/'), Content::Media { hash: served.file.hash, variant: served.variant });
-        }
+        media_at(path).into_iter().for_each(|content| take(path.trim_start_matches('/'), content));
     }
 }
 

@@ -184,7 +184,7 @@ async fn an_export_is_what_the_server_sends_and_a_replay_is_what_it_sent(site: S
     ] {
         assert!(files.iter().any(|file| file.ends_with(expected)), "no {expected} in {files:?}");
     }
-    for file in &files {
+    for file in files.iter().filter(|file| *file != ".nojekyll") {
         let served = server.get(&format!("/{}", file.trim_end_matches("index.html").trim_end_matches('/'))).await;
         assert!(served.body == fs::read(folder("now").join(file)).unwrap(), "{file} differs");
     }
@@ -233,7 +233,7 @@ async fn an_export_takes_its_media_and_redirects_to_another_address(site: Site) 
     let read = |file: &str| String::from_utf8_lossy(&fs::read(out.join(file)).unwrap()).into_owned();
     files_in(&out).iter().for_each(|file| assert!(!read(file).contains(&server.url), "{file} names the old address"));
     assert_contains(read("about/index.html"), &image.replace(&server.url, "https://tea.example.test"));
-    assert_contains(read("blog/green-tea/index.html"), "0; url=https://tea.example.test/news/green-tea");
+    assert_contains(read("blog/green-tea/index.html"), "0; url=/news/green-tea");
     assert_contains(read("_redirects"), "/us /about 301\n/docs/* https://docs.example.test/:splat 302\n");
     assert_contains(server.get("/_sitemap-1.xml").await.refusal(404, "not_found"), "no such part");
 }
