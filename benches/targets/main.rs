@@ -6,6 +6,7 @@
 
 mod headless;
 mod history;
+mod import;
 mod load;
 mod report;
 mod requests;
@@ -18,12 +19,13 @@ use std::env;
 
 type Group = fn(&rig::Rig);
 
-const GROUPS: [(&str, Group); 7] = [
+const GROUPS: [(&str, Group); 8] = [
     ("requests", requests::run),
     ("scale", scale::run),
     ("subscribers", subscribers::run),
     ("headless", headless::run),
     ("history", history::run),
+    ("import", import::run),
     ("scale-10x", scale::run_at_ten_times),
     ("headless-10x", headless::run_at_ten_times),
 ];

@@ -34,7 +34,7 @@ pub struct Page {
     pub heading: String,
 }
 
-fn words(dice: &mut StdRng, count: usize) -> String {
+pub fn words(dice: &mut StdRng, count: usize) -> String {
     let syllables = ["ta", "ken", "lo", "mir", "sa", "vel", "to", "ran", "di", "po", "us", "bre", "na", "che", "wit"];
     let word =
         |dice: &mut StdRng| (0..dice.random_range(1..4)).map(|_| *syllables.choose(dice).unwrap()).collect::<String>();

@@ -13,6 +13,7 @@ mod durability;
 mod faults;
 mod gate;
 mod headless;
+mod importing;
 mod integrations;
 mod limits;
 mod live_site;
