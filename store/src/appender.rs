@@ -11,8 +11,9 @@ use daybook_domain::{Refusal, Seq, Site, State, erasure::Target, event::Event};
 
 use crate::{
     Checkpoint, Commit, EventFilter, Location, Log, Receipt, Secret, StoreError, StoredEvent,
-    database::{Connection, Database, WAIT_FOR_DATABASE, within},
+    database::{Connection, Database, WAIT_FOR_DATABASE, either, within},
     erasure::{self, Erasure},
+    events::EventCursor,
     events::Key,
     state_cache::StateCache,
     transaction::Rows,
@@ -27,6 +28,8 @@ const OUTCOME_PAUSE: Duration = Duration::from_millis(250);
 pub struct Appender {
     log: Arc<Log>,
     connection: Option<Connection>,
+    /// For catching up under the append lock. On SQLite every connection of the shared pool may be waiting for that lock.
+    own_reader: Option<Database>,
     tip: Checkpoint,
     cache: StateCache,
 }
@@ -41,7 +44,7 @@ impl Appender {
             tip = checkpoint;
             log.publish(state, None);
         }
-        let mut appender = Appender { log, connection: None, tip, cache };
+        let mut appender = Appender { log, connection: None, own_reader: None, tip, cache };
         appender.catch_up().await?;
         Ok(appender)
     }
@@ -52,10 +55,14 @@ impl Appender {
 
     /// Applies what other processes have appended.
     pub async fn catch_up(&mut self) -> Result<(), StoreError> {
+        self.catch_up_from(&self.log.database.clone()).await
+    }
+
+    async fn catch_up_from(&mut self, database: &Database) -> Result<(), StoreError> {
         let mut state = State::clone(&self.log.state());
         let mut commits = Some(Vec::new());
         // An erasure rewrites earlier events, so whatever was read of them before it has to be read again.
-        while !self.follow(state, commits).await? {
+        while !self.follow(database, state, commits).await? {
             self.cache.discard().await;
             (state, commits) = (State::default(), None);
         }
@@ -63,10 +70,15 @@ impl Appender {
     }
 
     /// Applies the events after `state`, unless one of them is an erasure that may be newer than the state.
-    async fn follow(&mut self, mut state: State, mut commits: Option<Vec<Commit>>) -> Result<bool, StoreError> {
+    async fn follow(
+        &mut self,
+        database: &Database,
+        mut state: State,
+        mut commits: Option<Vec<Commit>>,
+    ) -> Result<bool, StoreError> {
         let erased_already = if state.seq == Seq(0) { self.log.last_seq().await? } else { Seq(0) };
         let (mut tip, mut bytes) = (None, 0);
-        let mut events = self.log.events(EventFilter { after: state.seq, ..Default::default() });
+        let mut events = EventCursor::new(database, EventFilter { after: state.seq, ..Default::default() });
         while let Some(stored) = events.next_stored().await? {
             let event = stored.decode()?;
             if !event.payload.erased.is_empty() && stored.seq > erased_already {
@@ -95,7 +107,8 @@ impl Appender {
     pub async fn begin(&mut self) -> Result<Append<'_>, StoreError> {
         let (connection, last) = self.lock().await?;
         if last > self.tip.seq {
-            self.catch_up().await?;
+            let reader = self.own_reader.get_or_insert_with(|| self.log.database.with_own_pool()).clone();
+            self.catch_up_from(&reader).await?;
         }
         if last != self.tip.seq {
             return Err(StoreError::Rewound { stored: last, seen: self.tip.seq });
@@ -109,6 +122,9 @@ impl Appender {
         self.cache.save_now(self.log.state(), self.tip).await;
         if let Some(connection) = self.connection.take() {
             _ = connection.close().await;
+        }
+        if let Some(reader) = self.own_reader.take() {
+            either!(Database: &reader, pool => pool.close().await);
         }
         self.log.close().await;
     }

@@ -99,6 +99,16 @@ impl Database {
         Ok(database)
     }
 
+    /// The same database, with connections that no one else can take.
+    pub fn with_own_pool(&self) -> Database {
+        match self {
+            Database::Sqlite(shared) => Database::Sqlite(pool().connect_lazy_with((*shared.connect_options()).clone())),
+            Database::Postgres(shared) => {
+                Database::Postgres(pool().connect_lazy_with((*shared.connect_options()).clone()))
+            }
+        }
+    }
+
     /// A connection outside the pool, for a caller that keeps it busy.
     pub async fn connect(&self) -> Result<Connection, StoreError> {
         Ok(match self {
