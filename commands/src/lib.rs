@@ -23,6 +23,7 @@ pub mod redirects;
 pub mod scheduling;
 pub mod settings;
 pub mod setup;
+pub mod shop;
 pub mod styles;
 pub mod writer;
 

@@ -39,6 +39,7 @@ mod refusal;
 mod schedule;
 pub mod script;
 pub mod settings;
+pub mod shop;
 mod site;
 mod site_url;
 mod stamp;

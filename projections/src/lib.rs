@@ -22,6 +22,7 @@ pub mod render;
 pub mod routes;
 pub mod search;
 pub mod settings;
+pub mod shop;
 pub mod site_check;
 pub mod source;
 pub mod spreadsheet;

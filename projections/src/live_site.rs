@@ -30,7 +30,7 @@ use crate::{
     entries::Entries,
     html::Mode,
     render::{Renderer, Sources},
-    routes::{self, Route},
+    routes::{self, Route, Subject, Supplied},
 };
 use assets::Assets;
 use cache::Cache;
@@ -143,6 +143,15 @@ impl LiveSite {
     pub fn missing(&self, sources: &Sources<'_>, url: &SiteUrl, locale: Option<&str>) -> Arc<Served> {
         let page = self.render(sources, url, &Route::not_found(sources, locale), 404);
         page.unwrap_or_else(|| Arc::new(Served::page(404, String::new())))
+    }
+
+    /// One of Daybook's own pages in the live layout. It is for one visitor, so nothing may keep it.
+    pub fn supply(&self, state: &State, url: &SiteUrl, page: &Supplied, status: u16) -> Served {
+        let sources = self.sources(state);
+        let route = Route { subject: Subject::Supplied(page), locale: None, path: None, number: 1 };
+        let asset_href = &|asset: &Arc<Document>| self.assets.href(&sources, url, asset);
+        let rendered = Renderer { sources: &sources, url, mode: Mode::Public, asset_href }.route(&route);
+        Served::personal(status, rendered.map(|rendered| rendered.html).unwrap_or_default())
     }
 
     fn render<'a>(&self, sources: &Sources<'a>, url: &SiteUrl, route: &Route<'a>, status: u16) -> Option<Arc<Served>> {

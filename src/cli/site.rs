@@ -41,6 +41,9 @@ pub struct SiteOptions {
     /// Seals stored API keys and passwords; every node needs the same one [default: secret.key in the data folder]
     #[arg(long, global = true, value_name = "KEY", value_parser = parse_secret_key)]
     secret_key: Option<String>,
+    /// The address of Stripe's API, for a proxy or a test double [default: https://api.stripe.com]
+    #[arg(long, global = true, value_name = "URL")]
+    stripe_url: Option<url::Url>,
 }
 
 impl SiteOptions {
@@ -109,6 +112,7 @@ impl SiteOptions {
             media_url: self.media_url.clone(),
             chromium: self.chromium.clone(),
             allowed_hosts: self.allow_host.clone(),
+            stripe_url: self.stripe_url.clone(),
             secret_key: self.secret_key.clone(),
         };
         Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {

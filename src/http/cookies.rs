@@ -21,10 +21,7 @@ pub enum Cookie {
 
 impl Cookie {
     pub fn read<'a>(self, app: &App, headers: &'a HeaderMap) -> Option<&'a str> {
-        let name = self.name(app);
-        let pairs = headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-        let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
-        pairs.find(|(key, _)| *key == name).map(|(_, value)| value).filter(|_| is_admin_host(app, headers))
+        value(headers, self.name(app)).filter(|_| is_admin_host(app, headers))
     }
 
     /// `Lax`, so that a link from elsewhere, such as an OAuth client's, arrives signed in. `None` removes the cookie.
@@ -48,6 +45,12 @@ impl Cookie {
             (Cookie::Browser, false) => "daybook_browser",
         }
     }
+}
+
+pub fn value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    let pairs = headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+    let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
+    pairs.find(|(key, _)| *key == name).map(|(_, value)| value)
 }
 
 /// Only a script on the admin's origin can learn it, and it dies with its sign-in.

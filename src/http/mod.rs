@@ -20,9 +20,9 @@ mod media;
 mod metrics;
 mod oauth;
 mod preview;
-#[expect(dead_code, reason = "no route takes a public post yet")]
 mod public_post;
 mod session;
+mod shop;
 mod sitemap;
 mod tools;
 mod upload;
@@ -104,6 +104,7 @@ fn routes() -> Routes {
         .merge(preview::routes())
         .merge(oauth::routes())
         .merge(session::routes())
+        .merge(shop::routes())
         .merge(sitemap::routes())
         .merge(tools::routes())
         .merge(upload::routes())

@@ -27,6 +27,7 @@ mod resources;
 mod rest;
 mod scripts;
 mod seo;
+mod shop;
 mod sign_in;
 mod small_site;
 mod starter;

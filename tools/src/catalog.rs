@@ -37,6 +37,8 @@ pub struct Options {
     pub chromium: Option<PathBuf>,
     /// The key that seals stored secrets, in place of the one in the data folder.
     pub secret_key: Option<String>,
+    /// In place of the address of Stripe's API.
+    pub stripe_url: Option<Url>,
 }
 
 /// What tools work with.
@@ -55,6 +57,7 @@ pub struct Services {
     pub presence: Arc<Presence>,
     pub passwords: Passwords,
     pub vault: Vault,
+    pub(crate) stripe_url: Option<Url>,
     pub(crate) tenures: crate::followers::Tenures,
     /// Held by the import that is under way.
     pub(crate) importing: tokio::sync::Mutex<()>,
@@ -109,6 +112,7 @@ impl Catalog {
             stream,
             presence,
             passwords: Passwords::default(),
+            stripe_url: options.stripe_url.clone(),
             vault: Vault::new(&location.data_dir, options.secret_key.clone()),
             tenures: Default::default(),
         });

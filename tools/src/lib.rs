@@ -21,6 +21,7 @@ pub mod reference;
 mod scheduler;
 mod schema;
 mod sets;
+pub mod shop;
 pub mod sign_in;
 mod starter;
 mod tokens;

@@ -104,7 +104,7 @@ pub fn set(decision: &mut Decision<'_>, input: SetCollection) -> Result<Collecti
     define(decision, input)
 }
 
-fn define(decision: &mut Decision<'_>, input: SetCollection) -> Result<CollectionSet, Refusal> {
+pub(crate) fn define(decision: &mut Decision<'_>, input: SetCollection) -> Result<CollectionSet, Refusal> {
     let slug = input.slug.trim();
     let existing = decision.site().named(Version::Draft, DocumentKind::Collection, slug);
     let existing = existing.map(|collection| (collection.id(), collection.root().id()));

@@ -333,7 +333,7 @@ fn summarize(decision: &mut Decision<'_>, verb: &str, id: DocumentId) {
     decision.summarize(format!("{verb} {name}"));
 }
 
-pub(super) fn saved(decision: &Decision<'_>, id: DocumentId) -> Result<Saved, Refusal> {
+pub(crate) fn saved(decision: &Decision<'_>, id: DocumentId) -> Result<Saved, Refusal> {
     let site = decision.site();
     let versions = site.versions(id).ok_or_else(|| Refusal::not_found(format!("There is no entry {id}.")))?;
     let path = versions.live().and_then(|live| address::path_of(site, Version::Live, live));

@@ -3,4 +3,4 @@
 pub mod collections;
 pub mod entries;
 pub mod status;
-mod values;
+pub(crate) mod values;

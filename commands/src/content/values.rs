@@ -194,7 +194,7 @@ fn items(field: &Field<'_>, json: &Json) -> Result<Vec<Json>, Refusal> {
 }
 
 /// A value by the field's type, or `None` for no value. References that `old` has may stay even if they are dead.
-pub(super) fn parse(
+pub(crate) fn parse(
     decision: &mut Decision<'_>,
     field: &Field<'_>,
     json: &Json,

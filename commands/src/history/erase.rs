@@ -1,8 +1,12 @@
 //! What a caller asks to have erased. The writer does the erasing.
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Refusal, State, Text, Version, Versions, content::Collection, erasure::Target,
-    excerpt, wording,
+    Document, DocumentId, DocumentKind, Refusal, State, Text, Version, Versions,
+    content::Collection,
+    erasure::Target,
+    excerpt,
+    shop::{Part, field},
+    wording,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,6 +48,11 @@ pub fn target(state: &State, input: Erase) -> Result<Target, Refusal> {
                 Some(DocumentKind::Collection) => {
                     Err(Refusal::invalid("A collection is a schema, which entries need in order to be read.")
                         .hint("Erase its entries, or give `text`."))
+                }
+                // An order's amounts say nothing about anyone, and the shop's totals rest on them.
+                _ if state.site.draft(id).and_then(Document::shop_part) == Some(Part::Orders) => {
+                    let keys = field::PERSONAL.into_iter().map(|name| field_keys(state, id, name));
+                    Ok(Target::Field { document: id, keys: keys.collect::<Result<Vec<_>, _>>()?.concat() })
                 }
                 _ => Ok(Target::Document(id)),
             }

@@ -12,6 +12,7 @@ mod references;
 mod rights;
 mod scripts;
 mod settings;
+mod shop;
 mod styles;
 mod templates;
 mod translations;
@@ -74,7 +75,9 @@ impl Checked {
             // What gets published is the draft as it is now, not as the event leaves it.
             self.settle_drafts()?;
         }
+        let order = shop::order_draft(&self.site, operation.document);
         apply_tree_operation(&mut self.site, &operation, &self.stamp)?;
+        order.map_or(Ok(()), |old| shop::check_operation(&old, &self.site, &operation, &self.stamp))?;
         if self.site.draft(operation.document).is_some_and(|draft| draft.len() > 2 * limits::DOCUMENT_NODES) {
             return Err(too_many_nodes());
         }
@@ -85,6 +88,7 @@ impl Checked {
     /// Runs the rules that look at the outcome, and yields it with the operations that make it.
     pub fn finish(mut self) -> Result<(Site, Vec<TreeOperation>), Refusal> {
         self.settle_drafts()?;
+        shop::check_outcome(&self.before, &self.site, &self.operations, &self.rights)?;
         content::check_outcome(&self.before, &self.site, &self.operations)?;
         redirects::check_outcome(&self.before, &self.site, &self.operations, self.rights.capabilities)?;
         templates::check_outcome(&self.before, &self.site, &self.operations)?;

@@ -19,6 +19,7 @@ pub fn may_read(capabilities: Capabilities, document: &Document) -> bool {
 
 pub fn reading_capability(document: &Document) -> Capability {
     match document.kind() {
+        _ if document.holds_records() && document.shop_part().is_some() => Capability::CommerceRead,
         DocumentKind::Collection | DocumentKind::Entry if document.holds_records() => Capability::RecordsRead,
         DocumentKind::Collection | DocumentKind::Entry => Capability::ContentRead,
         DocumentKind::Media => Capability::MediaRead,
@@ -54,7 +55,9 @@ pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, right
             Some(document),
         ) if document.kind() == DocumentKind::Media
             && site.get(document.id(), Version::Live).is_none()
-            && (held.has(Capability::ContentPublishOwn) || held.has(Capability::ContentPublishAny)) =>
+            && [Capability::ContentPublishOwn, Capability::ContentPublishAny, Capability::CommerceManage]
+                .into_iter()
+                .any(|capability| held.has(capability)) =>
         {
             return Ok(());
         }
@@ -74,7 +77,8 @@ pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, right
         DocumentKind::Stylesheet => Capability::SiteStyleEdit,
         DocumentKind::Script => Capability::SiteCodeEdit,
         DocumentKind::Collection | DocumentKind::Entry => {
-            return super::content_rights::check(before, site, kind, operation, rights);
+            return super::shop::rights(site, operation, rights)
+                .unwrap_or_else(|| super::content_rights::check(before, site, kind, operation, rights));
         }
         DocumentKind::Media if matches!(operation.change, Change::Drop { .. }) => Capability::MediaDelete,
         DocumentKind::Media => Capability::MediaWrite,

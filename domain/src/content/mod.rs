@@ -79,11 +79,13 @@ impl Document {
     }
 }
 
-/// Whether restore, revert and proposals must leave the document alone: it is a record, or a collection of records.
-/// `document` may be any version, past or present.
+/// Whether restore, revert and proposals must leave the document alone: it is a record, or a collection that
+/// records are in or rely on. `document` may be any version, past or present.
 pub fn is_record(site: &Site, document: &Document) -> bool {
     let collection = site.versions(document.collection().unwrap_or(document.id()));
-    document.holds_records() || collection.and_then(|versions| versions.any()).is_some_and(Document::holds_records)
+    document.holds_records()
+        || document.shop_part().is_some()
+        || collection.and_then(|versions| versions.any()).is_some_and(Document::holds_records)
 }
 
 /// The field, in the draft of an entry's collection, whose value is under `key` on `node`.

@@ -334,6 +334,6 @@ fn spliced_value(operation: &TreeOperation, site: &Site) -> Option<Value> {
 /// What holds a document together says nothing about anyone.
 fn is_erasable(key: &str, value: &Value) -> bool {
     use {content::key::*, markup::key::*, page::key::*};
-    !matches!(key, TAG | HIDDEN | LOCKED | LOCALE | COLLECTION | RECORDS | ROW_OF | AUTHOR)
+    !matches!(key, TAG | HIDDEN | LOCKED | LOCALE | COLLECTION | RECORDS | ROW_OF | AUTHOR | crate::shop::PART_KEY)
         && !matches!(value, Value::Erased)
 }

@@ -28,6 +28,9 @@ pub struct CollectionSummary {
     pub route_base: Option<String>,
     pub public: bool,
     pub records: bool,
+    /// The part of the shop that it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shop: Option<&'static str>,
     pub status: Status,
     /// As content_set_collection takes them.
     pub fields: Vec<Map<String, Json>>,
@@ -42,6 +45,7 @@ impl CollectionSummary {
             route_base: collection.route_base().map(str::to_owned),
             public: collection.is_public(),
             records: collection.holds_records(),
+            shop: collection.document.shop_part().map(daybook_domain::shop::Part::name),
             status: scope.site.versions(collection.id()).map_or(Status::Draft, |versions| versions.status()),
             fields: collection.fields.iter().map(|field| definition(scope, field)).collect(),
         }

@@ -50,6 +50,12 @@ impl Served {
         }
     }
 
+    /// No other site may frame it, so no one can be tricked into pressing its buttons.
+    pub(super) fn personal(status: u16, html: String) -> Served {
+        let content_security_policy = "script-src 'none'; object-src 'none'; base-uri 'none'; frame-ancestors 'self'";
+        Served { cache_control: "no-store", content_security_policy, ..Served::page(status, html) }
+    }
+
     pub(super) fn allowing_scripts(self, admin_is_elsewhere: bool) -> Served {
         Served { content_security_policy: if admin_is_elsewhere { FREE_SCRIPTS } else { SANDBOXED_SCRIPTS }, ..self }
     }

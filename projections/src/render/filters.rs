@@ -45,8 +45,11 @@ fn world(state: &State<'_, '_>) -> Result<Arc<World>, Error> {
 }
 
 fn locale(world: &World) -> Locale {
-    let tag = world.language().unwrap_or_default();
-    let (language, country) = tag.split_once(['-', '_']).unwrap_or((&tag, ""));
+    locale_of(&world.language().unwrap_or_default())
+}
+
+fn locale_of(tag: &str) -> Locale {
+    let (language, country) = tag.split_once(['-', '_']).unwrap_or((tag, ""));
     let in_country = |country: &str| format!("{language}_{}", country.to_uppercase()).parse().ok();
     let main = || COUNTRIES.iter().find_map(|known| known.strip_prefix(language)?.strip_prefix('_'));
     in_country(country).or_else(|| in_country(main().unwrap_or(language))).unwrap_or(Locale::en_US)
@@ -113,8 +116,12 @@ fn money(state: &State<'_, '_>, value: Value, currency: Option<String>) -> Resul
     let Some(amount) = amount(&value)? else { return Ok(String::new()) };
     let currency = currency.or_else(|| Some(world.money.lock().as_ref()?.currency.clone()));
     let currency = currency.ok_or_else(|| fault("`money` needs a currency here, as in money('EUR')"))?;
-    let locale = locale(&world);
-    let symbol = match currency.as_str() {
+    Ok(written_amount(amount, &currency, world.language().as_deref()))
+}
+
+pub(crate) fn written_amount(amount: f64, currency: &str, language: Option<&str>) -> String {
+    let locale = locale_of(language.unwrap_or_default());
+    let symbol = match currency {
         own if locale_match!(locale => LC_MONETARY::INT_CURR_SYMBOL).trim() == own => {
             locale_match!(locale => LC_MONETARY::CURRENCY_SYMBOL)
         }
@@ -126,12 +133,12 @@ fn money(state: &State<'_, '_>, value: Value, currency: Option<String>) -> Resul
         code => code,
     };
     let (sign, digits) =
-        (if amount < 0.0 { "-" } else { "" }, grouped(amount.abs(), Some(minor_digits(&currency)), locale));
-    Ok(match locale_match!(locale => LC_MONETARY::P_CS_PRECEDES) {
+        (if amount < 0.0 { "-" } else { "" }, grouped(amount.abs(), Some(minor_digits(currency)), locale));
+    match locale_match!(locale => LC_MONETARY::P_CS_PRECEDES) {
         0 => format!("{sign}{digits}\u{a0}{symbol}"),
         _ if symbol.ends_with(char::is_alphabetic) => format!("{sign}{symbol}\u{a0}{digits}"),
         _ => format!("{sign}{symbol}{digits}"),
-    })
+    }
 }
 
 /// At most `chars` characters on one line, cut between words where the script has any.

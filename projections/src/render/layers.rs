@@ -25,7 +25,7 @@ impl<'a> Layers<'a> {
                 document.collection().map_or(Some(*document), |id| template(Target::Entries(id)))
             }
             Subject::Tag(tagged) => template(Target::Tags(tagged.collection)),
-            Subject::Missing => None,
+            Subject::Missing | Subject::Supplied(_) => None,
         };
         let (wrapper, locale) = (content.map_or(Wrapper::Layout, Wrapper::of), route.locale.clone());
         let around = sources.chosen(move |site, version| {

@@ -24,10 +24,14 @@ use std::sync::Arc;
 use daybook_domain::{Document, DocumentKind, Node, NodeId, SiteUrl, script::Script};
 use rustc_hash::FxHashSet;
 
+pub(crate) use filters::written_amount;
 pub use layers::Layers;
 pub use sources::{Inputs, Sources};
 
-use crate::{html::Mode, routes::Route};
+use crate::{
+    html::Mode,
+    routes::{Route, Subject},
+};
 use bindings::Evaluator;
 use body::{Body, Parent};
 use canvas::Canvas;
@@ -113,7 +117,8 @@ impl<'a> Renderer<'_, 'a> {
         let own = scene.route.document().map(Document::id).unwrap_or_default();
         let documents = || scene.layers.all().chain(components.iter().copied()).map(Document::id).chain([own]);
         let mut scripts = self.sources.of_kind(DocumentKind::Script);
-        scripts.retain(|script| self.mode == Mode::Public && documents().any(|id| Script(script).runs_on(id)));
+        let may_run = self.mode == Mode::Public && !matches!(scene.route.subject, Subject::Supplied(_));
+        scripts.retain(|script| may_run && documents().any(|id| Script(script).runs_on(id)));
         scripts.sort_by_key(|script| script.root().id());
         scripts
     }

@@ -1,17 +1,24 @@
-//! What an entry, a tag or a missing page looks like until the site has a template for it.
+//! What an entry, a product, a tag or a missing page looks like until the site has a template for it.
 
 use daybook_domain::{
+    Document,
     content::{Field, FieldType},
+    shop::{Shop, field},
     template::vocabulary::{ENTRY, PAGINATION},
 };
 use minijinja::{Value, value::ValueKind};
 
 use super::{bindings::printed, body::Body, values::Markup};
-use crate::{html, routes::Subject};
+use crate::{html, routes::Subject, shop::pages};
 
 impl Body<'_, '_> {
     pub(super) fn plain_content(&mut self) {
         let scene = self.scene;
+        match &scene.route.subject {
+            Subject::Supplied(page) => return self.out.push_str(&page.html),
+            Subject::Document(entry) if self.plain_product(entry).is_some() => return,
+            _ => {}
+        }
         let frame = if scene.layers.around.is_empty() { "main" } else { "article" };
         self.out.extend(["<", frame, ">"]);
         self.element("h1", [], &scene.title);
@@ -22,8 +29,31 @@ impl Body<'_, '_> {
             }
             Subject::Tag(_) => self.plain_listing(),
             Subject::Missing => self.element("p", [], "Nothing is published at this address."),
+            Subject::Supplied(_) => {}
         }
         self.out.extend(["</", frame, ">"]);
+    }
+
+    /// Writes nothing if the entry is not a product.
+    fn plain_product(&mut self, product: &Document) -> Option<()> {
+        self.sources.get(product.collection()?)?.shop_part()?;
+        let id = product.id();
+        let form = self.sources.derived(move |site, version| pages::buy_form(&Shop::of(site)?, id, version))?;
+        let entry = self.scene.variables.get(ENTRY)?;
+        let [image, description] =
+            [field::IMAGE, field::DESCRIPTION].map(|name| entry.get_attr(name).unwrap_or_default());
+        self.out.extend([pages::STYLE, "<article class=\"shop shop-product\">"]);
+        if image.is_true() {
+            self.plain_media(&image);
+        }
+        self.out.push_str("<div class=\"shop-stack\">");
+        self.element("h1", [], product.title());
+        self.out.extend([&form, "<div class=\"shop-text\">"]);
+        if let Some(markup) = description.downcast_object_ref::<Markup>() {
+            self.markup(&markup.html());
+        }
+        self.out.push_str("</div></div></article>");
+        Some(())
     }
 
     fn plain_entry(&mut self, fields: &[Field<'_>]) {

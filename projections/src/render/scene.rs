@@ -54,12 +54,13 @@ impl<'r, 'a> Scene<'r, 'a> {
                 None => samples(sources, document),
             },
             Subject::Tag(tagged) => (None, Some(tagged.clone())),
-            Subject::Missing => (None, None),
+            Subject::Missing | Subject::Supplied(_) => (None, None),
         };
         let title = match &route.subject {
             Subject::Document(document) => document.title(),
             Subject::Tag(tagged) => &tagged.tag.name,
             Subject::Missing => NOT_FOUND_TITLE,
+            Subject::Supplied(page) => &page.title,
         };
         let mut scene = Scene {
             route,

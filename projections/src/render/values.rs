@@ -7,6 +7,7 @@ use daybook_domain::{
     content::{BuiltIn, Collection, Entry, Field, FieldType, Row, address::tag_slug},
     markup::fragment,
     media::Media,
+    shop::{Shop, field::SOLD_OUT},
 };
 use minijinja::{
     Value,
@@ -222,6 +223,15 @@ impl Fields {
         })
     }
 
+    /// Of a product or a variant: it is marked so, or its stock has run out.
+    fn is_sold_out(&self, row: Row<'_>) -> bool {
+        let (id, variant) = (self.id, row.node.parent().map(|_| row.node.id()));
+        self.world.sources().derived(move |site, version| {
+            let shop = Shop::of(site)?;
+            Some(shop.is_sold_out(&shop.read_product(site.get(id, version)?).ok()?, variant))
+        }) == Some(true)
+    }
+
     fn field(&self, field: &Field<'_>, row: Row<'_>) -> Option<Value> {
         if field.is_private() {
             return None;
@@ -262,6 +272,9 @@ impl Object for Fields {
         let name = key.as_str()?;
         self.read(|collection, entry, row| {
             match collection.fields_of(row.document, row.node).iter().find(|field| field.name == name) {
+                Some(_) if name == SOLD_OUT && collection.document.shop_part().is_some() => {
+                    Some(self.is_sold_out(row).into())
+                }
                 Some(field) => self.field(field, row),
                 None if row.node.parent().is_some() => (name == "id").then(|| row.node.id().to_string().into()),
                 None if name == "url" => Some(link(&entry.path(collection)?).into()),

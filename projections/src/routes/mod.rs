@@ -36,6 +36,15 @@ pub enum Subject<'a> {
     Tag(Tagged),
     /// Nothing, on a site that has no page or template of its own for that.
     Missing,
+    Supplied(&'a Supplied),
+}
+
+/// A page that Daybook writes itself, such as the checkout. It gets the site's layout and styles, and no scripts.
+#[derive(Clone, Debug)]
+pub struct Supplied {
+    pub title: String,
+    /// Already escaped.
+    pub html: String,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,7 @@ const TOPICS: &[Topic] = &[
     topic!("scripts", "JavaScript, its sandbox, and patching code by line"),
     topic!("publishing", "Drafts, the live site and addresses"),
     topic!("seo", "Settings, redirects, the sitemap, feeds and site_check"),
+    topic!("shop", "Products, stock, discounts, the cart and orders"),
     topic!("headless-api", "Reading the site as JSON, and search"),
     topic!("history", "Conflicts, undo, revert, snapshots and proposals"),
     topic!("tools", "Results, errors, batches, retries and limits"),

@@ -3,6 +3,7 @@
 mod agent;
 mod audit;
 mod code;
+mod commerce;
 mod connectors;
 mod content;
 mod context;
@@ -41,6 +42,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("publishing", publishing::tools()),
         ("site", site::tools()),
         ("import", vec![crate::import::tool()]),
+        ("commerce", commerce::tools()),
         ("render", vec![snapshot::tool()]),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),

@@ -16,6 +16,7 @@ mod publishing;
 mod queued_edits;
 mod redirects;
 mod search;
+mod shop;
 mod site_check;
 mod styles;
 mod templates;
