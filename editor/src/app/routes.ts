@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { FileText, FileUp, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Sparkles, Users } from "lucide-react";
+import { FileText, FileUp, GitPullRequestArrow, History, House, Image, type LucideIcon, PenLine, Plug, ScrollText, Settings, Sparkles, Store, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -32,6 +32,8 @@ export const ROUTES: AppRoute[] = [
   { path: "/content/:collection/fields", needs: ["content.manage"], screen: lazy(() => import("../content/schema/Schema")) },
   { path: "/content/:collection/:id", needs: READS_CONTENT, screen: lazy(() => import("../content/entry/Writing")), fullWindow: true },
   { path: "/media", pattern: "/media/:id?", needs: ["media.read"], screen: lazy(() => import("../media/Library")), nav: { label: "Media", icon: Image, group: "Site" } },
+  { path: "/shop", pattern: "/shop/:view?", needs: ["commerce.read"], screen: lazy(() => import("../shop/Shop")), nav: { label: "Shop", icon: Store, group: "Site" } },
+  { path: "/shop/orders/:id", needs: ["commerce.read"], screen: lazy(() => import("../shop/OrderScreen")) },
   { path: "/history", pattern: "/history/:view?", needs: READS_HISTORY, screen: lazy(() => import("../history/HistoryScreen")), nav: { label: "History", icon: History, group: "Changes" } },
   { path: "/review", pattern: "/review/:id?", needs: READS_HISTORY, screen: lazy(() => import("../review/Review")), nav: { label: "Review", icon: GitPullRequestArrow, group: "Changes" } },
   { path: "/audit", pattern: "/audit/:view?", needs: ["audit.read", "audit.erase"], screen: lazy(() => import("../audit/Audit")), nav: { label: "Audit", icon: ScrollText, group: "Changes" } },

@@ -22,7 +22,8 @@ export const touchesContent = touchesKind("entry", "collection", "media");
 
 export function useCollections(): Query<Collection[]> {
   const query = useQuery("content_list_collections", {}, { on: touchesCollections });
-  const collections = query.data?.collections as Collection[] | undefined;
+  // The shop has screens of its own for its records.
+  const collections = query.data?.collections.filter(({ shop, records }) => !(shop && records)) as Collection[] | undefined;
   const rank = ({ slug, records }: Collection) => (slug === "posts" ? 0 : records ? 2 : 1);
   return { ...query, data: collections?.toSorted((a, b) => rank(a) - rank(b)) };
 }

@@ -11,8 +11,8 @@ import { insertAt, insertNearSelection } from "../model/edits";
 import { firstTag } from "../model/places";
 import { Panel } from "../Panel";
 import { watchDrag } from "../view/drag";
-import { type Block, BLOCKS, markupOf, SECTIONS } from "./catalogue";
-import { mediaBlock, useSiteBlocks } from "./site-blocks";
+import { type Block, markupOf, SECTIONS } from "./catalogue";
+import { mediaBlock, useReadyBlocks, useSiteBlocks } from "./site-blocks";
 
 const TABS = [{ value: "elements", label: "Elements" }, { value: "sections", label: "Sections" }, { value: "media", label: "Media" }] as const;
 const ON_MEDIA = { on: touchesKind("media"), keepPrevious: true };
@@ -33,7 +33,7 @@ export default function Insert() {
   const [search, setSearch] = useState("");
   const wanted = search.trim().toLowerCase();
   // A section is nothing without its styles.
-  const all = [...BLOCKS, ...useSiteBlocks()].filter(({ group }) => group !== SECTIONS || can("site.style.edit"));
+  const all = [...useReadyBlocks(), ...useSiteBlocks()].filter(({ group }) => group !== SECTIONS || can("site.style.edit"));
   const tabs = TABS.filter(({ value }) => ({ elements: true, sections: can("site.style.edit"), media: can("media.read") })[value]);
   const blocks = all.filter(({ name, group }) => (wanted ? `${name} ${group}`.toLowerCase().includes(wanted) : (group === SECTIONS) === (tab === "sections")));
   const top = (

@@ -6,7 +6,8 @@ import { touchesKind, useCan, useQuery } from "../../data";
 import { addressOf, kindOf, type MediaFile, nameOf } from "../../media/file";
 import { useDraft } from "../model/editor";
 import { attribute, escapeHtml, literal } from "../model/source";
-import type { Block } from "./catalogue";
+import { withProducts } from "./blocks/shop";
+import { type Block, BLOCKS } from "./catalogue";
 import { CARD_CSS, GRID_CSS } from "./markup";
 
 const ON_COMPONENTS = { on: touchesKind("component") };
@@ -16,7 +17,7 @@ const OUTLET: Block = { group: "Components", name: "Outlet", icon: SquareDashed,
 export function useSiteBlocks(): Block[] {
   const draft = useDraft();
   const components = useQuery("site_list_documents", { kind: "component" }, ON_COMPONENTS).data?.documents ?? [];
-  const collections = useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
+  const collections = useCollections();
   return [
     ...components
       .filter(({ id, status, locale }) => id !== draft.id && status !== "deleted" && !locale)
@@ -24,6 +25,15 @@ export function useSiteBlocks(): Block[] {
     ...(draft.kind === "page" ? [] : [OUTLET]),
     ...collections.filter(({ routeBase }) => routeBase).map(({ slug, label, fields }) => loopBlock(slug, label ?? slug, fields)),
   ];
+}
+
+/** The ready blocks, as they suit this site. */
+export function useReadyBlocks(): Block[] {
+  return withProducts(BLOCKS, useCollections().find(({ shop }) => shop === "products")?.slug);
+}
+
+function useCollections() {
+  return useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
 }
 
 function loopBlock(slug: string, name: string, fields: Record<string, unknown>[]): Block {
