@@ -11,6 +11,7 @@ import { codeView } from "./code/open";
 import { Attributes } from "./content/Attributes";
 import { Content } from "./content/Content";
 import { Directive, Props } from "./content/Directive";
+import { Hotspots } from "./content/Hotspots";
 import { useSheets } from "./css/sheets";
 import { canBecomeComponent, MakeComponent } from "./MakeComponent";
 import { StylePanel } from "./style/StylePanel";
@@ -64,6 +65,7 @@ const Settings = memo(function Settings({ node, sheets }: { node: TreeNode; shee
   if (tagOf(node) === "template") return locked || (arranges ? <Directive key={node.id} node={node} /> : <p className="inspector-note">This part is shared, or comes from the site's content, and is changed there.</p>);
   return (
     <>
+      {isFree && <Hotspots node={node} />}
       {locked || (editor.can("site.content.edit") && <Content node={node} />)}
       {arranges && <Attributes key={node.id} node={node} />}
       {editor.can("site.style.edit") && <Loaded query={sheets}>{(loaded) => <StylePanel node={node} sheets={loaded} />}</Loaded>}
