@@ -1,10 +1,8 @@
 // Events and refusals over time. A bar narrows the list to its stretch.
 
-import { Toolbar } from "radix-ui";
-import { useState } from "react";
-
 import { call, type ToolInput, useRead } from "../data";
-import { Loaded, Segmented } from "../kit";
+import { Segmented } from "../kit";
+import { BarChart } from "../kit/BarChart";
 import { POLLING } from "./calls";
 
 const MINUTE = 60_000;
@@ -22,9 +20,8 @@ const RANGES = [
   { value: "1y", label: "Year", bars: 52, minutes: 10_080, axis: DATE },
 ] as const;
 
-const SERIES = [["ok", "Went through"], ["failed", "Failed"], ["denied", "Denied"]] as const;
-type Counts = Record<(typeof SERIES)[number][0], number>;
-const totalOf = ({ ok, failed, denied }: Counts) => ok + failed + denied;
+const SERIES = [{ id: "ok", label: "Went through", tone: "main" }, { id: "failed", label: "Failed", tone: "warning" }, { id: "denied", label: "Denied", tone: "danger" }] as const;
+type Counts = Record<(typeof SERIES)[number]["id"], number>;
 
 /** Bars start on the user's own hours and midnights, and the last one holds the present. */
 function edgesOf({ bars, minutes }: (typeof RANGES)[number]): string[] {
@@ -52,12 +49,6 @@ function counter(range: (typeof RANGES)[number], subject: ChartProps["subject"])
   };
 }
 
-/** The smallest of 2, 4, 6, 8, 10, 20, … that holds `count`. */
-function ceilingOf(count: number): number {
-  const unit = 2 * 10 ** Math.max(0, Math.ceil(Math.log10(count || 1)) - 1);
-  return Math.max(1, Math.ceil(count / unit)) * unit;
-}
-
 interface ChartProps {
   title: string;
   subject: Omit<ToolInput<"audit_count">, "edges">;
@@ -70,56 +61,24 @@ interface ChartProps {
 
 export function Chart({ title, subject, range: chosen, since, onRange, onStretch }: ChartProps) {
   const range = RANGES.find(({ value }) => value === chosen) ?? RANGES[1];
-  const [pointed, point] = useState<string>();
   const key = `audit_count ${range.value} ${JSON.stringify(subject)}`;
   const counts = useRead(key, counter(range, subject), { ...POLLING, on: () => false, keepPrevious: true });
-  const bars = counts.data?.bars ?? [];
-  const bar = bars.find(({ from }) => from === pointed);
-  const spanOf = ({ from, to }: { from: string; to: string }) => STRETCH.formatRange(new Date(from), new Date(to));
-  const ceiling = ceilingOf(Math.max(0, ...bars.map(totalOf)));
-
+  const bars = counts.data?.bars.map(({ from, to, ...bar }) => ({
+    id: from,
+    to,
+    span: STRETCH.formatRange(new Date(from), new Date(to)),
+    tick: counts.data?.axis.format(new Date(from)) ?? "",
+    counts: bar,
+  }));
   return (
-    <section className="card chart" aria-label={title}>
-      <div className="chart-header">
-        <div className="grow">
-          <h2>{title}</h2>
-          <p className="faint small">{bar ? spanOf(bar) : `The last ${range.label.toLowerCase()}`}</p>
-        </div>
-        <dl className="chart-totals">
-          {SERIES.map(([series, label]) => (
-            <div key={series} data-series={series}>
-              <dt>{label}</dt>
-              <dd>{counts.data ? (bar ? [bar] : bars).reduce((sum, counts) => sum + counts[series], 0).toLocaleString() : "–"}</dd>
-            </div>
-          ))}
-        </dl>
-        <Segmented size="sm" label="Period of the chart" options={RANGES} value={range.value} onChange={onRange} />
-      </div>
-      <Loaded query={counts}>
-        {({ axis }) => (
-          <div className="chart-plot">
-            <div className="chart-scale" aria-hidden>{[ceiling, ceiling / 2, 0].map((count) => <span key={count}>{count.toLocaleString("en", { notation: "compact" })}</span>)}</div>
-            <Toolbar.Root className="chart-bars" aria-label="Stretches of time" onPointerLeave={() => point(undefined)} onBlur={() => point(undefined)}>
-              {bars.map((bar) => (
-                <Toolbar.Button
-                  key={bar.from}
-                  disabled={totalOf(bar) === 0}
-                  aria-pressed={bar.from === since}
-                  aria-label={`${spanOf(bar)}: ${bar.ok} went through, ${bar.failed} failed, ${bar.denied} denied`}
-                  onPointerEnter={() => point(bar.from)}
-                  onFocus={() => point(bar.from)}
-                  onClick={() => (bar.from === since ? onStretch() : onStretch(bar.from, bar.to))}
-                >
-                  {SERIES.map(([series]) => bar[series] > 0 && <i key={series} data-series={series} style={{ height: `${(bar[series] / ceiling) * 100}%` }} />)}
-                </Toolbar.Button>
-              ))}
-            </Toolbar.Root>
-            <div className="chart-axis" aria-hidden>
-              {bars.map(({ from }, index) => <span key={from}>{index % Math.ceil(bars.length / 6) === 0 && axis.format(new Date(from))}</span>)}
-            </div>
-          </div>
-        )}
-      </Loaded>
-    </section>
+    <BarChart
+      title={title}
+      period={`The last ${range.label.toLowerCase()}`}
+      series={SERIES}
+      query={{ ...counts, data: bars }}
+      controls={<Segmented size="sm" label="Period of the chart" options={RANGES} value={range.value} onChange={onRange} />}
+      chosen={since}
+      onChoose={(bar) => onStretch(bar?.id, bar?.to)}
+    />
   );
 }
