@@ -52,6 +52,8 @@ pub fn run(rig: &Rig) {
         AtMost(3.0),
     );
 
+    back_up_and_restore(rig, &site, floor);
+
     let server = site.serve();
     let page = &site.pages[500];
     let timed = |tool, arguments: Value| {
@@ -78,6 +80,22 @@ pub fn run(rig: &Rig) {
         report::note("Revert 1,000 events on 1,000 pages of that log, sharing the core with a writer", time(reverting));
         report::note("That writer's slowest edit", time(writes.join().unwrap().slowest_seconds));
     });
+}
+
+fn back_up_and_restore(rig: &Rig, site: &Site, floor: f64) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("site.daybook");
+    let mut checkpoint = String::new();
+    let backup =
+        median_of_three(|| seconds(|| checkpoint = site.run(on_server_core(DAYBOOK).arg("backup").arg(&file))));
+    let restore = median_of_three(|| {
+        let empty = Site::uninitialized(rig);
+        seconds(|| assert_eq!(empty.run(on_server_core(DAYBOOK).arg("restore").arg(&file)), checkpoint))
+    });
+    let against = |seconds: f64| format!("{}, {:.1}x read, parse and hash", time(seconds), seconds / floor);
+    let megabytes = file.metadata().unwrap().len() / 1_000_000;
+    report::note(&format!("Back up a million edits, into {megabytes} MB"), against(backup));
+    report::note("Restore them", against(restore));
 }
 
 async fn read_parse_and_hash(site: &Site) {

@@ -10,6 +10,9 @@ use crate::{
     site::{Site, section},
 };
 
+const BROWSER: &str =
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
+
 pub fn run(rig: &Rig) {
     let nginx = rig.nginx();
     let empty = Site::new(rig, 0, 0);
@@ -30,7 +33,9 @@ pub fn run(rig: &Rig) {
             None => report::note(work, rate(measured)),
         }
     };
-    let pages: Vec<Request> = site.pages.iter().map(|page| Request::get(format!("/{}", page.slug))).collect();
+    // Only a browser's request is counted as a view, and that has to be measured too.
+    let visit = |slug| Request::get(format!("/{slug}")).with_header("User-Agent", BROWSER);
+    let pages: Vec<Request> = site.pages.iter().map(|page| visit(&page.slug)).collect();
     let kilobytes = server.send(&pages[0]).len() / 1_000;
     throughput(&format!("Published page, 300 elements, {kilobytes} KB, uncompressed"), pages, Some(0.8));
     throughput("MCP read of a section, 32 callers", site.reads(), Some(0.1));

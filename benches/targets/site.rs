@@ -51,11 +51,15 @@ pub fn section(dice: &mut StdRng) -> String {
 }
 
 impl Site {
-    /// Unpublished pages of 300 elements, and published entries of 2 KB.
-    pub fn new(rig: &Rig, pages: usize, entries: usize) -> Site {
+    pub fn uninitialized(rig: &Rig) -> Site {
         let (folder, cluster) = (tempfile::tempdir().unwrap(), rig.on_postgres.then(|| Cluster::start().unwrap()));
         let location = Location { data_dir: folder.path().into(), database_url: cluster.as_ref().map(Cluster::url) };
-        let mut site = Site { location, token: String::new(), pages: Vec::new(), _cluster: cluster, _folder: folder };
+        Site { location, token: String::new(), pages: Vec::new(), _cluster: cluster, _folder: folder }
+    }
+
+    /// Unpublished pages of 300 elements, and published entries of 2 KB.
+    pub fn new(rig: &Rig, pages: usize, entries: usize) -> Site {
+        let mut site = Site::uninitialized(rig);
         site.run(
             Command::new(DAYBOOK)
                 .args(["init", "--empty", "--email", "owner@example.test"])

@@ -28,4 +28,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0006_conversations.sql"),
         postgres: include_str!("../postgres/0006_conversations.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0007_page_views.sql"),
+        postgres: include_str!("../postgres/0007_page_views.sql"),
+    },
 ];

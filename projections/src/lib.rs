@@ -1,5 +1,6 @@
 //! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
+pub mod analytics;
 pub mod canvas;
 pub mod code;
 pub mod connectors;

@@ -1,5 +1,6 @@
 //! The command line, one module for each command. Results go to standard output, everything else to standard error.
 
+mod backup;
 mod call;
 mod erase;
 mod export;
@@ -67,6 +68,10 @@ enum Command {
     Rebuild,
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write the whole site, running or not, to one file: its log, secrets and media
+    Backup(backup::Backup),
+    /// Fill an empty SQLite or PostgreSQL database from a backup
+    Restore(backup::Restore),
     /// Print TypeScript types for the arguments and result of every tool
     Types,
     /// Print the reference of every tool, as Markdown
@@ -89,6 +94,8 @@ pub async fn run() -> ExitCode {
         Command::Erase(command) => command.run(&site).await,
         Command::Rebuild => rebuild::run(&site).await,
         Command::Completions { shell } => print_completions(shell),
+        Command::Backup(command) => command.run(&site).await,
+        Command::Restore(command) => command.run(&site).await,
         Command::Verify(command) => command.run(&site).await,
         Command::Reference => terminal::print(daybook_tools::reference::markdown().trim_end()).map_err(Into::into),
         Command::Import(command) => command.run(&site).await,

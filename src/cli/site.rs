@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use daybook_domain::{Refusal, SiteUrl};
 use daybook_outbound::AllowedHost;
-use daybook_store::{Blobs, Location, StoredLog};
+use daybook_store::{Blobs, Location, StoredLog, Vault};
 use daybook_tools::{Catalog, Options};
 use url::Url;
 
@@ -38,6 +38,9 @@ pub struct SiteOptions {
     /// The browser that draws snapshots for agents, or "off" [default: one on the PATH]
     #[arg(long, global = true, value_name = "PATH")]
     chromium: Option<PathBuf>,
+    /// Count no page views
+    #[arg(long, global = true)]
+    no_analytics: bool,
     /// Seals stored API keys and passwords; every node needs the same one [default: secret.key in the data folder]
     #[arg(long, global = true, value_name = "KEY", value_parser = parse_secret_key)]
     secret_key: Option<String>,
@@ -110,6 +113,7 @@ impl SiteOptions {
         let options = Options {
             admin_url: self.admin_url.clone(),
             media_url: self.media_url.clone(),
+            no_analytics: self.no_analytics,
             chromium: self.chromium.clone(),
             allowed_hosts: self.allow_host.clone(),
             stripe_url: self.stripe_url.clone(),
@@ -130,6 +134,14 @@ impl SiteOptions {
     pub fn blobs(&self) -> Result<Option<Blobs>> {
         let exists = self.media_url.is_some() || self.data.is_dir();
         Ok(exists.then(|| Blobs::open(&self.data, self.media_url.as_ref())).transpose()?)
+    }
+
+    pub fn media_url(&self) -> Option<&Url> {
+        self.media_url.as_ref()
+    }
+
+    pub fn vault(&self) -> Vault {
+        Vault::new(&self.data, self.secret_key.clone())
     }
 
     pub fn public_url(&self) -> SiteUrl {

@@ -10,7 +10,7 @@ use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::page::is_reserved;
 use daybook_projections::live_site::{ASSETS_PATH, Served};
 
-use super::{App, error};
+use super::{App, error, visits};
 
 /// Compressing more than this takes long enough to hold up other visitors.
 pub const SLOW_TO_COMPRESS: usize = 512 << 10;
@@ -37,7 +37,9 @@ pub fn answer(app: &App, request: &Request) -> Response {
     }
     let (state, path) = (writer.log().state(), request.uri().path());
     let render = || off_the_fast_path(|| app.live_site.get(&state, writer.url(), path));
-    respond(&app.live_site.cached(&state, path).unwrap_or_else(render), request)
+    let served = app.live_site.cached(&state, path).unwrap_or_else(render);
+    visits::count(app, request, &served);
+    respond(&served, request)
 }
 
 /// Sends what a projection has prepared, in the encoding that the visitor takes, unless they have it already.

@@ -26,6 +26,7 @@ mod shop;
 mod sitemap;
 mod tools;
 mod upload;
+mod visits;
 
 use std::{future::ready, sync::Arc};
 

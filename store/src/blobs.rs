@@ -31,6 +31,12 @@ pub enum BlobError {
     Io(#[from] io::Error),
 }
 
+impl BlobError {
+    pub(crate) fn is_not_found(&self) -> bool {
+        matches!(self, BlobError::Store(object_store::Error::NotFound { .. }))
+    }
+}
+
 /// The cause, which may name hosts and paths, goes to the operator's log.
 impl From<BlobError> for Refusal {
     fn from(error: BlobError) -> Refusal {
@@ -76,11 +82,25 @@ impl Blobs {
             hasher.update(&buffer[..read]);
         }
         let hash = hex::encode(hasher.finalize());
-        let mut writer = BufWriter::new(self.0.clone(), key(&hash, None)).with_max_concurrency(PARTS_IN_FLIGHT);
+        let mut writer = self.writer(&hash, None);
         file.rewind().await?;
         tokio::io::copy_buf(&mut tokio::io::BufReader::with_capacity(READ_BYTES, file), &mut writer).await?;
         writer.shutdown().await?;
         Ok(hash)
+    }
+
+    /// What is written to it is stored when it is shut down.
+    pub(crate) fn writer(&self, hash: &str, variant: Option<u32>) -> BufWriter {
+        BufWriter::new(self.0.clone(), key(hash, variant)).with_max_concurrency(PARTS_IN_FLIGHT)
+    }
+
+    /// The hash and variant of every file. Whatever else shares the folder or bucket is left out.
+    pub(crate) fn list(&self) -> impl Stream<Item = Result<(String, Option<u32>), BlobError>> + use<> {
+        self.0.list(None).err_into().try_filter_map(|file| std::future::ready(Ok(named_by(&file.location))))
+    }
+
+    pub(crate) fn is_hash(text: &str) -> bool {
+        text.len() == 64 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
     }
 
     /// Stores the WebP copy, at one width, of the file with this hash.
@@ -120,6 +140,12 @@ impl Blobs {
         let found = self.0.get_opts(&key(hash, variant), GetOptions::new().with_range(range)).await?;
         Ok((found.range.end - found.range.start, found.into_stream().err_into()))
     }
+}
+
+fn named_by(path: &Path) -> Option<(String, Option<u32>)> {
+    let (hash, rest) = path.filename()?.split_at_checked(64)?;
+    let variant = rest.strip_prefix('-').and_then(|rest| rest.strip_suffix(".webp")?.parse().ok());
+    (Blobs::is_hash(hash) && *path == key(hash, variant)).then(|| (hash.to_owned(), variant))
 }
 
 fn key(hash: &str, variant: Option<u32>) -> Path {

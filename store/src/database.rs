@@ -12,7 +12,7 @@ use sqlx::{
 
 use crate::StoreError;
 
-const SQLITE_FILE: &str = "daybook.sqlite";
+pub(crate) const SQLITE_FILE: &str = "daybook.sqlite";
 /// For the append lock, which another process may have good reason to hold, and for a commit.
 pub(crate) const WAIT_FOR_DATABASE: Duration = Duration::from_secs(30);
 /// For what waits on no one. A network that drops packets would otherwise keep a caller for a quarter of an hour.
@@ -41,6 +41,16 @@ impl Location {
     pub fn remove_caches(&self) -> io::Result<()> {
         let folder = self.data_dir.join(CACHE_FOLDER);
         if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
+    }
+
+    /// Makes the data folder, and yields the file to lock while creating a database. SQLite refuses, instead of
+    /// waiting, when two processes switch a new file to WAL at once.
+    pub(crate) fn opening_lock(&self) -> io::Result<fs::File> {
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.data_dir)?;
+        fs::File::create(self.data_dir.join("open.lock"))
     }
 }
 
@@ -80,13 +90,7 @@ pub(crate) use begin;
 
 impl Database {
     pub async fn open(location: &Location) -> Result<Database, StoreError> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&location.data_dir)?;
-
-        // SQLite refuses, instead of waiting, when two processes switch a new file to WAL at once.
-        let opening = fs::File::create(location.data_dir.join("open.lock"))?;
+        let opening = location.opening_lock()?;
         let _opening = tokio::task::spawn_blocking(move || opening.lock().map(|()| opening))
             .await
             .map_err(std::io::Error::other)??;
@@ -126,25 +130,42 @@ impl Database {
             return connection.close().await;
         }
         connection.begin_locked().await?;
-        connection.run("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
-        let version = connection.schema_version().await?;
-        if version > latest {
-            return Err(StoreError::NewerSchema(version));
-        }
-        for (migration, version) in MIGRATIONS.iter().zip(1i64..).skip(version as usize) {
-            connection
-                .run(if matches!(self, Database::Sqlite(_)) { migration.sqlite } else { migration.postgres })
-                .await?;
-            either!(Connection: &mut connection, c => {
-                sqlx::query("INSERT INTO schema_versions (version) VALUES ($1)").bind(version).execute(c).await?;
-            });
-        }
+        connection.migrate_to(MIGRATIONS.len()).await?;
         connection.run("COMMIT").await?;
         connection.close().await
     }
 }
 
 impl Connection {
+    /// A connection that goes on seeing the database as it is at its first read, whatever its schema.
+    pub async fn snapshot(location: &Location) -> Result<Connection, StoreError> {
+        let (mut connection, begin) = match &location.database_url {
+            Some(url) => (
+                Connection::Postgres(postgres_options(url)?.connect().await?),
+                "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0",
+            ),
+            // Few rows wait in memory, since each can be megabytes.
+            None => (Connection::Sqlite(sqlite_options(location).row_buffer_size(32).connect().await?), "BEGIN"),
+        };
+        connection.run(begin).await.map(|()| connection)
+    }
+
+    /// Runs the migrations that the database lacks, up to this schema version.
+    pub async fn migrate_to(&mut self, wanted: usize) -> Result<(), StoreError> {
+        self.run("CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY)").await?;
+        let version = self.schema_version().await?;
+        if version > MIGRATIONS.len() as i64 {
+            return Err(StoreError::NewerSchema(version));
+        }
+        for (migration, version) in MIGRATIONS.iter().zip(1i64..).take(wanted).skip(version as usize) {
+            self.run(if matches!(self, Connection::Sqlite(_)) { migration.sqlite } else { migration.postgres }).await?;
+            either!(Connection: &mut *self, c => {
+                sqlx::query("INSERT INTO schema_versions (version) VALUES ($1)").bind(version).execute(c).await?;
+            });
+        }
+        Ok(())
+    }
+
     pub async fn run(&mut self, sql: &'static str) -> Result<(), StoreError> {
         either!(Connection: self, c => _ = sqlx::Executor::execute(c, sqlx::raw_sql(sql)).await?);
         Ok(())
@@ -160,7 +181,7 @@ impl Connection {
         Ok(())
     }
 
-    async fn schema_version(&mut self) -> Result<i64, StoreError> {
+    pub async fn schema_version(&mut self) -> Result<i64, StoreError> {
         const SQL: &str = "SELECT coalesce(max(version), 0) FROM schema_versions";
         Ok(either!(Connection: self, c => sqlx::query_scalar(SQL).fetch_one(c).await?))
     }
@@ -179,7 +200,7 @@ fn pool<DB: sqlx::Database>() -> PoolOptions<DB> {
     PoolOptions::new().max_connections(READERS).acquire_timeout(WAIT_FOR_ANSWER)
 }
 
-fn postgres_options(url: &str) -> Result<PgConnectOptions, StoreError> {
+pub(crate) fn postgres_options(url: &str) -> Result<PgConnectOptions, StoreError> {
     Ok(url.parse::<PgConnectOptions>()?.disable_statement_logging())
 }
 

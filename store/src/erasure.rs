@@ -33,6 +33,7 @@ pub struct Erasure {
     rewrites: Vec<Rewrite>,
     receipts: Vec<String>,
     talk: ErasedTalk,
+    viewed_paths: Vec<String>,
     pub(crate) log_bytes: usize,
     /// The rewritten log, replayed.
     pub(crate) state: State,
@@ -89,6 +90,7 @@ pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target)
         rewrites,
         receipts,
         talk: connection.talk_to_erase(&eraser, &target).await?,
+        viewed_paths: connection.viewed_paths_where(|path| eraser.is_echoed_in(path)).await?,
         log_bytes,
         state,
     })
@@ -103,9 +105,10 @@ impl Connection {
 
     pub async fn write_erasure(
         &mut self,
-        Erasure { rewrites, receipts, talk, .. }: &Erasure,
+        Erasure { rewrites, receipts, talk, viewed_paths, .. }: &Erasure,
     ) -> Result<(), StoreError> {
         self.erase_talk(talk).await?;
+        self.forget_viewed_paths(viewed_paths).await?;
         either!(Connection: self, c => {
             for rewrite in rewrites {
                 let update = sqlx::query("UPDATE events SET payload = $1, digest = $2 WHERE seq = $3");
@@ -126,9 +129,10 @@ impl Connection {
                 sqlx::query("VACUUM").execute(&mut *connection).await?;
                 Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await? == 0)
             }
-            Connection::Postgres(_) => {
-                self.run("VACUUM (FULL, ANALYZE) events, receipts, secrets, conversation_parts").await.map(|()| true)
-            }
+            Connection::Postgres(_) => self
+                .run("VACUUM (FULL, ANALYZE) events, receipts, secrets, conversation_parts, page_views")
+                .await
+                .map(|()| true),
         }
     }
 }

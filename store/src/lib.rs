@@ -4,6 +4,7 @@
 
 mod appender;
 mod attempts;
+pub mod backup;
 mod blobs;
 mod chain;
 mod conversations;
@@ -24,6 +25,7 @@ mod stored_log;
 mod transaction;
 mod vault;
 mod verify;
+mod views;
 
 pub use appender::{Append, Appender};
 pub use attempts::Spending;
@@ -44,3 +46,4 @@ pub use secrets::{Receipt, Secret, SecretKind};
 pub use stored_log::{StoredEvents, StoredLog};
 pub use vault::{Vault, VaultError};
 pub use verify::{Verified, VerifiedErasure, Verifier};
+pub use views::{REFERRERS_PER_DAY, Tally, Views};

@@ -4,7 +4,7 @@ use daybook_domain::Seq;
 use sqlx::{Executor, QueryBuilder, Row};
 
 use crate::{
-    Receipt, Secret, StoreError, StoredEvent,
+    Checkpoint, Digest, Receipt, Secret, StoreError, StoredEvent,
     chain::to_json,
     database::{Connection, WAIT_FOR_DATABASE, begin, either, within},
     erasure::Erasure,
@@ -40,6 +40,13 @@ pub(crate) struct Rows {
 impl Connection {
     pub async fn last_seq(&mut self) -> Result<Seq, StoreError> {
         Ok(Seq(either!(Connection: self, c => sqlx::query_scalar::<_, i64>(last_seq!()).fetch_one(c).await?) as u64))
+    }
+
+    /// The end of the log, unless it is empty.
+    pub async fn checkpoint(&mut self) -> Result<Option<Checkpoint>, StoreError> {
+        const SQL: &str = "SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1";
+        let last: Option<(i64, Vec<u8>)> = either!(Connection: self, c => sqlx::query_as(SQL).fetch_optional(c).await?);
+        Ok(last.and_then(|(seq, hash)| Some(Checkpoint { seq: Seq(seq as u64), hash: Digest(hash.try_into().ok()?) })))
     }
 
     /// Takes the append lock and reads the end of the log, in one round trip.

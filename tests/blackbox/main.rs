@@ -6,7 +6,9 @@ mod harness;
 
 mod admin;
 mod agent;
+mod analytics;
 mod audit;
+mod backup;
 mod cli;
 mod cluster;
 mod durability;

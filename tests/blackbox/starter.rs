@@ -36,5 +36,6 @@ async fn init_publishes_a_whole_site_in_one_event() {
     let missing = server.get("/nowhere").await;
     assert_eq!(missing.status, 404);
     assert_contains(missing.text(), "Go to the home page");
+    assert_eq!(site.call("site_check", json!({}))["problems"], json!([]));
     assert_eq!(site.call("site_publish", json!({ "all": true }))["publishedCount"], 0);
 }

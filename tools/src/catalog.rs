@@ -10,7 +10,7 @@ use daybook_chromium::Chromium;
 use daybook_commands::writer::Writer;
 use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType};
 use daybook_outbound::{AllowedHost, Client};
-use daybook_projections::{entries::Entries, presence::Presence, search::Search, stream::Stream};
+use daybook_projections::{analytics::Analytics, entries::Entries, presence::Presence, search::Search, stream::Stream};
 use daybook_store::{Blobs, Location, Log, StoreError, Vault};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ use url::Url;
 
 use crate::{Intake, Tool, sets, sign_in::Passwords, tokens::KnownTokens};
 
-/// How often the calls that were turned away are logged, as counts.
+/// How often the calls that were turned away are logged, as counts, and page views are saved.
 const COUNT_INTERVAL: Duration = Duration::from_secs(10);
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(sets::all);
@@ -33,6 +33,8 @@ pub struct Options {
     pub allowed_hosts: Vec<AllowedHost>,
     /// The admin's address, where it does not share the site's.
     pub admin_url: Option<SiteUrl>,
+    /// Count no page views.
+    pub no_analytics: bool,
     /// The browser for snapshots, in place of one on the `PATH`; or `off`.
     pub chromium: Option<PathBuf>,
     /// The key that seals stored secrets, in place of the one in the data folder.
@@ -50,6 +52,7 @@ pub struct Services {
     pub outbound: Client,
     pub chromium: Option<Chromium>,
     pub admin_url: Option<SiteUrl>,
+    pub analytics: Analytics,
     pub entries: Entries,
     pub search: Arc<Search>,
     pub previews: crate::preview::Previews,
@@ -93,6 +96,7 @@ impl Catalog {
         let presence = Presence::open(writer.log().clone()).await;
         let search = Search::open(writer.log().clone(), &location.data_dir);
         let intake = Intake::new(blobs.clone(), location.data_dir.clone());
+        let analytics = Analytics::new(writer.log().clone(), !options.no_analytics);
         let outbound = Client::new(&options.allowed_hosts);
         let services = Arc::new(Services {
             writer,
@@ -105,6 +109,7 @@ impl Catalog {
                 None => Chromium::find(),
             },
             admin_url: options.admin_url.clone(),
+            analytics,
             entries: Entries::default(),
             search,
             previews: Default::default(),
@@ -123,6 +128,7 @@ impl Catalog {
                 tokio::time::sleep(COUNT_INTERVAL).await;
                 let Some(services) = services.upgrade() else { return };
                 log_counts(&services.writer, &turned_away).await;
+                save_views(&services).await;
             }
         });
         Ok(catalog)
@@ -132,6 +138,7 @@ impl Catalog {
     pub async fn close(&self) {
         self.services.tenures.close().await;
         log_counts(self.writer(), &self.turned_away).await;
+        save_views(&self.services).await;
         self.writer().close().await;
         if let Some(chromium) = &self.services.chromium {
             chromium.close().await;
@@ -179,6 +186,12 @@ impl Catalog {
 
     pub(crate) fn count(&self, kind: EventType, actor: Option<Actor>, why: &'static str) {
         *self.turned_away.lock().entry((kind, actor, why)).or_default() += 1;
+    }
+}
+
+async fn save_views(services: &Services) {
+    if let Err(error) = services.analytics.flush().await {
+        tracing::warn!(%error, "page views could not be saved");
     }
 }
 

@@ -60,8 +60,7 @@ fn calls() -> Vec<Json> {
 
     let mut calls = vec![
         call("update_site_settings", json!({ "language": "en" })),
-        call("site_set_color_tokens", tokens(starter_file!("colors.json"))),
-        call("site_set_scale_tokens", tokens(starter_file!("scales.json"))),
+        call("apply_theme", json!({ "theme": "daybreak" })),
         call("site_apply_css", json!({ "css": starter_file!("site.css") })),
     ];
     calls.extend(components.map(|component| add("component", component, None)));
@@ -77,10 +76,6 @@ fn calls() -> Vec<Json> {
 
 fn call(tool: &str, arguments: Json) -> Json {
     json!({ "tool": tool, "arguments": arguments })
-}
-
-fn tokens(file: &str) -> Json {
-    serde_json::from_str(file).unwrap_or_default()
 }
 
 /// A post's file has its title as a heading, then its excerpt, then its body.

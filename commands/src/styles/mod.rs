@@ -10,6 +10,7 @@ mod preamble;
 mod remove;
 mod sheet;
 mod shorthands;
+pub mod themes;
 mod tokens;
 mod unclosed;
 mod variables;

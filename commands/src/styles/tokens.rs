@@ -109,17 +109,7 @@ pub fn set_color_tokens(decision: &mut Decision<'_>, input: SetColorTokens) -> R
 }
 
 pub fn set_scale_tokens(decision: &mut Decision<'_>, input: SetScaleTokens) -> Result<TokensSet, Refusal> {
-    let mut declarations = Vec::new();
-    for font in input.fonts.iter().flatten() {
-        let name = variable("--font-", font.slug.trim_start_matches('-').trim_start_matches("font-"))?;
-        declarations.push(given_declaration(&name, "family", &font.family)?);
-    }
-    if let Some(scale) = input.text {
-        declarations.extend(scale.steps("text", &TEXT_STEPS, 1.25)?);
-    }
-    if let Some(scale) = input.space {
-        declarations.extend(scale.steps("space", &SPACE_STEPS, 1.5)?);
-    }
+    let declarations = input.declarations()?;
     let name = |item: &Item| if let Css::Declaration { name, .. } = item.css() { Some(name.to_owned()) } else { None };
     let variables = declarations.iter().filter_map(name).collect();
     set_on_root(decision, declarations, "Give at least one of `fonts`, `text` and `space`.")?;
@@ -128,7 +118,7 @@ pub fn set_scale_tokens(decision: &mut Decision<'_>, input: SetScaleTokens) -> R
     Ok(TokensSet { variables, shades: Vec::new() })
 }
 
-fn set_on_root<'d, 'a>(
+pub(super) fn set_on_root<'d, 'a>(
     decision: &'d mut Decision<'a>,
     declarations: Vec<Item>,
     if_empty: &str,
@@ -156,6 +146,23 @@ fn set_dark(sheet: &mut Sheet<'_, '_>, declarations: Vec<Item>) -> Result<(), Re
         return merge(sheet, &both[1..], Matched::Patch);
     }
     sheet.insert(Slot { parent: root.id(), after: root.children().last().copied() }, &both[1..])
+}
+
+impl SetScaleTokens {
+    pub(super) fn declarations(&self) -> Result<Vec<Item>, Refusal> {
+        let mut declarations = Vec::new();
+        for font in self.fonts.iter().flatten() {
+            let name = variable("--font-", font.slug.trim_start_matches('-').trim_start_matches("font-"))?;
+            declarations.push(given_declaration(&name, "family", &font.family)?);
+        }
+        if let Some(scale) = self.text {
+            declarations.extend(scale.steps("text", &TEXT_STEPS, 1.25)?);
+        }
+        if let Some(scale) = self.space {
+            declarations.extend(scale.steps("space", &SPACE_STEPS, 1.5)?);
+        }
+        Ok(declarations)
+    }
 }
 
 impl Scale {
@@ -195,7 +202,7 @@ fn variable(prefix: &str, slug: &str) -> Result<String, Refusal> {
     Ok([prefix, name].concat())
 }
 
-fn declaration(name: &str, value: &str) -> Item {
+pub(super) fn declaration(name: &str, value: &str) -> Item {
     Item::new(Css::Declaration { name, value }, Vec::new())
 }
 

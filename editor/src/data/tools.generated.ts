@@ -16,6 +16,12 @@ export interface Tools { admin_list_pages: { input: { at?: number; maxBytes?: nu
 
 export interface Tools { admin_overview: { input: { at?: number; maxBytes?: number }; output: { unpublished: { total: number; documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; slug: string; collection: string | null; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; path: string | null; livePath: string | null; changedAt: string; changedBy: string; changedByAgent: boolean; scheduledAt: string | null; missedSchedule: boolean; locale: string | null; translationOf: string | null; target: string | null }> }; scheduled: { total: number; documents: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title: string; slug: string; collection: string | null; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; path: string | null; livePath: string | null; changedAt: string; changedBy: string; changedByAgent: boolean; scheduledAt: string | null; missedSchedule: boolean; locale: string | null; translationOf: string | null; target: string | null }> } } } }
 
+export interface Tools { admin_preview_themes: { input: { at?: number; maxBytes?: number }; output: { isThemeable: boolean; themes: Array<{ id: string; name: string; description: string; current: boolean; light: Record<string, string>; dark: Record<string, string> }> } } }
+
+export interface Tools { analytics_summary: { input: { days?: number; until?: string; limit?: number; maxBytes?: number }; output: { counting: boolean; from: string; until: string; timeZone: string; views: number; previousViews: number; daily: Array<number>; dailyReferred: Array<number>; pages: Array<{ path: string; views: number }>; referrers: Array<{ host: string; views: number }> } } }
+
+export interface Tools { apply_theme: { input: { theme: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { stylesheetId: string; changed: boolean } } }
+
 export interface Tools { audit_count: { input: { edges: Array<string>; stream?: "ai.mcp_connector" | "all"; connectorId?: string; userId?: string; runId?: string; documentId?: string; maxBytes?: number }; output: { stretches: Array<{ ok: number; failed: number; denied: number }> } } }
 
 export interface Tools { audit_erase: { input: { text?: string; documentId?: string; field?: string; nodeId?: string; userId?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { events: number; turns: number; documentIds: Array<string> } } }
@@ -135,6 +141,8 @@ export interface Tools { list_authors: { input: { cursor?: string; at?: number; 
 export interface Tools { list_media: { input: { id?: string; query?: string; kind?: "image" | "video" | "audio" | "font" | "document"; cursor?: string; at?: number; maxBytes?: number }; output: { media: Array<{ id: string; url: string; filename: string; title?: string | null; alt?: string | null; type?: string | null; bytes: number; width?: number | null; height?: number | null; status: "draft" | "scheduled" | "published" | "changed" | "deleted"; draftUrl?: string | null; thumbnail?: string | null }>; uses?: Array<{ id: string; kind: "page" | "template" | "component" | "stylesheet" | "collection" | "entry" | "media" | "script" | "redirect" | "settings" | "menu"; title?: string | null; versions: Array<"draft" | "scheduled" | "live"> }> | null; next?: string | null } } }
 
 export interface Tools { list_snapshots: { input: { kind?: "named" | "publish" | "runStart"; limit?: number; cursor?: string; maxBytes?: number }; output: { snapshots: Array<{ seq: number; kind: "named" | "publish" | "runStart"; name: string; at: string; actor: { kind: string; id: string | null; name: string }; runId: string | null }>; next?: string | null } } }
+
+export interface Tools { list_themes: { input: { at?: number; maxBytes?: number }; output: { themes: Array<{ id: string; name: string; description: string; current: boolean }> } } }
 
 export interface Tools { media_delete: { input: { id: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { id: string; wasLive: boolean } } }
 

@@ -1,6 +1,6 @@
 // A draft drawn small, which follows its edits.
 
-import { useEffect, useMemo } from "react";
+import { useEffect, useMemo, useState } from "react";
 
 import { PageFrame } from "../canvas/view/PageFrame";
 import { Rendering } from "../canvas/view/rendering";
@@ -11,12 +11,13 @@ import { useStore } from "../kit/store";
 
 const PAUSE_MS = 800;
 
-const hideScrollbar = (surface?: Surface) => surface?.override("miniature", "html { scrollbar-width: none !important; }");
-
-export default function Miniature({ documentId, width }: { documentId: string; width: number }) {
+/** `css` comes after the page's own. */
+export default function Miniature({ documentId, width, css = "" }: { documentId: string; width: number; css?: string }) {
   const rendering = useMemo(() => new Rendering({ documentId }), [documentId]);
   const { seq } = useStore(rendering.state);
   const [measured, room] = useWidth();
+  const [surface, setSurface] = useState<Surface>();
+  useEffect(() => surface?.override("miniature", `html { scrollbar-width: none !important; } ${css}`), [surface, css]);
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     function refresh() {
@@ -35,5 +36,5 @@ export default function Miniature({ documentId, width }: { documentId: string; w
     };
   }, [rendering, documentId]);
 
-  return <div ref={measured}>{seq !== undefined && room > 0 && <PageFrame rendering={rendering} title="Preview" width={width} scale={room / width} onSurface={hideScrollbar} />}</div>;
+  return <div ref={measured}>{seq !== undefined && room > 0 && <PageFrame rendering={rendering} title="Preview" width={width} scale={room / width} onSurface={setSurface} />}</div>;
 }

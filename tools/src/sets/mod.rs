@@ -1,6 +1,7 @@
 //! The declarations, one module for each toolset.
 
 mod agent;
+mod analytics;
 mod audit;
 mod code;
 mod commerce;
@@ -23,6 +24,7 @@ mod search;
 mod site;
 mod snapshot;
 mod styles;
+mod themes;
 mod writing;
 
 use crate::Tool;
@@ -35,6 +37,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("pages", pages::tools()),
         ("nodes", nodes::tools()),
         ("styles", styles::tools()),
+        ("styles", themes::tools()),
         ("code", code::tools()),
         ("media", media::tools()),
         ("content", content::tools()),
@@ -47,6 +50,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),
+        ("analytics", analytics::tools()),
         ("audit", audit::tools()),
         ("integrations", integrations::tools()),
         ("people", people::tools()),

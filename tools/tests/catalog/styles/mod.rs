@@ -4,6 +4,7 @@ mod declaring;
 mod merging;
 mod parsing;
 mod reading;
+mod themes;
 mod tokens;
 
 use serde_json::{Value, json};

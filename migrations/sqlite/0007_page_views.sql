@@ -1,0 +1,8 @@
+-- Page views by day, in the site's time zone. `name` is a path or a referring host, or empty for a total.
+CREATE TABLE page_views (
+    tally TEXT NOT NULL,
+    day TEXT NOT NULL,
+    name TEXT NOT NULL,
+    views INTEGER NOT NULL,
+    PRIMARY KEY (tally, day, name)
+) STRICT, WITHOUT ROWID;
