@@ -41,6 +41,8 @@ pub mod key {
     pub const STYLESHEETS: &str = "stylesheets";
     /// Further `<meta>` and `<link>` elements, each as `[tag, name, value, name, value, …]`.
     pub const HEAD: &str = "head";
+    /// `transitional` or `none`, on an imported page that browsers lay out by older rules.
+    pub const DOCTYPE: &str = "doctype";
     /// Of any imported document: what it was in its source.
     pub const IMPORTED: &str = "imported";
     /// Starts the key of an attribute of `<html>`.
@@ -67,6 +69,35 @@ impl Document {
 pub enum StylesheetLink<'a> {
     Document(DocumentId),
     Url(&'a str),
+}
+
+/// What a page starts with, which decides the rules by which a browser lays it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doctype {
+    Standard,
+    Transitional,
+    None,
+}
+
+impl Doctype {
+    /// The value of [`key::DOCTYPE`].
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Doctype::Standard => None,
+            Doctype::Transitional => Some("transitional"),
+            Doctype::None => Some("none"),
+        }
+    }
+
+    pub fn markup(self) -> &'static str {
+        match self {
+            Doctype::Standard => "<!doctype html>\n",
+            Doctype::Transitional => {
+                "<!doctype html public \"-//W3C//DTD HTML 4.01 Transitional//EN\" \"http://www.w3.org/TR/html4/loose.dtd\">\n"
+            }
+            Doctype::None => "",
+        }
+    }
 }
 
 /// One `<meta>` or `<link>` of a page's head.
@@ -113,6 +144,11 @@ impl<'a> Page<'a> {
 
     pub fn canonical(self) -> Option<&'a str> {
         self.0.root().text(key::CANONICAL)
+    }
+
+    pub fn doctype(self) -> Doctype {
+        let name = self.0.root().text(key::DOCTYPE);
+        [Doctype::Transitional, Doctype::None].into_iter().find(|old| old.name() == name).unwrap_or(Doctype::Standard)
     }
 
     pub fn robots(self) -> Option<&'a str> {

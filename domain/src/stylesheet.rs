@@ -9,6 +9,8 @@ use crate::{Document, DocumentKind, Node, NodeId, NodeKind, Properties, Refusal,
 pub const SITE_SLUG: &str = "site";
 
 pub mod key {
+    /// Of the root: the `id` of the `<link>` that loads the sheet, by which scripts switch it on and off.
+    pub const LINK_ID: &str = "linkId";
     pub const SELECTOR: &str = "selector";
     /// Of an at-rule, without the `@`; of a declaration, its property.
     pub const NAME: &str = "name";

@@ -39,9 +39,10 @@ fn tea_shop() -> Files {
             "index.html",
             r#"<!doctype html><html lang="fr" class="no-js"><head><title>Tea</title><meta name="author" content="Us">
             <link rel="stylesheet" href="css/main.css"><link rel="stylesheet" href="https://fonts.example/a.css">
-            <style>h1 { color: teal }</style><link rel="stylesheet" href="css/print.css" media="print">
+            <style>h1 { color: teal }</style><link rel="stylesheet" href="css/print.css" media="print" id="paper">
             <script defer src="js/late.js"></script></head><body data-greeting="{{ site.name }}">
             <h1 onclick="go()">Tea {{ 1 + 1 }}</h1><a href="About%20Us.html#team">About</a><a href="docs/">Docs</a>
+            <a href="javascript:void(0)">Menu</a>
             <img src="img/Logo.PNG" srcset="img/logo.png 2x"><script src="js/lib.js" data-key="k"></script></body></html>"#,
         ),
         ("About Us.html", "<!doctype html><title>About</title><pre>\n\nkept</pre><a href='index.html'>Home</a>"),
@@ -129,6 +130,8 @@ async fn a_static_site_keeps_its_styles_scripts_links_and_old_addresses() {
         "<h1>Tea {{ 1 + 1 }}</h1>",
         r#"href="/about-us#team""#,
         r#"href="/docs""#,
+        r##"<a href="#!">Menu"##,
+        r#".css" id="paper">"#,
     ] {
         assert_contains(&home, kept);
     }
@@ -245,6 +248,19 @@ async fn text_is_read_in_the_encoding_that_it_was_saved_in() {
     let saved = [("a", b"<p>caf\xe9".to_vec()), ("b", utf16), ("c", b"<meta charset=macintosh><p>caf\x8e".to_vec())];
     import(&site, &saved.map(|(name, bytes)| (format!("{name}.html"), bytes)).into(), &[]);
     ["a", "b", "c"].into_iter().for_each(|slug| assert_contains(draft(&site, slug), "café"));
+}
+
+#[tokio::test]
+async fn an_old_page_is_laid_out_by_the_rules_that_it_was_made_for() {
+    let site = Site::new();
+    let xhtml = r#"<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "xhtml1-transitional.dtd"><p>Old"#;
+    let pages =
+        [("new.html", "<!-- Licence --><!DOCTYPE html><p>New"), ("old.html", xhtml), ("oldest.html", "<p>Oldest")];
+    import(&site, &files(pages), &["--publish"]);
+    let server = site.serve();
+    for (path, start) in [("/new", "<!doctype html>"), ("/old", "<!doctype html public"), ("/oldest", "<html")] {
+        assert!(page(&server, path).await.starts_with(start), "{path}");
+    }
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub struct Arena {
     deepest: Cell<usize>,
     elements: Cell<usize>,
     most_attributes: Cell<usize>,
+    pub quirks_mode: Cell<QuirksMode>,
 }
 
 impl Arena {
@@ -43,6 +44,7 @@ impl Arena {
             deepest: Cell::new(0),
             elements: Cell::new(0),
             most_attributes: Cell::new(0),
+            quirks_mode: Cell::new(QuirksMode::NoQuirks),
         };
         arena.add_unnamed(Data::Element(Vec::new()));
         arena
@@ -164,7 +166,9 @@ impl TreeSink for Arena {
         a == b
     }
 
-    fn set_quirks_mode(&self, _: QuirksMode) {}
+    fn set_quirks_mode(&self, mode: QuirksMode) {
+        self.quirks_mode.set(mode);
+    }
 
     fn append_before_sibling(&self, sibling: &usize, child: NodeOrText<usize>) {
         if let NodeOrText::AppendNode(node) = &child {

@@ -2,18 +2,22 @@
 //!
 //! The result is no safer than the input. It is for importers, and is still to be read as a [`super::Fragment`].
 
-use daybook_domain::{Refusal, markup::is_void};
-use html5ever::ns;
+use daybook_domain::{Refusal, markup::is_void, page::Doctype};
+use html5ever::{ns, tendril::TendrilSink, tree_builder::QuirksMode};
 
 use super::{
-    arena::{DOCUMENT, Data, Entry},
+    arena::{Arena, DOCUMENT, Data, Entry},
     parser,
     sanitize::attribute_name,
 };
 
+/// Room for the comments that may come first.
+const DOCTYPE_BYTES: usize = 8 << 10;
+
 pub struct Tree {
     entries: Vec<Entry>,
     warnings: Vec<String>,
+    doctype: Doctype,
 }
 
 #[derive(Debug, Default)]
@@ -43,7 +47,7 @@ pub type Visitor<'v> = dyn FnMut(&mut Element) -> Result<bool, Refusal> + 'v;
 
 impl Tree {
     pub fn parse(html: &str) -> Result<Tree, Refusal> {
-        parser::parse(html, None).map(|(entries, warnings)| Tree { entries, warnings })
+        parser::parse(html, None).map(|(entries, warnings)| Tree { entries, warnings, doctype: doctype_of(html) })
     }
 
     /// One for each tag that a browser ignores.
@@ -52,7 +56,7 @@ impl Tree {
     }
 
     pub fn rewrite(&self, visit: &mut Visitor<'_>) -> Result<String, Refusal> {
-        let mut html = String::from("<!doctype html>");
+        let mut html = self.doctype.markup().to_owned();
         self.write_children(&self.entries[DOCUMENT], &Element::default(), visit, &mut html)?;
         html.shrink_to_fit();
         Ok(html)
@@ -124,6 +128,17 @@ impl Tree {
             out.extend(["</", name, ">"]);
         }
         Ok(())
+    }
+}
+
+/// The plainest doctype that gives a document the layout that its own does.
+pub fn doctype_of(html: &str) -> Doctype {
+    let start = html[..html.floor_char_boundary(DOCTYPE_BYTES)].to_ascii_lowercase();
+    let end = start.rfind("<!doctype").and_then(|at| Some(at + start[at..].find('>')? + 1)).unwrap_or_default();
+    match html5ever::parse_document(Arena::new(), Default::default()).one(&start[..end]).quirks_mode.get() {
+        QuirksMode::NoQuirks => Doctype::Standard,
+        QuirksMode::LimitedQuirks => Doctype::Transitional,
+        QuirksMode::Quirks => Doctype::None,
     }
 }
 

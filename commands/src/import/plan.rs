@@ -127,6 +127,7 @@ pub enum Origin {
 pub struct Stylesheet {
     pub slug: String,
     pub css: String,
+    pub link_id: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize)]

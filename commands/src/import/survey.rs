@@ -1,7 +1,7 @@
 //! Gives every item its id and its slug before anything is written, so that items can link to each other in any order.
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Name, Refusal, Seq, Site, SiteUrl, Version,
+    DocumentId, DocumentKind, Name, Refusal, Seq, Site, SiteUrl, Version,
     content::{Collection, address},
     limits,
     page::{self, HOME_SLUG, Page, StylesheetLink},
@@ -128,6 +128,7 @@ impl Surveyor<'_> {
             (None, None) => {
                 let slug = usable.map(|usable| self.free_slug(usable, claim));
                 if let Some(slug) = slug.as_ref().filter(|slug| wanted.map(page::normalize_slug).as_ref() != Some(slug))
+                    && !matches!(claim(slug).0.kind, DocumentKind::Script | DocumentKind::Stylesheet)
                 {
                     let message = "Its slug was taken, reserved or not usable, so it got another. Links follow it.";
                     self.tally.note(NoteKind::Changed, &format!("{} → {slug}", item.place), message);
@@ -147,11 +148,11 @@ impl Surveyor<'_> {
     /// The draft of this name, if it may give way.
     fn replaceable(&self, name: &Name) -> Option<DocumentId> {
         let draft = self.site.draft(self.site.all_named(Version::Draft, name.clone()).next()?)?;
-        let is_starter = |draft: &Document| {
-            self.overwrite.starter == Some(draft.changed().seq) && draft.kind() != DocumentKind::Stylesheet
-        };
+        let is_starter = self.overwrite.starter == Some(draft.changed().seq);
+        // Other pages rely on these, and no visitor sees their slugs.
+        let is_asset = matches!(draft.kind(), DocumentKind::Script | DocumentKind::Stylesheet);
         let is_asked = self.overwrite.edits_until.is_some() && self.overwrite.allows(draft);
-        Some(draft.id()).filter(|id| !self.ids.contains(id) && (is_starter(draft) || is_asked))
+        Some(draft.id()).filter(|id| !self.ids.contains(id) && !is_asset && (is_starter || is_asked))
     }
 
     fn free_slug(&mut self, usable: String, claim: &dyn Fn(&str) -> Claim) -> String {

@@ -4,7 +4,7 @@ use daybook_domain::{
     Change, DocumentId, DocumentKind, Properties, Refusal, Slot, Text, Value, excerpt, limits,
     markup::{attribute_key, part::Run},
     page::key,
-    script, template,
+    script, stylesheet, template,
 };
 use serde_json::{Map, Value as Json};
 
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Decision,
     content::entries::{self, CreateEntry, SetFields},
-    html::{Context, Fragment, Shell},
+    html::{Context, Fragment, Shell, rewrite::doctype_of},
     media::{self, Content, MediaEdit, Stored},
     menus::{self, SetMenu},
     nodes,
@@ -35,7 +35,7 @@ pub(super) struct Draft {
 
 enum Body {
     Media(MediaEdit),
-    Stylesheet(WholeSheet),
+    Stylesheet(Properties, WholeSheet),
     Page(Properties, Fragment),
     Script(Properties),
     Entry { collection: String, fields: Map<String, Json> },
@@ -63,8 +63,13 @@ impl Draft {
     pub fn stylesheet(item: &Item<plan::Stylesheet>, spot: &Spot, spots: &Spots) -> Result<Draft, Refusal> {
         let css = spots.resolve(&item.content.css);
         let sheet = WholeSheet::parse(&css)?;
-        let (warnings, fingerprint) = (sheet.warnings().to_vec(), Fingerprint::of(item.key, &css));
-        Ok(Draft { warnings, ..Draft::new(spot, DocumentKind::Stylesheet, fingerprint, Body::Stylesheet(sheet)) })
+        let id = item.content.link_id.as_deref().map(|id| (stylesheet::key::LINK_ID, Value::text(id)));
+        let properties = Properties::from_iter(id);
+        let (warnings, fingerprint) = (sheet.warnings().to_vec(), Fingerprint::of(item.key, &(&css, &properties)));
+        Ok(Draft {
+            warnings,
+            ..Draft::new(spot, DocumentKind::Stylesheet, fingerprint, Body::Stylesheet(properties, sheet))
+        })
     }
 
     pub fn page(item: &Item<plan::Page>, spot: &Spot, spots: &Spots) -> Result<Draft, Refusal> {
@@ -90,6 +95,7 @@ impl Draft {
         properties.0.extend(settings.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
         if let Some(shell) = fragment.shell.take() {
             describe_whole_page(shell, &mut properties);
+            properties.0.extend(doctype_of(&html).name().map(|name| (key::DOCTYPE.into(), Value::text(name))));
         }
         let fingerprint = Fingerprint::of(item.key, &(&properties, &html));
         Ok(Draft { warnings, ..Draft::new(spot, DocumentKind::Page, fingerprint, Body::Page(properties, fragment)) })
@@ -131,8 +137,8 @@ impl Draft {
         match &self.body {
             Body::Media(edit) if exists => _ = media::update(decision, &id.to_string(), edit)?,
             Body::Media(edit) => _ = media::add_as(decision, id, edit)?,
-            Body::Stylesheet(sheet) => {
-                self.write_root(decision, &Properties::default())?;
+            Body::Stylesheet(properties, sheet) => {
+                self.write_root(decision, properties)?;
                 sheet.write(decision, id)?;
             }
             Body::Page(properties, fragment) => {

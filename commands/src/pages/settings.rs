@@ -21,7 +21,8 @@ use crate::{
 const LANG: &str = "lang";
 const PROPS: &str = "props";
 /// Each is its own key, but for `lang` and `props`.
-const OPTIONAL: [&str; 13] = [
+const OPTIONAL: [&str; 14] = [
+    key::DOCTYPE,
     key::SEO_TITLE,
     key::DESCRIPTION,
     key::CANONICAL,

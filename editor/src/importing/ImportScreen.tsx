@@ -23,11 +23,15 @@ interface Choices {
 
 const DEFAULTS: Choices = { collection: "", publish: false, overwrite: false, fetchAttachments: false };
 
+const holdsEntries = ({ counts }: Report) => counts.some(({ kind }) => kind === "entry");
+
 /** The server keeps nothing of a dry run, so the file is sent again for the real one. */
 function useImport() {
   const [sent, setSent] = useState<{ share: number; dryRun: boolean }>();
   const [report, setReport] = useState<Report>();
   const [error, setError] = useState<unknown>();
+  // It outlasts the report, so that the options stay put while they are being checked.
+  const [hasEntries, setHasEntries] = useState(false);
   const current = useRef<AbortController>(undefined);
 
   function reset() {
@@ -42,20 +46,22 @@ function useImport() {
     try {
       await flush();
       const { uploadUrl = "" } = await call("site_import", { filename: file.name, ...choices, dryRun });
-      setReport(await sendFile<Report>(addressOf({ url: uploadUrl }), file, signal, (share) => setSent({ share, dryRun })));
+      const answer = await sendFile<Report>(addressOf({ url: uploadUrl }), file, signal, (share) => setSent({ share, dryRun }));
+      setReport(answer);
+      setHasEntries(holdsEntries(answer));
       if (!dryRun) await refreshQueries();
     } catch (failure) {
       if (!signal.aborted) setError(failure);
     }
     if (!signal.aborted) setSent(undefined);
   }
-  return { sent, report, error, run, reset };
+  return { sent, report, error, hasEntries, run, reset };
 }
 
 export default function ImportScreen() {
   const [file, setFile] = useState<File>();
   const [choices, setChoices] = useState(DEFAULTS);
-  const { sent, report, error, run, reset } = useImport();
+  const { sent, report, error, hasEntries, run, reset } = useImport();
   const isSaving = sent?.dryRun === false;
 
   function check(next: File | undefined, chosen: Choices) {
@@ -88,7 +94,7 @@ export default function ImportScreen() {
         {file && report?.dryRun === false && <Finished report={report} name={file.name} onAgain={() => check(undefined, DEFAULTS)} />}
         {file && report?.dryRun !== false && (
           <Card title={file.name} description={report && `Read as ${report.format}. ${changes ? "Nothing has been saved yet." : "The site already has all of it."}`} padded footer={footer}>
-            <Options key={file.name} name={file.name} choices={choices} disabled={isSaving} onChange={(chosen) => check(file, chosen)} />
+            <Options key={file.name} forEntries={hasEntries || !!error || !!choices.collection} choices={choices} disabled={isSaving} onChange={(chosen) => check(file, chosen)} />
             <ErrorNotice error={error} />
             {sent && (
               <p className="row soft" role="status">
@@ -104,22 +110,22 @@ export default function ImportScreen() {
   );
 }
 
-function Options({ name, choices, disabled, onChange }: { name: string; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
+function Options({ forEntries, choices, disabled, onChange }: { forEntries: boolean; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
   const can = useCan();
   const collections = useCollections().data ?? [];
   const flag = (key: Exclude<keyof Choices, "collection">) => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
   const choose = ({ value }: HTMLInputElement) => value.trim() !== choices.collection && onChange({ ...choices, collection: value.trim() });
   return (
     <>
-      {!/\.html?$/i.test(name) && (
+      {forEntries && (
         <Field label="Collection for entries" hint="Leave it empty to let the file decide. A new name starts a collection.">
-          <Input list="import-collections" autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
+          <Input list="import-collections" defaultValue={choices.collection} autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
         </Field>
       )}
       <datalist id="import-collections">{collections.map(({ slug }) => <option key={slug} value={slug} />)}</datalist>
       {can("pages.publish", "content.publish.any", "content.publish.own") && <Checkbox label="Publish what was public" hint="Drafts and private posts stay drafts." {...flag("publish")} />}
       <Checkbox label="Replace work done here" hint="Drafts edited since an earlier import, and others with the same slug." {...flag("overwrite")} />
-      {/\.(xml|wxr)$/i.test(name) && <Checkbox label="Download attachments" hint="From the old site, which must still be online." {...flag("fetchAttachments")} />}
+      {forEntries && <Checkbox label="Download attachments" hint="For a WordPress export. The old site must still be online." {...flag("fetchAttachments")} />}
     </>
   );
 }
@@ -129,7 +135,7 @@ function Finished({ report, name, onAgain }: { report: Report; name: string; onA
   const { runId, published, scheduled } = report;
   const actions = (
     <div className="row wrap">
-      <LinkButton variant="primary" href={report.counts.some(({ kind }) => kind === "entry") ? "/content" : "/pages"}>See what came in</LinkButton>
+      <LinkButton variant="primary" href={holdsEntries(report) ? "/content" : "/pages"}>See what came in</LinkButton>
       {runId && <Button icon={Undo2} onClick={() => setReverting(true)}>Revert this import</Button>}
       <Button onClick={onAgain}>Import another</Button>
     </div>

@@ -7,7 +7,7 @@ use daybook_domain::{
     markup::{Element, bindings::Braces},
     page::{Page, StylesheetLink},
     script::Script,
-    stylesheet::SITE_SLUG,
+    stylesheet::{self, SITE_SLUG},
 };
 
 use super::{body::Body, images};
@@ -95,9 +95,7 @@ impl<'a> Body<'_, 'a> {
             out.push_str(images::SIZING_STYLE);
         }
         authored.iter().for_each(|tag| tag.write(out));
-        for href in self.stylesheet_hrefs(asset_href) {
-            HeadTag::new("link", [("rel", "stylesheet"), ("href", &href)]).write(out);
-        }
+        self.stylesheet_links(asset_href).iter().for_each(|link| link.write(out));
         for script in scripts {
             let src = Script(script).src().map_or_else(|| asset_href(script), str::to_owned);
             let timing = if Script(script).is_module() { ("type", "module") } else { ("defer", "") };
@@ -138,31 +136,35 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Those of the outer layers first, so that a page's own have the last word.
-    fn stylesheet_hrefs(&self, asset_href: &dyn Fn(&Arc<Document>) -> String) -> Vec<String> {
-        let layers = &self.scene.layers;
-        let shared = || Vec::from_iter(self.sources.named(DocumentKind::Stylesheet, SITE_SLUG).map(asset_href));
-        let of_document = |document: &Document| {
-            let href = |link| match link {
-                StylesheetLink::Url(url) => Some(url.to_owned()),
-                StylesheetLink::Document(id) => self.sources.get(id).map(asset_href),
-            };
-            Page(document).own_stylesheets().map_or_else(shared, |links| links.into_iter().filter_map(href).collect())
+    fn stylesheet_links(&self, asset_href: &dyn Fn(&Arc<Document>) -> String) -> Vec<HeadTag> {
+        let tag = |href: &str, id: Option<&str>| {
+            HeadTag::new("link", [("rel", "stylesheet"), ("href", href)].into_iter().chain(id.map(|id| ("id", id))))
         };
-        let mut hrefs = if layers.all().next().is_none() { shared() } else { Vec::new() };
+        let tag_of = |sheet: &Arc<Document>| tag(&asset_href(sheet), sheet.root().text(stylesheet::key::LINK_ID));
+        let layers = &self.scene.layers;
+        let shared = || Vec::from_iter(self.sources.named(DocumentKind::Stylesheet, SITE_SLUG).map(tag_of));
+        let of_document = |document: &Document| {
+            let linked = |link| match link {
+                StylesheetLink::Url(url) => Some(tag(url, None)),
+                StylesheetLink::Document(id) => self.sources.get(id).map(tag_of),
+            };
+            Page(document).own_stylesheets().map_or_else(shared, |links| links.into_iter().filter_map(linked).collect())
+        };
+        let mut tags = if layers.all().next().is_none() { shared() } else { Vec::new() };
         for own in layers.all().rev().map(of_document) {
             // A layer that lists a sheet again says where it goes among its own.
             if own.len() > 1 {
-                hrefs.retain(|href| !own.contains(href));
+                tags.retain(|tag| !own.contains(tag));
             }
-            let new: Vec<String> = own.into_iter().filter(|href| !hrefs.contains(href)).collect();
-            hrefs.extend(new);
+            let new: Vec<HeadTag> = own.into_iter().filter(|tag| !tags.contains(tag)).collect();
+            tags.extend(new);
         }
-        for href in self.components.iter().flat_map(|component| of_document(component)) {
-            if !hrefs.contains(&href) {
-                hrefs.push(href);
+        for tag in self.components.iter().flat_map(|component| of_document(component)) {
+            if !tags.contains(&tag) {
+                tags.push(tag);
             }
         }
-        hrefs
+        tags
     }
 }
 

@@ -21,7 +21,11 @@ mod values;
 
 use std::sync::Arc;
 
-use daybook_domain::{Document, DocumentKind, Node, NodeId, SiteUrl, script::Script};
+use daybook_domain::{
+    Document, DocumentKind, Node, NodeId, SiteUrl,
+    page::{Doctype, Page},
+    script::Script,
+};
 use rustc_hash::FxHashSet;
 
 pub(crate) use filters::written_amount;
@@ -95,7 +99,8 @@ impl<'a> Renderer<'_, 'a> {
             let html = format!("<!doctype html>\n<title>This page cannot be shown</title><p>{TOO_LARGE}</p>");
             return Rendered { html, has_scripts: false, is_too_large: true, faults: vec![TOO_LARGE.to_owned()] };
         }
-        let (scripts, mut head) = (self.scripts(scene, &body.components), String::from("<!doctype html>\n"));
+        let doctype = scene.layers.all().next_back().map_or(Doctype::Standard, |outermost| Page(outermost).doctype());
+        let (scripts, mut head) = (self.scripts(scene, &body.components), doctype.markup().to_owned());
         body.write_html_tag(&mut head);
         body.write_head(&scripts, self.asset_href, &mut head);
         let html = [&*self.sources.with_media_at(self.url, &head), body.out.as_str(), "</body></html>"].concat();

@@ -42,6 +42,8 @@ export async function lookAt(tab: Page, width: number): Promise<Look> {
   await tab.setViewportSize({ width, height: 900 });
   const pictures = await tab.evaluate(async () => {
     await Promise.allSettled([document.fonts.ready, ...[...document.images].map((image) => ((image.loading = "eager"), image.decode()))]);
+    // A new width can start transitions.
+    for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
     const shown = [...document.images].filter((image) => image.naturalWidth > 0 && !image.src.endsWith(".svg"));
     return shown.map((image) => image.getBoundingClientRect()).map(({ x, y, width, height }) => [x + scrollX, y + scrollY, width, height] as Look["pictures"][number]);
   });

@@ -180,7 +180,7 @@ fn may_import(rights: &daybook_domain::access::Rights) -> Result<(), Refusal> {
 }
 
 fn broken_off(refusal: Refusal, run: RunId, done: usize, count: usize) -> Refusal {
-    refusal.detail("runId", run).hint(format!(
+    refusal.within(format_args!("Part {}", done + 1)).detail("runId", run).hint(format!(
         "{done} of the import's {count} parts were saved. Import the same source again to go on, or revert the run {run}."
     ))
 }

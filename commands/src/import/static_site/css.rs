@@ -36,14 +36,19 @@ struct Flattened<'a> {
 
 impl<'a> Reader<'a> {
     /// The sheet of a `<link>`. `conditions` are media queries.
-    pub(super) fn linked_sheet(&mut self, path: &'a str, conditions: &[&str]) -> Result<Vec<StylesheetLink>, Refusal> {
+    pub(super) fn linked_sheet(
+        &mut self,
+        path: &'a str,
+        id: Option<&str>,
+        conditions: &[&str],
+    ) -> Result<Vec<StylesheetLink>, Refusal> {
         let key = Key::new("site/sheet", &format!("{path}\0{}", conditions.join("\0")));
         if !self.sheets.0.contains_key(&key) {
             self.used.insert(path);
             let (css, base) = (self.files.text(path)?, files::base_of(path)?);
             let slug = [files::stem(path), if conditions.is_empty() { "" } else { "-conditional" }].concat();
             let css = self.whole_sheet(&css, &base, path, conditions)?;
-            self.plan_sheet(key, path, slug, &css);
+            self.plan_sheet(key, path, slug, id, &css);
         }
         Ok(self.links_to(key))
     }
@@ -61,7 +66,7 @@ impl<'a> Reader<'a> {
         if !self.sheets.0.contains_key(&content) {
             // It is known by its first page, so that a change to it is an update in the next run.
             let key = Key::new("site/style", &format!("{page}\0{number}"));
-            self.plan_sheet(key, page, format!("{}-style-{number}", files::stem(page)), &css);
+            self.plan_sheet(key, page, format!("{}-style-{number}", files::stem(page)), None, &css);
             self.sheets.0.insert(content, self.sheets.0.get(&key).cloned().unwrap_or_default());
         }
         Ok(self.links_to(content))
@@ -83,7 +88,7 @@ impl<'a> Reader<'a> {
         self.sheets.0.get(&key).into_iter().flatten().copied().map(StylesheetLink::Planned).collect()
     }
 
-    fn plan_sheet(&mut self, key: Key, place: &str, slug: String, css: &str) {
+    fn plan_sheet(&mut self, key: Key, place: &str, slug: String, id: Option<&str>, css: &str) {
         let mut keys = Vec::new();
         for (index, piece) in pieces(css).into_iter().enumerate() {
             let (key, slug) = match index {
@@ -91,7 +96,8 @@ impl<'a> Reader<'a> {
                 _ => (Key::new("site/piece", &format!("{key}{index}")), format!("{slug}-part-{}", index + 1)),
             };
             keys.push(key);
-            let content = Stylesheet { slug, css: piece.to_owned() };
+            let content =
+                Stylesheet { slug, css: piece.to_owned(), link_id: id.filter(|_| index == 0).map(str::to_owned) };
             self.plan.stylesheets.push(Item { key, place: place.to_owned(), content });
         }
         self.sheets.0.insert(key, keys);

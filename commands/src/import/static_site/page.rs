@@ -1,6 +1,10 @@
 //! One HTML file: its stylesheets and scripts are taken out, and its URLs are pointed at what gets imported.
 
-use daybook_domain::{Refusal, excerpt, markup::safety::is_url_attribute, page::HOME_SLUG};
+use daybook_domain::{
+    Refusal, excerpt,
+    markup::safety::{attribute_fault, is_url_attribute},
+    page::HOME_SLUG,
+};
 use url::{Position, Url};
 
 use super::{
@@ -59,12 +63,6 @@ impl<'a> Reader<'a> {
             self.plan.changed(path, "This page only sent visitors on, so it became a redirect.");
             self.plan.left_out.push((key, old_url(path)));
             return Ok(());
-        }
-        if !source
-            .get(..source.floor_char_boundary(2048))
-            .is_some_and(|start| start.to_ascii_lowercase().contains("<!doctype"))
-        {
-            self.plan.changed(path, "This page had no doctype. It has one now, which can change its layout.");
         }
         tree.warnings().iter().for_each(|warning| self.plan.dropped(path, warning));
         self.scripts.run_on(key, visit.scripts);
@@ -143,6 +141,16 @@ impl<'a> Reader<'a> {
             "title" if !element.is_svg && visit.title.is_none() => {
                 visit.title = Some(element.text.split_whitespace().collect::<Vec<_>>().join(" "));
             }
+            "a" => {
+                let runs_script =
+                    |(name, url): &&mut (String, String)| name == "href" && attribute_fault("a", name, url).is_some();
+                // Without any `href` it would no longer look like a link.
+                if let Some((_, url)) = element.attributes.iter_mut().find(runs_script) {
+                    *url = "#!".to_owned();
+                    self.plan
+                        .dropped(visit.path, "Removed a link's `javascript:` or `data:` URL. It now leads nowhere.");
+                }
+            }
             "template" if DIRECTIVES.iter().any(|name| element.attribute(name).is_some()) => {
                 element.attributes.retain(|(name, _)| !DIRECTIVES.contains(&name.as_str()));
                 self.plan.dropped(
@@ -213,7 +221,7 @@ impl<'a> Reader<'a> {
         let conditions = if is_late { &[] } else { conditions };
         match target {
             Target::File { path, .. } if is("stylesheet") || is_late => {
-                visit.stylesheets.extend(self.linked_sheet(path, conditions)?)
+                visit.stylesheets.extend(self.linked_sheet(path, link.attribute("id"), conditions)?)
             }
             Target::Missing(url) if is("stylesheet") => self.note_missing(visit.path, &url),
             Target::Elsewhere if (is("stylesheet") || is_late) && conditions.is_empty() => {
