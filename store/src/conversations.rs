@@ -46,7 +46,8 @@ impl Log {
         const SQL: &str = "SELECT id, updated, run, alive_until, \
             (SELECT part FROM conversation_parts WHERE conversation = id AND place = 0) \
             FROM conversations WHERE owner = $1 AND id = COALESCE($2, id) ORDER BY updated DESC LIMIT 200";
-        let rows: Vec<(String, i64, Option<String>, i64, Option<String>)> = either!(Database: &self.database, pool => {
+        type Row = (String, i64, Option<String>, i64, Option<String>);
+        let rows: Vec<Row> = either!(Database: &self.database, pool => {
             sqlx::query_as(SQL).bind(owner.to_string()).bind(id.map(|id| id.to_string())).fetch_all(pool).await?
         });
         let conversations = rows.into_iter().filter_map(|(id, updated, run, alive_until, first)| {
@@ -127,7 +128,9 @@ impl Log {
     }
 
     async fn change_conversation(&self, sql: &'static str, id: ConnectorId) -> Result<(), StoreError> {
-        either!(Database: &self.database, pool => drop(sqlx::query(sql).bind(id.to_string()).execute(pool).await?));
+        either!(Database: &self.database, pool => {
+            sqlx::query(sql).bind(id.to_string()).execute(pool).await?;
+        });
         Ok(())
     }
 }
