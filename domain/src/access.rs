@@ -196,7 +196,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub(crate) fn apply(&mut self, change: &AccessChange, at: Timestamp) {
+    pub(crate) fn apply(&mut self, change: &AccessChange, seq: crate::Seq, at: Timestamp) {
         match change {
             AccessChange::SaveUser(user) => drop(self.users.insert(user.id, Arc::new(user.clone()))),
             AccessChange::SaveRole { name, capabilities } => _ = self.custom_roles.insert(name.clone(), *capabilities),
@@ -206,7 +206,7 @@ impl Access {
                 self.connectors.insert(new.id, Arc::new(new.clone()));
             }
             AccessChange::RevokeConnector { id } => _ = self.revoked.insert(*id, at),
-            AccessChange::Integrations(change) => self.integrations.apply(change),
+            AccessChange::Integrations(change) => self.integrations.apply(change, seq),
             AccessChange::SaveProvider(new) => drop(self.providers.insert(new.id, Arc::new(new.clone()))),
             AccessChange::RemoveProvider { id } => drop(self.providers.remove(id)),
             AccessChange::Credentials { user, change } => {

@@ -20,14 +20,25 @@ pub enum Setting {
     SmtpUsername,
     SmtpPassword,
     MailFrom,
+    NotifyTo,
     StripeSecretKey,
     StripeWebhookSecret,
 }
 
 impl Setting {
-    pub const ALL: [Setting; 8] = {
+    pub const ALL: [Setting; 9] = {
         use Setting::*;
-        [SmtpHost, SmtpPort, SmtpSecurity, SmtpUsername, SmtpPassword, MailFrom, StripeSecretKey, StripeWebhookSecret]
+        [
+            SmtpHost,
+            SmtpPort,
+            SmtpSecurity,
+            SmtpUsername,
+            SmtpPassword,
+            MailFrom,
+            NotifyTo,
+            StripeSecretKey,
+            StripeWebhookSecret,
+        ]
     };
 }
 
@@ -88,15 +99,20 @@ pub enum IntegrationChange {
 pub struct Integrations {
     /// Counts the changes, so that a command can tell whether the sealed values that it read are still current.
     pub revision: u64,
+    /// The event that switched on notices of forms. What was sent before it gets none.
+    pub notices_since: Seq,
     set_by: OrdMap<Setting, Actor>,
     webhooks: OrdMap<WebhookId, Arc<Webhook>>,
 }
 
 impl Integrations {
-    pub(crate) fn apply(&mut self, change: &IntegrationChange) {
+    pub(crate) fn apply(&mut self, change: &IntegrationChange, seq: Seq) {
         self.revision += 1;
         match change {
             IntegrationChange::Settings { by, set, unset } => {
+                if set.contains(&Setting::NotifyTo) && self.set_by.get(&Setting::NotifyTo) != Some(by) {
+                    self.notices_since = seq;
+                }
                 unset.iter().for_each(|setting| _ = self.set_by.remove(setting));
                 self.set_by.extend(set.iter().map(|setting| (*setting, *by)));
             }

@@ -109,7 +109,7 @@ impl State {
 
     fn fold_rest(&mut self, event: &Event) {
         let (envelope, payload) = (&event.envelope, &event.payload);
-        payload.access.iter().for_each(|change| self.access.apply(change, envelope.at));
+        payload.access.iter().for_each(|change| self.access.apply(change, envelope.seq, envelope.at));
         self.snapshots.extend(payload.snapshots.iter().map(|name| (name.clone(), envelope.seq)));
         self.activity.apply(event);
         (self.seq, self.at) = (envelope.seq, envelope.at);

@@ -39,6 +39,12 @@ fn escape_where(text: &str, out: &mut String, is_special: impl Fn(u8) -> bool) {
     out.push_str(&text[written..]);
 }
 
+/// The text behind what this module escaped.
+pub fn unescape(escaped: &str) -> String {
+    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#13;", "\r"), ("&amp;", "&")];
+    entities.into_iter().fold(escaped.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
+}
+
 /// Appends ` name="value"`.
 pub fn write_attribute(name: &str, value: &str, out: &mut String) {
     out.extend([" ", name, "=\""]);
@@ -81,6 +87,14 @@ impl<'a> OpenTag<'a> {
         self.source[1..].split([' ', '>']).next().unwrap_or_default()
     }
 
+    pub fn end(self) -> usize {
+        self.start + self.source.len()
+    }
+
+    pub fn attribute(self, name: &str) -> Option<String> {
+        self.attributes().find(|(known, _)| *known == name).map(|(_, value)| unescape(value))
+    }
+
     /// The values are still escaped.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let mut parts = self.source[1 + self.name().len()..].split('"');
@@ -90,13 +104,18 @@ impl<'a> OpenTag<'a> {
 
 /// In such HTML every `<` and `>` outside a comment belongs to a tag, so it takes no parser to find them.
 pub fn open_tags(html: &str) -> impl Iterator<Item = OpenTag<'_>> {
+    tags(html).filter(|tag| !tag.source.starts_with("</"))
+}
+
+/// The end tags too, whose names start with a slash.
+pub fn tags(html: &str) -> impl Iterator<Item = OpenTag<'_>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
             let start = at + html[at..].find('<')?;
             let end = if html[start..].starts_with("<!--") { "-->" } else { ">" };
             at = start + html[start..].find(end)? + end.len();
-            if html[start + 1..].starts_with(|first: char| first.is_ascii_alphabetic()) {
+            if html[start + 1..].starts_with(|first: char| first.is_ascii_alphabetic() || first == '/') {
                 return Some(OpenTag { start, source: &html[start..at] });
             }
         }
@@ -115,7 +134,7 @@ pub fn words(clean: &str) -> String {
         ) {
             text.push(' ');
         }
-        text.push_str(&words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"));
+        text.push_str(&unescape(words));
     }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

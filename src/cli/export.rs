@@ -56,6 +56,10 @@ impl Export {
                 let url = url.as_str();
                 eprintln!("warning: the sitemap, feeds and canonical links name {url}. Give --url the host's address.");
             }
+            if let Some((document, _)) = daybook_domain::forms::live(&state.site).next() {
+                let title = terminal::printable(document.title());
+                eprintln!("warning: a static host cannot take the posts of forms, such as the one in “{title}”.");
+            }
             ensure!(missing == 0, "{missing} media files are not in the media store; check --media-url");
             Ok(())
         })

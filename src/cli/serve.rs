@@ -58,6 +58,7 @@ impl Serve {
         let mut background = JoinSet::new();
         background.spawn(catalog.clone().publish_on_schedule());
         background.spawn(catalog.clone().run_shop());
+        background.spawn(catalog.clone().send_form_notices());
         background.spawn(catalog.services().search.clone().keep_up());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));

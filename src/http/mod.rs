@@ -12,6 +12,7 @@ mod cookies;
 mod error;
 mod events;
 mod export;
+mod forms;
 mod headless;
 mod health;
 mod live;
@@ -121,6 +122,10 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let answer = move |request: Request<Incoming>, peer| {
         let mut request = request.map(Body::new);
         if live::owns(request.uri().path()) {
+            if let Some(key) = forms::asked_for(&app, &request) {
+                request.extensions_mut().insert(ConnectInfo(peer));
+                return Either::Right(Either::Left(forms::answer(app.clone(), key, request).map(Ok).boxed()));
+            }
             match preview::asked_for(&request) {
                 None => Either::Left(ready(Ok(live::answer(&app, &request)))),
                 Some(version) => {

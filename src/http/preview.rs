@@ -29,8 +29,13 @@ const HEADERS: [(&str, &str); 4] = [
     ("access-control-allow-origin", "*"),
 ];
 
+const NOT_SENT: &str = "This is a preview, so nothing was sent. Forms work on the live site.";
+
 pub fn routes() -> Routes {
-    Routes::new().route(&format!("{PREVIEW_PATH}{{*rest}}"), get(serve))
+    Routes::new().route(
+        &format!("{PREVIEW_PATH}{{*rest}}"),
+        get(serve).post(async || (StatusCode::METHOD_NOT_ALLOWED, NOT_SENT)),
+    )
 }
 
 async fn serve(State(app): State<Arc<App>>, request: Request) -> Response {

@@ -7,6 +7,8 @@ use crate::{
     database::{Database, either},
 };
 
+const FORGET: &str = "DELETE FROM attempts WHERE ends <= $1";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spending {
     Allowed,
@@ -23,7 +25,6 @@ impl Log {
         window: SignedDuration,
     ) -> Result<Spending, StoreError> {
         const EXHAUSTED: &str = "SELECT ends FROM attempts WHERE key = $1 AND spent >= $2 AND ends > $3";
-        const FORGET: &str = "DELETE FROM attempts WHERE ends <= $1";
         const SPEND: &str = "INSERT INTO attempts (key, spent, ends) VALUES ($1, 1, $3) \
             ON CONFLICT (key) DO UPDATE SET spent = attempts.spent + 1 WHERE attempts.spent < $2";
         let (limit, now, ends) = (i64::from(limit), now.as_second(), now.as_second() + window.as_secs());
@@ -40,6 +41,24 @@ impl Log {
             until.unwrap_or(ends)
         });
         Ok(Spending::Exhausted { until: Timestamp::from_second(until).unwrap_or(Timestamp::MAX) })
+    }
+
+    /// The number that was first offered for `key` in the `window` that began then, so that all nodes agree on one.
+    pub async fn first_drawn(
+        &self,
+        key: &str,
+        number: i64,
+        now: Timestamp,
+        window: SignedDuration,
+    ) -> Result<i64, StoreError> {
+        const DRAW: &str = "INSERT INTO attempts (key, spent, ends) VALUES ($1, $2, $3) \
+            ON CONFLICT (key) DO UPDATE SET spent = attempts.spent RETURNING spent";
+        let (now, ends) = (now.as_second(), now.as_second() + window.as_secs());
+        Ok(either!(Database: &self.database, pool => {
+            sqlx::query(FORGET).bind(now).execute(pool).await?;
+            let drawn = sqlx::query_scalar(DRAW).bind(key).bind(number).bind(ends).fetch_all(pool).await?;
+            drawn.first().copied().unwrap_or(number)
+        }))
     }
 
     pub async fn refund_attempt(&self, key: &str) -> Result<(), StoreError> {

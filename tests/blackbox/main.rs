@@ -13,6 +13,7 @@ mod cli;
 mod cluster;
 mod durability;
 mod faults;
+mod forms;
 mod gate;
 mod headless;
 mod importing;

@@ -23,6 +23,7 @@ use crate::{
     reading::{AGENT_BUDGETS, DEFAULT_BUDGET},
     sign_in::SignIn,
     tool::{Handler, Outcome},
+    untrusted,
 };
 
 /// Arguments with more text than this are parsed outside the writer.
@@ -125,7 +126,10 @@ impl Catalog {
         let outcome = self.admit_and_run(caller, name, arguments).await;
         let tool = self.tool(name).map_or("other", |tool| tool.name);
         self.services.calls.note(tool, outcome.as_ref().err().map(|refusal| refusal.code), began.elapsed());
-        outcome.inspect_err(|refusal| self.count_over_budget(caller.rights.actor, refusal))
+        outcome.map(|result| untrusted::marked(result, &caller.state.site, &caller.rights)).map_err(|refusal| {
+            self.count_over_budget(caller.rights.actor, &refusal);
+            untrusted::marked_refusal(refusal, &caller.state.site)
+        })
     }
 
     /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.

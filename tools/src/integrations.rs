@@ -39,6 +39,11 @@ impl Services {
         self.outbound.send_mail(&server.ok_or_else(not_set_up)?, mail).await
     }
 
+    pub(crate) async fn notice_recipients(&self) -> Result<Vec<String>, Refusal> {
+        let list = self.values_for(NotifyTo).await?.remove(&NotifyTo);
+        Ok(list.iter().flat_map(|list| list.split(',')).map(|address| address.trim().to_owned()).collect())
+    }
+
     /// The values, or none if the one that a feature cannot do without is missing.
     async fn values_for(&self, needed: Setting) -> Result<Values, Refusal> {
         let state = self.writer.fresh_state().await?;

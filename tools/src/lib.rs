@@ -8,6 +8,8 @@ mod batch;
 mod call_metrics;
 mod catalog;
 mod followers;
+mod form_notices;
+pub mod forms;
 mod gate;
 mod headless;
 mod image;
@@ -27,6 +29,7 @@ mod starter;
 mod tokens;
 mod tool;
 pub mod typescript;
+mod untrusted;
 pub mod visitors;
 
 pub use catalog::{Catalog, Options, Services};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use daybook_commands::history::Past;
 use daybook_domain::{Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
-use daybook_projections::history::Inquiry;
+use daybook_projections::{entries::Entries, history::Inquiry};
 use daybook_store::Log;
 use parking_lot::Mutex;
 
@@ -40,6 +40,11 @@ impl Reading {
 
     pub fn url(&self) -> &SiteUrl {
         self.services.writer.url()
+    }
+
+    /// The query engine for `site`. Columns of the past would push out those of the present.
+    pub(crate) fn entries(&self) -> Entries {
+        if self.seq == self.state.seq { self.services.entries.clone() } else { Entries::default() }
     }
 
     pub(crate) fn inquiry(&self) -> Inquiry<'_> {

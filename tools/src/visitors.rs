@@ -10,6 +10,7 @@ use daybook_commands::{
     writer::{Call, Command, Idempotency},
 };
 use daybook_domain::{Actor, Code, Refusal};
+pub use daybook_projections::forms::HONEYPOT;
 use daybook_store::{Digest, Spending};
 use jiff::{SignedDuration, Timestamp};
 
@@ -17,10 +18,9 @@ use crate::{Catalog, JsonObject, sign_in::network_of};
 
 /// A post may be this long, as sent.
 pub const POST_BYTES: usize = 128 << 10;
-/// The name of a field that people never see, and that robots fill in.
-pub const HONEYPOT: &str = "_leave_empty";
 
 const WINDOW: SignedDuration = SignedDuration::from_mins(10);
+const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(2);
 /// All senders together get this many times the allowance of one.
 const SENDERS: u32 = 100;
 
@@ -44,6 +44,11 @@ impl Post {
         self.fields.iter().find(|(sent, _)| sent == name).map(|(_, value)| value.as_str())
     }
 
+    /// Three bytes of a digest tell senders apart, and are too few to give back an address.
+    fn sender(&self) -> String {
+        Digest::of(network_of(self.address)).to_string().chars().take(6).collect()
+    }
+
     /// Store nothing of such a post.
     pub fn is_from_robot(&self) -> bool {
         self.all(HONEYPOT).any(|value| !value.is_empty())
@@ -60,10 +65,7 @@ pub struct Allowance {
 impl Catalog {
     /// Counts a post against its sender's allowance and the site's, on all nodes.
     pub async fn admit_post(&self, post: &Post, allowance: Allowance) -> Result<(), Refusal> {
-        // Three bytes of the digest tell senders apart, and are too few to give back an address.
-        let mut sender = Digest::of_parts(&[allowance.sort.as_bytes(), &network_of(post.address)]).to_string();
-        sender.truncate(6);
-        let now = Timestamp::now();
+        let (sender, now) = (post.sender(), Timestamp::now());
         for (who, limit, whence) in
             [(&*sender, allowance.posts, "from your network"), ("all", allowance.posts * SENDERS, "to this site")]
         {
@@ -77,6 +79,14 @@ impl Catalog {
             }
         }
         Ok(())
+    }
+
+    /// A random key for `once` that is the same whenever this sender sends the same `content` again soon, as by a
+    /// double click. A cached page can carry no key of its own.
+    pub(crate) async fn key_of_repeats(&self, post: &Post, content: &str) -> Result<String, Refusal> {
+        let name = Digest::of_parts(&[post.sender().as_bytes(), content.as_bytes()]).to_string();
+        let random = ulid::Ulid::generate().random() as i64;
+        Ok(self.log().first_drawn(&name, random, Timestamp::now(), REPEAT_WINDOW).await?.to_string())
     }
 
     /// Commits what `decide` does to records, as a visitor's event that the log knows by `action`.

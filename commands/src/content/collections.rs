@@ -179,7 +179,7 @@ pub fn delete(decision: &mut Decision<'_>, input: DeleteCollection) -> Result<Co
 
 /// The blog that every site starts with.
 pub(crate) fn create_posts(decision: &mut Decision<'_>) -> Result<(), Refusal> {
-    let field = |name: &str, kind| FieldChange { name: name.into(), kind: Some(kind), ..FieldChange::default() };
+    let field = FieldChange::new;
     let fields = vec![
         FieldChange { required: Some(true), ..field("title", FieldType::Text) },
         field("body", FieldType::Markdown),
@@ -239,6 +239,10 @@ fn set_field(decision: &mut Decision<'_>, id: DocumentId, parent: NodeId, change
 }
 
 impl FieldChange {
+    pub(crate) fn new(name: &str, kind: FieldType) -> FieldChange {
+        FieldChange { name: name.into(), kind: Some(kind), ..FieldChange::default() }
+    }
+
     /// Changes the options that are named, and yields the field's type.
     fn apply_to(&self, properties: &mut Properties, target: Option<DocumentId>) -> Result<FieldType, Refusal> {
         use {

@@ -31,6 +31,8 @@ pub struct UpdateSettings {
     pub smtp_username: Option<String>,
     pub smtp_password: Option<String>,
     pub mail_from: Option<String>,
+    /// Addresses told of forms and reviews.
+    pub notify_to: Option<String>,
     pub stripe_secret_key: Option<String>,
     pub stripe_webhook_secret: Option<String>,
     /// Keys to clear.
@@ -85,6 +87,7 @@ impl UpdateSettings {
             (Setting::SmtpUsername, self.smtp_username),
             (Setting::SmtpPassword, self.smtp_password),
             (Setting::MailFrom, self.mail_from),
+            (Setting::NotifyTo, self.notify_to),
             (Setting::StripeSecretKey, self.stripe_secret_key),
             (Setting::StripeWebhookSecret, self.stripe_webhook_secret),
         ];

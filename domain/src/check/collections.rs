@@ -30,6 +30,16 @@ pub(super) fn check(site: &Site, edited: &Edited<'_>) -> Result<(), Refusal> {
     if any_entry.is_some_and(|entry| entry.holds_records() != collection.holds_records()) {
         return Err(Refusal::conflict(format!("`{}` has entries, so `records` can no longer change.", draft.slug())));
     }
+    let shows_email =
+        |field: &&Field<'_>| (field.kind == FieldType::Email || field.name == "email") && !field.is_private();
+    let is_public_record = collection.holds_records() && collection.is_public();
+    if let Some(field) = collection.fields.iter().find(shows_email).filter(|_| is_public_record) {
+        return Err(Refusal::invalid(format!(
+            "`{}` holds visitors' email addresses, which cannot be public.",
+            field.name
+        ))
+        .hint("Nothing was saved. Make the field `private`, or keep the collection private."));
+    }
     if collection.fields.iter().filter(|field| field.is_title()).count() > 1 {
         return Err(Refusal::invalid("Only one field of a collection can be its title."));
     }

@@ -80,7 +80,9 @@ impl Cleaner {
         html.extend(["<", name]);
         for attribute in &tag.attrs {
             let key = &*attribute.name.local;
-            if let Some(why) = safety::attribute_fault(name, key, &attribute.value) {
+            let is_posting = name == "form" && key == crate::forms::COLLECTION_ATTRIBUTE;
+            let posts = is_posting.then_some("only a page's own forms take posts");
+            if let Some(why) = safety::attribute_fault(name, key, &attribute.value).or(posts) {
                 removed.push(format!("`{}` on <{}> ({why})", excerpt(key, 40), excerpt(name, 40)));
                 continue;
             }

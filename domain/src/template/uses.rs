@@ -23,7 +23,7 @@ impl Clone for DynamicNodes {
 }
 
 impl Document {
-    /// The nodes that are directives or hold bindings, in id order. A template's root is always one.
+    /// The nodes that are directives or forms, or hold bindings, in id order. A template's root is always one.
     pub fn dynamic_nodes(&self) -> impl Iterator<Item = &Node> {
         let find = || self.nodes().filter(|node| is_dynamic(self, node)).map(Node::id).collect();
         self.dynamic.0.get_or_init(find).iter().filter_map(|id| self.node(*id))
@@ -33,6 +33,7 @@ impl Document {
 pub(crate) fn is_dynamic(document: &Document, node: &Node) -> bool {
     node.properties().iter().any(|property| matches!(property.value, Value::Bound(_)))
         || Directive::of(node).is_some()
+        || crate::forms::target_of(node).is_some()
         || node.kind() == NodeKind::Root && document.kind() == DocumentKind::Template
 }
 

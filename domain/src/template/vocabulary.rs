@@ -36,6 +36,7 @@ pub enum Record {
     MenuItem,
     Media,
     Tag,
+    Review,
 }
 
 impl Record {
@@ -49,6 +50,7 @@ impl Record {
             Record::Loop => &["index", "index0", "first", "last", "length"],
             Record::MenuItem => &["label", "url", "current", "active", "children"],
             Record::Media => &["id", "url", "alt", "title", "filename", "type", "width", "height", "srcset"],
+            Record::Review => &["id", "name", "rating", "body", "reply", "date"],
             Record::Tag => &["name", "slug", "url", "count"],
         }
     }

@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { ChartColumn, FileText, FileUp, GitPullRequestArrow, History, House, Image, type LucideIcon, Palette, PenLine, Plug, ScrollText, Settings, Sparkles, Store, Users } from "lucide-react";
+import { ChartColumn, FileText, FileUp, GitPullRequestArrow, History, House, Image, Inbox, type LucideIcon, Palette, PenLine, Plug, ScrollText, Settings, Sparkles, Star, Store, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -36,6 +36,8 @@ export const ROUTES: AppRoute[] = [
   { path: "/shop/orders/:id", needs: ["commerce.read"], screen: lazy(() => import("../shop/OrderScreen")) },
   { path: "/themes", needs: ["site.style.edit"], screen: lazy(() => import("../themes/Themes")), nav: { label: "Themes", icon: Palette, group: "Site" } },
   { path: "/analytics", needs: ["analytics.read"], screen: lazy(() => import("../analytics/Analytics")), nav: { label: "Analytics", icon: ChartColumn, group: "Site" } },
+  { path: "/forms", pattern: "/forms/:collection?", needs: ["records.read"], screen: lazy(() => import("../visitors/Inbox")), nav: { label: "Forms", icon: Inbox, group: "Site" } },
+  { path: "/reviews", pattern: "/reviews/:view?", needs: ["records.read"], screen: lazy(() => import("../visitors/Reviews")), nav: { label: "Reviews", icon: Star, group: "Site" } },
   { path: "/history", pattern: "/history/:view?", needs: READS_HISTORY, screen: lazy(() => import("../history/HistoryScreen")), nav: { label: "History", icon: History, group: "Changes" } },
   { path: "/review", pattern: "/review/:id?", needs: READS_HISTORY, screen: lazy(() => import("../review/Review")), nav: { label: "Review", icon: GitPullRequestArrow, group: "Changes" } },
   { path: "/audit", pattern: "/audit/:view?", needs: ["audit.read", "audit.erase"], screen: lazy(() => import("../audit/Audit")), nav: { label: "Audit", icon: ScrollText, group: "Changes" } },

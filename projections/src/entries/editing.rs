@@ -78,6 +78,9 @@ fn definition(scope: Scope<'_>, field: &Field<'_>) -> Map<String, Json> {
 #[serde(rename_all = "camelCase")]
 pub struct EditableEntry {
     pub id: DocumentId,
+    /// Visitors wrote its text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     pub slug: String,
     pub title: String,
     pub status: Status,
@@ -106,6 +109,7 @@ impl EditableEntry {
         });
         EditableEntry {
             id: entry.id(),
+            untrusted: entry.document.holds_records(),
             slug: entry.slug().to_owned(),
             title: excerpt(entry.title(collection), 80).into_owned(),
             status: entry.status(),

@@ -9,6 +9,7 @@ pub mod export;
 mod json;
 mod order;
 mod query;
+mod ratings;
 mod subject;
 mod table;
 
@@ -18,8 +19,9 @@ use daybook_domain::{
     Capabilities, Document, DocumentId, DocumentKind, Refusal, Site, Version,
     check::may_read,
     content::{Collection, Entry, Field, address::tag_slug},
+    reviews::Measure,
 };
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -27,6 +29,7 @@ pub use json::{EntryJson, Shape};
 pub use query::{Filter, MAX_LIMIT, MAX_OPERANDS, Operator, Query, Sort};
 
 use order::Cursor;
+use ratings::Ratings;
 use subject::{Condition, Subject};
 use table::Table;
 
@@ -49,6 +52,11 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn public(site: &'a Site, version: Version) -> Scope<'a> {
         Scope { site, version, audience: Audience::Public }
+    }
+
+    /// The public has none.
+    pub fn capabilities(self) -> Capabilities {
+        if let Audience::Holder(held) = self.audience { held } else { Capabilities::default() }
     }
 
     /// The collection of this slug or id. One that the audience cannot see is refused like one that does not exist.
@@ -121,6 +129,7 @@ type Tables = FxHashMap<(DocumentId, Version), Arc<RwLock<Table>>>;
 #[derive(Clone, Default)]
 pub struct Entries {
     tables: Arc<RwLock<Tables>>,
+    ratings: Arc<Mutex<Ratings>>,
 }
 
 impl Entries {
@@ -133,6 +142,35 @@ impl Entries {
         self.query_up_to(MAX_LIMIT, scope, collection, query)
     }
 
+    /// The rows of as many entries as fit into `room` bytes of JSON, the total, and the cursor for the rest.
+    pub fn page_within<'a, Row: Serialize>(
+        &self,
+        mut room: usize,
+        scope: Scope<'a>,
+        collection: &Collection<'_>,
+        query: Query,
+        row: impl Fn(Entry<'a>) -> Row,
+    ) -> Result<(Vec<Row>, usize, Option<String>), Refusal> {
+        let (found, mut rows) = (self.query(scope, collection, &query)?, Vec::new());
+        for row in found.entries.into_iter().map(row) {
+            let bytes = editing::json_bytes(&row) + 1;
+            if bytes > room && !rows.is_empty() {
+                let shorter = self.query(scope, collection, &Query { limit: rows.len(), ..query })?;
+                return Ok((rows, shorter.total, shorter.next));
+            }
+            room = room.saturating_sub(bytes);
+            rows.push(row);
+        }
+        Ok((rows, found.total, found.next))
+    }
+
+    /// What the approved reviews of a site add up to.
+    pub(crate) fn ratings(&self, site: &Site) -> Ratings {
+        let mut ratings = self.ratings.lock();
+        ratings.follow(site);
+        ratings.clone()
+    }
+
     /// For a reader that has bounds of its own, as a page has.
     pub(crate) fn query_up_to<'a>(
         &self,
@@ -142,7 +180,11 @@ impl Entries {
         query: &Query,
     ) -> Result<Found<'a>, Refusal> {
         query.check_size(most_entries)?;
-        let subject = |name: &str| Subject::find(scope, collection, name);
+        let ratings = std::cell::LazyCell::new(|| self.ratings(scope.site));
+        let subject = |name: &str| match Measure::named(name).filter(|_| collection.field(name).is_none()) {
+            Some(measure) => Ok(Subject::Rating(measure, &ratings)),
+            None => Subject::find(scope, collection, name),
+        };
         let condition = |filter: &Filter| Condition::new(scope, subject(&filter.field)?, filter);
         let conditions: Vec<Condition<'_>> = query.filters.iter().map(condition).collect::<Result<_, _>>()?;
         let sort = query.sort_or_default();

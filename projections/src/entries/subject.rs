@@ -6,10 +6,11 @@ use daybook_domain::{
     DocumentId, Refusal, Text, Value,
     content::{BuiltIn, Collection, Decimal, Entry, Field, FieldType, address::tag_slug, parse_date, parse_instant},
     excerpt,
+    reviews::{self, Measure},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Filter, Operator, Scope};
+use super::{Audience, Filter, Operator, Ratings, Scope};
 
 const DAY_IN_NANOSECONDS: i128 = 86_400_000_000_000;
 const STATUSES: [&str; 4] = ["draft", "scheduled", "published", "changed"];
@@ -36,6 +37,7 @@ impl Key {
 pub(super) enum Subject<'a> {
     Field(&'a Field<'a>),
     BuiltIn(BuiltIn),
+    Rating(Measure, &'a Ratings),
 }
 
 /// Names a subject's column for as long as its collection stays the same.
@@ -43,6 +45,7 @@ pub(super) enum Subject<'a> {
 pub(super) enum ColumnId {
     Field(daybook_domain::NodeId),
     BuiltIn(BuiltIn),
+    Rating(Measure),
 }
 
 impl<'a> Subject<'a> {
@@ -59,10 +62,11 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub fn of_column(collection: &'a Collection<'a>, column: ColumnId) -> Option<Subject<'a>> {
+    pub fn of_column(collection: &'a Collection<'a>, ratings: &'a Ratings, column: ColumnId) -> Option<Subject<'a>> {
         match column {
             ColumnId::Field(id) => collection.fields.iter().find(|field| field.id() == id).map(Subject::Field),
             ColumnId::BuiltIn(built_in) => Some(Subject::BuiltIn(built_in)),
+            ColumnId::Rating(measure) => Some(Subject::Rating(measure, ratings)),
         }
     }
 
@@ -72,6 +76,7 @@ impl<'a> Subject<'a> {
             Subject::Field(field) if field.kind.is_long() || field.kind == FieldType::Repeater => None,
             Subject::Field(field) => Some(ColumnId::Field(field.id())),
             Subject::BuiltIn(built_in) => Some(ColumnId::BuiltIn(built_in)),
+            Subject::Rating(measure, _) => Some(ColumnId::Rating(measure)),
         }
     }
 
@@ -83,6 +88,7 @@ impl<'a> Subject<'a> {
         match self {
             Subject::Field(field) => field.name,
             Subject::BuiltIn(built_in) => built_in.name(),
+            Subject::Rating(measure, _) => measure.name(),
         }
     }
 
@@ -92,6 +98,7 @@ impl<'a> Subject<'a> {
             Subject::BuiltIn(BuiltIn::PublishedAt | BuiltIn::CreatedAt | BuiltIn::UpdatedAt) => FieldType::DateTime,
             Subject::BuiltIn(BuiltIn::Id | BuiltIn::TranslationOf) => FieldType::Relation,
             Subject::BuiltIn(_) => FieldType::Text,
+            Subject::Rating(..) => FieldType::Number,
         }
     }
 
@@ -122,6 +129,9 @@ impl<'a> Subject<'a> {
             Subject::BuiltIn(BuiltIn::CreatedAt) => Some(moment(entry.created_at())),
             Subject::BuiltIn(BuiltIn::UpdatedAt) => Some(moment(entry.updated_at())),
             Subject::BuiltIn(built_in) => self.key_of_text(&entry.built_in(built_in)?),
+            Subject::Rating(measure, ratings) => {
+                Some(Key::Number(ratings.of(reviews::subject_of(entry.document)).measure(measure)?.attos()))
+            }
         }
     }
 
@@ -143,6 +153,7 @@ impl<'a> Subject<'a> {
     pub fn key_of_text(self, text: &str) -> Option<Key> {
         match (self, self.kind()) {
             (Subject::Field(field), _) if field.has_magnitude() => field.position(text).map(Key::Number),
+            (Subject::Rating(..), _) => Decimal::parse(text).map(|number| Key::Number(number.attos())),
             (_, FieldType::DateTime) => parse_instant("", text).ok().map(|at| Key::Number(at.as_nanosecond())),
             (_, FieldType::Boolean) => text.parse().ok().map(|flag: bool| Key::Number(flag.into())),
             (_, FieldType::Relation | FieldType::Media) => text.parse().ok().map(Key::id),
@@ -176,8 +187,9 @@ impl<'a> Subject<'a> {
             (None, Subject::Field(field)) => return Err(field.mismatch(operand)),
             (None, _) => {
                 return Err(Refusal::invalid(format!(
-                    "`{}` must be an id, not “{}”.",
+                    "`{}` must be {}, not “{}”.",
                     self.name(),
+                    if self.kind() == FieldType::Number { "a number" } else { "an id" },
                     excerpt(operand, 60)
                 )));
             }

@@ -7,6 +7,7 @@ use daybook_domain::{
 use rustc_hash::FxHashMap;
 
 use super::{
+    Ratings,
     column::{Column, Ranked, Slot, keep},
     subject::{ColumnId, Condition, Key, Subject, Test},
 };
@@ -27,23 +28,35 @@ pub(super) struct Table {
     in_use: Vec<bool>,
     free: Vec<Slot>,
     columns: FxHashMap<ColumnId, Column>,
+    /// What its columns of ratings were made from.
+    ratings: Ratings,
 }
 
 impl Table {
     pub fn new(version: Version) -> Table {
-        let (site, slots, ids, roots, in_use, free, columns) = Default::default();
-        Table { version, site, schema: None, slots, ids, roots, in_use, free, columns }
+        let (site, slots, ids, roots, in_use, free, columns, ratings) = Default::default();
+        Table { version, site, schema: None, slots, ids, roots, in_use, free, columns, ratings }
     }
 
     pub fn is_ready<'s>(
         &self,
         site: &Site,
         collection: &Collection<'_>,
-        subjects: impl Iterator<Item = Subject<'s>>,
+        mut subjects: impl Iterator<Item = Subject<'s>>,
     ) -> bool {
         self.site.is_clone_of(site)
             && self.schema.as_ref().is_some_and(|schema| schema.changed() == collection.document.changed())
-            && subjects.filter_map(Subject::column).all(|id| self.columns.contains_key(&id))
+            && subjects.all(|subject| {
+                self.newer_ratings(subject).is_none()
+                    && subject.column().is_none_or(|id| self.columns.contains_key(&id))
+            })
+    }
+
+    fn newer_ratings<'s>(&self, subject: Subject<'s>) -> Option<&'s Ratings> {
+        match subject {
+            Subject::Rating(_, ratings) if !ratings.is_same_as(&self.ratings) => Some(ratings),
+            _ => None,
+        }
     }
 
     /// Brings the table in step with `site`, which may be newer or older, and builds the columns that it lacks.
@@ -73,13 +86,17 @@ impl Table {
         for (id, [old, new]) in changes {
             let slot = self.place(id, new);
             for (column_id, column) in &mut self.columns {
-                if let Some(subject) = Subject::of_column(collection, *column_id) {
+                if let Some(subject) = Subject::of_column(collection, &self.ratings, *column_id) {
                     column.replace(subject, slot, old, new);
                 }
             }
         }
         self.columns.retain(|_, column| !column.is_worn());
         for (id, subject) in subjects.filter_map(|subject| Some((subject.column()?, subject))) {
+            if let Some(ratings) = self.newer_ratings(subject) {
+                self.columns.retain(|id, _| !matches!(id, ColumnId::Rating(_)));
+                self.ratings = ratings.clone();
+            }
             if !self.columns.contains_key(&id) {
                 let column = Column::build(subject, (0..self.ids.len()).map(|slot| self.entry(slot)));
                 self.columns.insert(id, column);

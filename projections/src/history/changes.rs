@@ -42,6 +42,9 @@ pub struct Differences {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct DocumentChanges {
     pub id: DocumentId,
+    /// Visitors wrote its text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     pub kind: DocumentKind,
     pub title: String,
     pub change: Verb,
@@ -200,7 +203,8 @@ pub(super) async fn list(
             Verb::Changed
         };
         let title = excerpt(named.title(), 100).into_owned();
-        let heading = DocumentChanges { id, kind: named.kind(), title, change, changes: Vec::new() };
+        let untrusted = named.kind() == DocumentKind::Entry && named.holds_records();
+        let heading = DocumentChanges { id, untrusted, kind: named.kind(), title, change, changes: Vec::new() };
         // A document is started only where its first change, at its longest, is sure to fit.
         if !documents.is_empty() && room < json_bytes(&heading) + 8 * VALUE_CHARS {
             return Ok(Differences { documents, next: Some(format!("{id}:0")) });

@@ -68,6 +68,12 @@ impl Served {
         Served { content_type, cache_control, content_security_policy, location, ..Served::page(self.status, text) }
     }
 
+    /// The same page as changed for one visitor, which nothing may keep.
+    pub fn rewritten(&self, status: u16, html: String) -> Served {
+        let content_security_policy = self.content_security_policy;
+        Served { cache_control: "no-store", content_security_policy, ..Served::page(status, html) }
+    }
+
     pub(super) fn asset(content_type: &'static str, text: String) -> Served {
         let cache_control = "public, max-age=31536000, immutable";
         Served { content_type, cache_control, ..Served::page(200, text) }

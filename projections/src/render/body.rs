@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use daybook_domain::{
-    Document, Node, NodeId, NodeKind, Value as Stored, Version,
+    Document, DocumentId, Node, NodeId, NodeKind, Value as Stored, Version,
     markup::{Element, Namespace, holds_only_text, key, safety},
     media::{Address, Media},
     template::{
@@ -14,6 +14,7 @@ use daybook_domain::{
     },
 };
 use minijinja::value::ValueKind;
+use rustc_hash::FxHashMap;
 
 use super::{
     Sources,
@@ -39,6 +40,8 @@ pub(super) struct Body<'r, 'a> {
     /// Of directives inside each other.
     pub depth: usize,
     pub newline_dropped_at: Option<usize>,
+    /// How often each form has been written, for each entry.
+    pub forms: FxHashMap<(NodeId, Option<DocumentId>), usize>,
 }
 
 /// Whose nodes are being written, and what their bindings and outlets mean.
@@ -104,6 +107,9 @@ impl<'a> Body<'_, 'a> {
         while let Some(current) = open.last_mut().filter(|_| !self.is_too_large()) {
             let Some(node) = current.rest.next().and_then(|id| place.document.node(*id)) else {
                 if let Some(closed) = open.pop().filter(|_| !open.is_empty()) {
+                    if closed.parent.tag == "form" && self.is_posting_form(closed.node) {
+                        self.honeypot();
+                    }
                     html::write_close_tag(closed.parent.tag, closed.parent.namespace, &mut self.out);
                     self.leave(closed.node);
                 }
@@ -187,6 +193,9 @@ impl<'a> Body<'_, 'a> {
             attributes.iter().for_each(|(name, value)| html::write_attribute(name, value, &mut self.out));
             let written = |name: &str| attributes.iter().find(|(known, _)| *known == name).map(|(_, value)| &**value);
             self.finish_tag(start, tag, written, parent.tag == "picture");
+        } else if tag == "form" && self.is_posting_form(element.0) {
+            self.form_attributes(place, element);
+            self.finish_tag(start, tag, |_| None, false);
         } else {
             for (name, value) in element.attributes() {
                 if let Some(value) = self.attribute(tag, name, value, &place.variables) {

@@ -8,11 +8,13 @@ mod body;
 mod canvas;
 mod directives;
 mod filters;
+mod forms;
 mod head;
 mod images;
 mod layers;
 mod loops;
 mod plain;
+mod reviews;
 mod scene;
 mod seo;
 mod site_values;
@@ -108,10 +110,20 @@ impl<'a> Renderer<'_, 'a> {
     }
 
     fn body<'s>(&'s self, scene: &'s Scene<'s, 'a>, evaluator: Evaluator, canvas: Option<Canvas>) -> Body<'s, 'a> {
-        let (out, components, needs_image_sizing, depth, newline_dropped_at) = Default::default();
+        let (out, components, needs_image_sizing, depth, newline_dropped_at, forms) = Default::default();
         let sources = self.sources;
-        let mut body =
-            Body { sources, scene, evaluator, canvas, out, components, needs_image_sizing, depth, newline_dropped_at };
+        let mut body = Body {
+            sources,
+            scene,
+            evaluator,
+            canvas,
+            out,
+            components,
+            needs_image_sizing,
+            depth,
+            newline_dropped_at,
+            forms,
+        };
         body.open_body();
         body.layer(scene.layers.around.len(), Parent::BODY);
         body

@@ -7,6 +7,7 @@ use daybook_domain::{
     content::{BuiltIn, Collection, Entry, Field, FieldType, Row, address::tag_slug},
     markup::fragment,
     media::Media,
+    reviews,
     shop::{Shop, field::SOLD_OUT},
 };
 use minijinja::{
@@ -279,7 +280,10 @@ impl Object for Fields {
                 None if row.node.parent().is_some() => (name == "id").then(|| row.node.id().to_string().into()),
                 None if name == "url" => Some(link(&entry.path(collection)?).into()),
                 None if name == "title" => Some(entry.title(collection).into()),
-                None => entry.built_in(BuiltIn::named(name).filter(|known| known.is_public())?).map(Value::from),
+                None => match BuiltIn::named(name).filter(|known| known.is_public()) {
+                    Some(built_in) => entry.built_in(built_in).map(Value::from),
+                    None => self.world.reviewed(reviews::subject_of(entry.document), name),
+                },
             }
         })
     }

@@ -63,6 +63,9 @@ pub struct Hits {
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
     pub id: DocumentId,
+    /// Visitors wrote its text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     pub kind: DocumentKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collection: Option<String>,
@@ -227,6 +230,7 @@ fn hit(scope: Scope<'_>, url: &SiteUrl, terms: &Terms, id: DocumentId) -> Option
     }
     Some(Hit {
         id,
+        untrusted: document.holds_records(),
         kind: document.kind(),
         collection: collection.map(|collection| collection.slug().to_owned()),
         title: excerpt(if texts.title.is_empty() { document.slug() } else { &texts.title }, TITLE_CHARS).into_owned(),

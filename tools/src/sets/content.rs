@@ -9,7 +9,7 @@ use daybook_domain::{
     content::{Collection, Entry, Field, FieldType},
 };
 use daybook_projections::entries::{
-    Audience, Entries, Filter, Operator, Query, Scope, Sort,
+    Audience, Filter, Operator, Query, Scope, Sort,
     editing::{CollectionSummary, EditableEntry, json_bytes},
 };
 use schemars::JsonSchema;
@@ -200,21 +200,10 @@ fn list_entries(reading: &Reading, input: ListEntries) -> Result<Listing, Refusa
     };
     let query = input.query("-createdAt")?;
 
-    // Columns of the past would push out those of the present.
-    let past = Entries::default();
-    let entries = if reading.seq == reading.state.seq { &reading.services.entries } else { &past };
-    let mut found = entries.query(scope, &collection, &query)?;
-    let (mut documents, mut bytes) = (Vec::new(), ENVELOPE_BYTES);
-    for entry in &found.entries {
-        let line = EditableEntry::listed(&collection, *entry, reading.url(), &fields);
-        bytes += json_bytes(&line) + 1;
-        if bytes > reading.budget && !documents.is_empty() {
-            found = entries.query(scope, &collection, &Query { limit: documents.len(), ..query })?;
-            break;
-        }
-        documents.push(line);
-    }
-    Ok(Listing { documents, total: found.total, next: found.next })
+    let line = |entry| EditableEntry::listed(&collection, entry, reading.url(), &fields);
+    let room = reading.budget.saturating_sub(ENVELOPE_BYTES);
+    let (documents, total, next) = reading.entries().page_within(room, scope, &collection, query, line)?;
+    Ok(Listing { documents, total, next })
 }
 
 fn get_entry(reading: &Reading, input: GetEntry) -> Result<EditableEntry, Refusal> {

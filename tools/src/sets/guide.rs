@@ -20,6 +20,8 @@ const TOPICS: &[Topic] = &[
     topic!("styles", "CSS, stylesheets, design tokens and breakpoints"),
     topic!("content", "Collections, field types, entries, lists and scheduling"),
     topic!("media", "Uploading, using and replacing images, fonts and other files"),
+    topic!("forms", "Forms that visitors send, their inbox and notices"),
+    topic!("reviews", "Reviews, moderation and ratings in pages"),
     topic!("scripts", "JavaScript, its sandbox, and patching code by line"),
     topic!("publishing", "Drafts, the live site and addresses"),
     topic!("seo", "Settings, redirects, the sitemap, feeds and site_check"),

@@ -59,6 +59,7 @@ pub(super) fn tools() -> Vec<Tool> {
         "smtpUsername",
         "smtpPassword",
         "mailFrom",
+        "notifyTo",
         "stripeSecretKey",
         "stripeWebhookSecret",
     ];
@@ -68,6 +69,9 @@ pub(super) fn tools() -> Vec<Tool> {
 async fn seal(reading: Reading, input: UpdateSettings) -> Result<SealedUpdate, Refusal> {
     if input.mail_from.as_deref().is_some_and(|from| !is_mailbox(from.trim())) {
         return Err(Refusal::invalid("`mailFrom` must be an email address, or `Name <address>`."));
+    }
+    if input.notify_to.iter().flat_map(|list| list.split(',')).any(|to| to.contains('<') || !is_mailbox(to.trim())) {
+        return Err(Refusal::invalid("`notifyTo` must be email addresses, with commas between them."));
     }
     let (access, services) = (&reading.state.access, &reading.services);
     input.seal(access, services.integration_values(access).await?.ok(), &services.vault)

@@ -10,6 +10,7 @@ mod content;
 mod context;
 mod editor;
 mod export;
+mod forms;
 mod guide;
 mod history;
 mod integrations;
@@ -47,6 +48,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("import", vec![crate::import::tool()]),
         ("commerce", commerce::tools()),
         ("render", vec![snapshot::tool()]),
+        ("forms", forms::tools()),
         ("history", history::tools()),
         ("proposals", history::proposal_tools()),
         ("editor", editor::tools()),

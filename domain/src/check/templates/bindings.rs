@@ -26,6 +26,9 @@ impl<'a> Schema<'a> {
             let within = |refusal: Refusal| refusal.within(format_args!("In <template {}>", directive.name()));
             self.check_directive(Element(node), directive, &scope).map_err(within)?;
         }
+        if let Some(Value::Text(slug)) = crate::forms::target_of(node) {
+            crate::forms::check_target(self.site, slug.trim())?;
+        }
         uses::expressions(self.document, node).into_iter().try_for_each(|source| {
             let paths = expression::paths(source);
             let resolved =
@@ -173,7 +176,7 @@ impl<'a> Schema<'a> {
             Some(field) => {
                 matches!(operator, "eq" | "ne" | "in" | "contains") || !field.is_many() && !field.kind.is_long()
             }
-            None => BuiltIn::named(name).is_some(),
+            None => BuiltIn::named(name).is_some() || crate::reviews::Measure::named(name).is_some(),
         };
         match is_usable {
             true => Ok(()),

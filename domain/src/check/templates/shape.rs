@@ -4,6 +4,7 @@ use crate::{
     Document, DocumentId, DocumentKind, Refusal, Site, Version,
     content::{BuiltIn, Collection, Field, FieldType},
     page::Page,
+    reviews::{self, Measure},
     template::{
         localized,
         vocabulary::{ENTRY_EXTRAS, Record},
@@ -59,7 +60,9 @@ impl<'a> Schema<'a> {
 
     pub fn part(self, shape: &Shape<'a>, name: &str) -> Result<Shape<'a>, Refusal> {
         let list = |record| Shape::List(Box::new(Shape::Record(record)));
-        let is_built_in = ENTRY_EXTRAS.contains(&name) || BuiltIn::named(name).is_some_and(BuiltIn::is_public);
+        let is_built_in = ENTRY_EXTRAS.contains(&name)
+            || Measure::named(name).is_some()
+            || BuiltIn::named(name).is_some_and(BuiltIn::is_public);
         match shape {
             Shape::Any => Ok(Shape::Any),
             Shape::Plain | Shape::Choice => Err(Refusal::invalid(format!("A plain value has no `{name}`."))),
@@ -80,6 +83,7 @@ impl<'a> Schema<'a> {
             Shape::Entry(collection) => match collection.field(name) {
                 Some(field) => self.field(field),
                 None if is_built_in => Ok(Shape::Plain),
+                None if name == reviews::LIST => Ok(list(Record::Review)),
                 None => Err(unknown_field(name, &collection.fields).within(format_args!("In `{}`", collection.slug()))),
             },
             Shape::Row(fields) => match fields.iter().find(|field| field.name == name) {
@@ -87,7 +91,7 @@ impl<'a> Schema<'a> {
                 None if name == "id" => Ok(Shape::Plain),
                 None => Err(Refusal::unknown("field", name, fields.iter().map(|field| field.name))),
             },
-            Shape::SomeEntry if is_built_in || !self.is_strict => Ok(Shape::Any),
+            Shape::SomeEntry if is_built_in || name == reviews::LIST || !self.is_strict => Ok(Shape::Any),
             Shape::SomeEntry => {
                 let collections = Collection::all(self.site, self.version).filter(Collection::is_public);
                 let fields: Vec<Field<'_>> = collections.flat_map(|collection| collection.fields).collect();
