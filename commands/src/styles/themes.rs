@@ -78,8 +78,7 @@ pub fn apply(decision: &mut Decision<'_>, input: ApplyTheme) -> Result<Applied, 
 
 /// Whether a theme would change how anything looks.
 pub fn is_themeable(site: &Site) -> bool {
-    let declarations =
-        site.of_kind(Version::Draft, DocumentKind::Stylesheet).flat_map(|sheet| stylesheet::declarations(sheet));
+    let declarations = site.of_kind(Version::Draft, DocumentKind::Stylesheet).flat_map(stylesheet::declarations);
     let mut values = declarations.filter(|(name, _)| !name.starts_with("--")).map(|(_, value)| value);
     values.any(|value| ["var(--background", "var(--primary", "var(--font-body"].iter().any(|used| value.contains(used)))
 }
