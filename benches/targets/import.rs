@@ -60,7 +60,8 @@ fn measure(rig: &Rig, name: &str, count: usize, write: fn(&Path, usize)) -> Meas
 }
 
 async fn upload(url: &str, file: &Path, count: usize) -> f64 {
-    let (request, started) = (reqwest::Client::new().put(url).body(fs::read(file).unwrap()), Instant::now());
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let (request, started) = (client.put(url).body(fs::read(file).unwrap()), Instant::now());
     let report: Value = request.send().await.unwrap().json().await.unwrap();
     assert!(report["published"].as_u64() >= Some(count as u64), "{:.600}", report.to_string());
     started.elapsed().as_secs_f64()
