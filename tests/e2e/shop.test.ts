@@ -31,11 +31,11 @@ test("a product is listed, bought from a sandboxed page, and fulfilled", async (
 
   const { pageId } = await call<{ pageId: string }>(agent, "site_add_page", { title: "Home", slug: "index", html: "<h1>Bakery</h1>" });
   await openPage(page, pageId);
-  await page.getByRole("tab", { name: "Insert" }).click();
+  await page.getByRole("button", { name: "Insert", exact: true }).click();
   await page.getByRole("button", { name: "Product grid" }).click();
   await shows(page, ".ui-products h3", "Rye loaf");
   await call(agent, "site_write_code_asset", { name: "everywhere.js", code: "document.title = 'Scripted';" });
-  await call(agent, "site_publish", { all: true });
+  daybook.run("call", "site_publish", '{"all": true}');
 
   // The script puts the page into a sandbox, from which a post brings no cookie. The cart must still add up.
   const buyer = await newVisitor(t, browser, daybook, PHONE);
