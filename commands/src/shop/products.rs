@@ -106,7 +106,11 @@ pub fn set(decision: &mut Decision<'_>, input: SetProduct) -> Result<ProductSet,
     let has_changes = site.versions(id).is_some_and(|versions| versions.status() != Status::Published);
     let wanted = match input.status {
         Some(ProductStatus::Published) => has_changes.then_some(Wanted::Published),
-        Some(ProductStatus::Unpublished | ProductStatus::Draft) => is_live.then_some(Wanted::Unpublished),
+        Some(ProductStatus::Unpublished) => is_live.then_some(Wanted::Unpublished),
+        Some(ProductStatus::Draft) if is_live => {
+            decision.warn("The published version stays on sale. The status `unpublished` takes it off.");
+            None
+        }
         None if has_changes && (is_live || existing.is_none()) => {
             decision.warn(match is_live {
                 true => "Buyers still get the published price and text. The status `published` changes that.",
@@ -114,7 +118,7 @@ pub fn set(decision: &mut Decision<'_>, input: SetProduct) -> Result<ProductSet,
             });
             None
         }
-        None => None,
+        Some(ProductStatus::Draft) | None => None,
     };
     if let Some(status) = wanted {
         status::set(decision, SetStatus { document_id: id.to_string(), status, scheduled_at: None })?;

@@ -168,6 +168,10 @@ impl<'a> Shop<'a> {
         in_source().unwrap_or(item)
     }
 
+    pub(super) fn is_translation(&self, id: DocumentId) -> bool {
+        self.site.get(id, Version::Live).is_some_and(|live| live.translation_of().is_some())
+    }
+
     pub fn stock_record(&self, item: Item, version: Version) -> Option<Record<'_>> {
         self.named(Part::Stock, version, &item.to_string())
     }

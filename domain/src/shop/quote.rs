@@ -53,6 +53,12 @@ impl Shop<'_> {
             return Err(Refusal::invalid(format!("A quantity is from 1 to {MAX_QUANTITY}, not {quantity}.")));
         }
         let product = self.for_sale(item.product)?;
+        if self.is_translation(item.product) {
+            return Err(Refusal::conflict(format!(
+                "“{}” is a translation of something that is not for sale.",
+                product.title
+            )));
+        }
         let variant = product.variant(item);
         let price = variant.and_then(|variant| variant.price).or(product.price);
         let Some(price) = price.filter(|_| product.items().contains(&item)) else {

@@ -69,7 +69,7 @@ impl Catalog {
     }
 
     async fn place_once(&self, post: &Post, key: &OrderKey, filled: &Filled) -> Result<(), Refusal> {
-        let takes_stripe = self.stripe().await?.is_some();
+        let takes_stripe = self.takes_stripe().await;
         let (key, filled, seen) = (key.clone(), filled.clone(), post.get("seen").unwrap_or_default().to_owned());
         let what_to_place = move |site: &Site, now| {
             let shop = Shop::require(site)?;
@@ -117,7 +117,7 @@ impl Catalog {
             return Ok(Reply::page(pages::cart(&shop, &priced), Some(refusal)).keeping(priced.cart));
         };
         priced.notices.extend(news);
-        let payments = payments(&shop, total, self.stripe().await?.is_some())?;
+        let payments = payments(&shop, total, self.takes_stripe().await)?;
         let form = CheckoutForm {
             key: key.as_str(),
             seen: &spelled(total),
@@ -128,6 +128,13 @@ impl Catalog {
             honeypot: HONEYPOT,
         };
         Ok(Reply::page(pages::checkout(&shop, &priced, &form), refusal))
+    }
+
+    /// Keys that cannot be read must not stop those who pay by invoice.
+    async fn takes_stripe(&self) -> bool {
+        let stripe =
+            self.stripe().await.inspect_err(|refusal| tracing::error!(%refusal, "Stripe's keys cannot be read"));
+        matches!(stripe, Ok(Some(_)))
     }
 
     async fn order_of(&self, key: &OrderKey) -> Result<Order, Refusal> {

@@ -95,7 +95,8 @@ fn check_product(old: Option<&Shop<'_>>, shop: &Shop<'_>, any: &Document, rights
         let Some(document) = shop.site.get(any.id(), version) else { return Ok(Vec::new()) };
         let product = shop.read_product(document)?;
         let variants = product.variants.iter().map(|variant| (Some(variant.id), variant.price));
-        let mut all: Vec<_> = variants.chain([(None, product.price)]).filter(|(_, price)| price.is_some()).collect();
+        // A new variant counts even without a price of its own, since it has no limit on its stock.
+        let mut all: Vec<_> = variants.chain(product.price.map(|price| (None, Some(price)))).collect();
         all.sort();
         Ok(all)
     };
@@ -106,7 +107,7 @@ fn check_product(old: Option<&Shop<'_>>, shop: &Shop<'_>, any: &Document, rights
     let was_source = |old: &&Shop<'_>| old.site.draft(any.id()).is_some_and(|draft| draft.translation_of().is_none());
     let then = old.filter(was_source).and_then(|old| prices(old, Version::Draft).ok()).unwrap_or_default();
     if draft.is_some() && now != then {
-        rights.capabilities.require(Capability::CommerceManage, "Setting a price")?;
+        rights.capabilities.require(Capability::CommerceManage, "Setting a price, or adding or removing a variant")?;
     }
     Ok(())
 }

@@ -27,7 +27,7 @@ async fn a_shopkeeper_needs_no_set_up_and_no_other_capability() {
 #[tokio::test]
 async fn buyers_pay_the_live_price_and_orders_keep_theirs() {
     let (site, agent, loaf) = bakery().await;
-    agent.ok(SET_PRODUCT, json!({ "productId": loaf, "price": "6.00" })).await;
+    agent.ok(SET_PRODUCT, json!({ "productId": loaf, "price": "6.00", "status": "draft" })).await;
     let first = agent.ok(ORDER, buying(&loaf, 1)).await;
     agent.ok(SET_PRODUCT, json!({ "productId": loaf, "status": "published" })).await;
     assert_eq!(agent.ok(ORDER, buying(&loaf, 1)).await["total"], "6.00");

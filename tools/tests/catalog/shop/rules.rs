@@ -109,6 +109,7 @@ async fn only_commerce_capabilities_reach_prices_and_orders() {
     let attempts = [
         ("content_set_document_fields", json!({ "documentId": loaf, "fields": { "price": "0.01" } })),
         ("content_set_document_fields", json!({ "documentId": order["orderId"], "fields": { "step": "paid" } })),
+        ("content_set_document_fields", json!({ "documentId": loaf, "fields": { "variants": [{ "name": "Spare" }] } })),
         ("content_get_document", json!({ "documentId": order["orderId"] })),
         ("content_list_documents", json!({ "collection": "orders" })),
         ("commerce_list_orders", json!({})),
@@ -117,6 +118,21 @@ async fn only_commerce_capabilities_reach_prices_and_orders() {
         assert_eq!(editor.refused(tool, arguments).await.code, Code::Forbidden, "{tool}");
     }
     assert_eq!(editor.ok("content_search_documents", json!({ "query": "ada" })).await["total"], 0);
+    assert!(!editor.ok("history_list", json!({})).await.to_string().contains("order 1001"));
+    assert!(agent.ok("history_list", json!({})).await.to_string().contains("order 1001"));
     let proposer = site.connector(json!({ "label": "Intern", "preset": "full", "propose": true })).await;
     assert_eq!(proposer.refused(ORDER, buying(&loaf, 1)).await.code, Code::Forbidden);
+}
+
+#[tokio::test]
+async fn a_translation_sells_its_source_or_nothing() {
+    let (site, agent, loaf) = bakery().await;
+    agent.ok("update_site_settings", json!({ "locales": ["fr"] })).await;
+    let copy = agent.ok("content_duplicate_document", json!({ "documentId": loaf, "locale": "fr" })).await;
+    let pain = on_sale(&agent, json!({ "productId": copy["documentId"], "title": "Pain", "price": "0.01" })).await;
+    assert_eq!(agent.ok(ORDER, buying(&pain, 2)).await["total"], "9.00");
+    assert_eq!(product(&agent, &loaf).await["stock"], 3);
+    agent.ok(SET_PRODUCT, json!({ "productId": loaf, "status": "unpublished" })).await;
+    says(agent.refused(ORDER, buying(&pain, 1)).await, "not for sale");
+    site.finish().await;
 }
