@@ -13,7 +13,7 @@ const COLUMNS: Column<Order>[] = [
   { header: "Customer", cell: ({ name, email }) => name ?? email ?? <span className="faint">Erased</span> },
   { header: "Items", wideOnly: true, cell: ({ items }) => <span className="soft">{items.map(({ quantity, title }) => `${quantity} × ${title}`).join(", ")}</span> },
   { header: "Placed", width: 130, wideOnly: true, cell: ({ placedAt }) => <span className="soft"><Time at={placedAt} /></span> },
-  { header: "Total", width: 92, cell: ({ total, currency }) => money(total, currency) },
+  { header: "Total", width: 110, wideOnly: true, cell: ({ total, currency }) => money(total, currency) },
   {
     header: "Status",
     width: 118,

@@ -63,10 +63,11 @@ export function ProductDialog({ shop, product, onClose }: { shop: ShopListing; p
       )}
       <div className="row wrap">
         <Button icon={Plus} onClick={() => setRows([...rows, { key: Math.random() }])}>Add a variant</Button>
-        <span className="grow" />
-        {image && <ProductImage id={image} />}
-        {can("media.read") && <Button onClick={() => setPicking(true)}>{image ? "Change picture" : "Choose a picture"}</Button>}
-        {image && <IconButton icon={X} label="Remove the picture" onClick={() => setImage(undefined)} />}
+        <div className="row">
+          {image && <ProductImage id={image} />}
+          {can("media.read") && <Button onClick={() => setPicking(true)}>{image ? "Change picture" : "Choose a picture"}</Button>}
+          {image && <IconButton icon={X} label="Remove the picture" onClick={() => setImage(undefined)} />}
+        </div>
       </div>
       <Switch name="onSale" label="On sale" hint="Saving then publishes the product, with any other changes to it." defaultChecked={!product || ["published", "changed"].includes(product.status)} />
       {product && can("content.read") && <p className="faint"><Link href={`/content/${shop.collection}/${product.productId}`}>Open it in Content</Link> to write its description, or to delete it.</p>}
