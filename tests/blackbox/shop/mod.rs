@@ -63,7 +63,8 @@ fn form(fields: &[(&str, &str)]) -> Form {
 
 fn filled(checkout: &Reply, payment: &str) -> Form {
     let hidden = |name: &'static str| {
-        let rest = checkout.text().split_once(&format!("name=\"{name}\" value=\"")).expect(checkout.text()).1;
+        let rest =
+            checkout.text().split_once(&format!("name=\"{name}\" value=\"")).expect("this is not the checkout").1;
         (name, rest.split('"').next().unwrap())
     };
     let details =
