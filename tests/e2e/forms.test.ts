@@ -66,5 +66,9 @@ test("inserted blocks take a message and a review, and the admin deals with both
   await page.getByRole("menuitem", { name: "Erase for good" }).click();
   await page.getByRole("button", { name: "Erase", exact: true }).click();
   await page.getByText("Nothing has been sent yet").waitFor();
+  await page.getByRole("button", { name: "Notices" }).click();
+  await page.getByLabel("Email addresses").fill("shop@example.test");
+  await page.getByRole("button", { name: "Save" }).click();
+  await eventually(() => assert.match(daybook.run("call", "get_integration_settings"), /"notifyTo": ?true/));
   assert.doesNotMatch(daybook.run("log", "export"), /loaves|ada@/);
 });

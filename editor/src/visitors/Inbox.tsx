@@ -13,6 +13,7 @@ import { command, type ToolOutput, touchesKind, useCan, useQuery } from "../data
 import { Pager } from "../history";
 import { Button, Empty, exactTime, LinkButton, Loaded, MenuItem, Segmented, Select, Time, toastError } from "../kit";
 import { Answers, mailLink, textOf } from "./Answers";
+import { Notices } from "./Notices";
 import { RecordMenu } from "./Removal";
 
 type Listing = ToolOutput<"form_inbox">;
@@ -64,7 +65,7 @@ export default function Inbox() {
     </>
   );
   return (
-    <Screen title="Forms" width="full" actions={actions}>
+    <Screen title="Forms" width="full" actions={<>{actions}<Notices /></>}>
       <Loaded query={query}>
         {({ next }) =>
           !form ? (

@@ -11,6 +11,7 @@ import { command, type ToolOutput, touchesKind, useCan, useQuery } from "../data
 import { Pager } from "../history";
 import { Avatar, Button, Card, Empty, Field, FormDialog, LinkTabs, Loaded, MenuItem, Textarea, Time, toast, toastError } from "../kit";
 import { Answers, mailLink, textOf } from "./Answers";
+import { Notices } from "./Notices";
 import { RecordMenu } from "./Removal";
 
 type Review = ToolOutput<"review_list">["reviews"][number];
@@ -35,7 +36,7 @@ export default function Reviews() {
   const waiting = useQuery("review_list", { status: "pending" }, OPTIONS).data?.pending;
   const tabs = STATUSES.map((tab) => ({ href: `/reviews/${tab}`, label: tab === "pending" && waiting ? `Waiting (${waiting})` : VIEWS[tab].label }));
   return (
-    <Screen title="Reviews" description="Visitors see a review only once it is approved. Email addresses never show.">
+    <Screen title="Reviews" description="Visitors see a review only once it is approved. Email addresses never show." actions={<Notices />}>
       <LinkTabs label="Reviews" tabs={tabs} current={`/reviews/${status}`} />
       <List key={status} status={status} />
     </Screen>
