@@ -6,6 +6,7 @@ mod code;
 mod connectors;
 mod content;
 mod followers;
+mod fuzz;
 mod gate;
 mod harness;
 mod history;
