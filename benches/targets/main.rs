@@ -8,6 +8,7 @@ mod headless;
 mod history;
 mod import;
 mod load;
+mod nodes;
 mod report;
 mod requests;
 mod rig;
@@ -19,13 +20,14 @@ use std::env;
 
 type Group = fn(&rig::Rig);
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: &[(&str, Group)] = &[
     ("requests", requests::run),
     ("scale", scale::run),
     ("subscribers", subscribers::run),
     ("headless", headless::run),
     ("history", history::run),
     ("import", import::run),
+    ("nodes", nodes::run),
     ("scale-10x", scale::run_at_ten_times),
     ("headless-10x", headless::run_at_ten_times),
 ];
@@ -37,7 +39,7 @@ fn main() {
     }
     let wanted: Vec<&str> =
         arguments.iter().map(String::as_str).filter(|argument| !argument.starts_with('-')).collect();
-    let names = GROUPS.map(|(name, _)| name);
+    let names = Vec::from_iter(GROUPS.iter().map(|(name, _)| *name));
     assert!(
         wanted.iter().all(|name| names.contains(name)),
         "the groups are {names:?}, and --postgres changes the database"

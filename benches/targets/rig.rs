@@ -10,8 +10,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use daybook_test_postgres::Cluster;
 use sqlx::{
     ConnectOptions,
+    postgres::PgConnectOptions,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
 };
 use tokio::runtime::Runtime;
@@ -57,30 +59,43 @@ impl Rig {
         })
     }
 
-    /// The median seconds that SQLite takes to make one row durable.
+    /// The median seconds that the run's database takes to make one row durable.
     pub fn durable_insert(&self) -> f64 {
-        let folder = tempfile::tempdir().unwrap();
-        let options = SqliteConnectOptions::new().filename(folder.path().join("bare.sqlite")).create_if_missing(true);
-        let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+        const TABLE: &str = "CREATE TABLE rows (seq INTEGER PRIMARY KEY, body TEXT)";
+        const INSERT: &str = "INSERT INTO rows VALUES ($1, $2)";
+        let (folder, body) = (tempfile::tempdir().unwrap(), "x".repeat(700));
         self.runtime.block_on(async {
-            let mut connection = options.connect().await.unwrap();
-            sqlx::query("CREATE TABLE rows (seq INTEGER PRIMARY KEY, body TEXT)")
-                .execute(&mut connection)
+            if self.on_postgres {
+                let cluster = Cluster::start().unwrap();
+                let mut connection = cluster.url().parse::<PgConnectOptions>().unwrap().connect().await.unwrap();
+                sqlx::query(TABLE).execute(&mut connection).await.unwrap();
+                median_time(async |seq| {
+                    _ = sqlx::query(INSERT).bind(seq).bind(&body).execute(&mut connection).await.unwrap()
+                })
                 .await
-                .unwrap();
-            let mut samples = Vec::new();
-            for _ in 0..3_000 {
-                let started = Instant::now();
-                sqlx::query("INSERT INTO rows (body) VALUES ($1)")
-                    .bind("x".repeat(700))
-                    .execute(&mut connection)
-                    .await
-                    .unwrap();
-                samples.push(started.elapsed().as_secs_f64());
+            } else {
+                let options =
+                    SqliteConnectOptions::new().filename(folder.path().join("bare.sqlite")).create_if_missing(true);
+                let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+                let mut connection = options.connect().await.unwrap();
+                sqlx::query(TABLE).execute(&mut connection).await.unwrap();
+                median_time(async |seq| {
+                    _ = sqlx::query(INSERT).bind(seq).bind(&body).execute(&mut connection).await.unwrap()
+                })
+                .await
             }
-            report::median(samples)
         })
     }
+}
+
+async fn median_time(mut work: impl AsyncFnMut(i32)) -> f64 {
+    let mut samples = Vec::new();
+    for turn in 0..3_000 {
+        let started = Instant::now();
+        work(turn).await;
+        samples.push(started.elapsed().as_secs_f64());
+    }
+    report::median(samples)
 }
 
 pub fn on_server_core(program: impl AsRef<std::ffi::OsStr>) -> Command {

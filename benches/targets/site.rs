@@ -22,7 +22,7 @@ pub struct Site {
     pub location: Location,
     pub token: String,
     pub pages: Vec<Page>,
-    _cluster: Option<Cluster>,
+    pub cluster: Option<Cluster>,
     _folder: tempfile::TempDir,
 }
 
@@ -54,7 +54,7 @@ impl Site {
     pub fn uninitialized(rig: &Rig) -> Site {
         let (folder, cluster) = (tempfile::tempdir().unwrap(), rig.on_postgres.then(|| Cluster::start().unwrap()));
         let location = Location { data_dir: folder.path().into(), database_url: cluster.as_ref().map(Cluster::url) };
-        Site { location, token: String::new(), pages: Vec::new(), _cluster: cluster, _folder: folder }
+        Site { location, token: String::new(), pages: Vec::new(), cluster, _folder: folder }
     }
 
     /// Unpublished pages of 300 elements, and published entries of 2 KB.
