@@ -140,8 +140,6 @@ pub struct NodeId(pub u64);
 impl NodeId {
     const MIN_DIGITS: usize = 3;
     const MAX_DIGITS: usize = 7;
-    /// The first counter value that does not fit in eight characters.
-    pub const END: NodeId = NodeId(36u64.pow(Self::MAX_DIGITS as u32));
 
     /// 23 is a prime that does not divide 36, so two ids that differ in one digit almost never share a letter.
     fn check_letter(self) -> char {

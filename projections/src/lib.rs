@@ -3,6 +3,7 @@
 pub mod analytics;
 pub mod canvas;
 pub mod code;
+pub mod compression;
 pub mod connectors;
 pub mod context;
 pub mod conversations;

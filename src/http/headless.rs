@@ -1,6 +1,6 @@
 //! The headless API over HTTP: ETags, and CORS for any origin. Like the live site, it is answered before the router.
 
-use std::{hash::Hasher, io::Write, sync::Arc};
+use std::{hash::Hasher, sync::Arc};
 
 use axum::{
     Json,
@@ -11,9 +11,11 @@ use axum::{
     routing::get,
 };
 use daybook_commands::writer::off_the_fast_path;
-use daybook_projections::headless::{Request, Resource};
+use daybook_projections::{
+    compression::{Compression, gzip},
+    headless::{Request, Resource},
+};
 use daybook_tools::{Answer, Channel, openapi};
-use flate2::{Compression, write::GzEncoder};
 
 use super::{
     App, Routes, auth,
@@ -79,8 +81,9 @@ async fn read(app: &App, resource: Resource, http: &Parts) -> Result<Response, H
     let mut response = match live::is_unchanged(&http.headers, &etag) {
         true => StatusCode::NOT_MODIFIED.into_response(),
         false if is_compressed => {
-            let body =
-                if json.len() > live::SLOW_TO_COMPRESS { off_the_fast_path(|| gzip(&json)) } else { gzip(&json) };
+            // At the quickest level, since each answer is made afresh.
+            let compress = || gzip(&json, Compression::fast());
+            let body = if json.len() > live::SLOW_TO_COMPRESS { off_the_fast_path(compress) } else { compress() };
             ([(header::CONTENT_ENCODING, "gzip")], Body::from(body)).into_response()
         }
         false => Response::new(Body::from(json)),
@@ -106,12 +109,6 @@ async fn read_privately(
     let caller = auth::authenticate(app, http, Channel::Program).await?;
     let target = http.uri.path_and_query().map_or("", |target| target.as_str());
     Ok(app.catalog.read_as(&caller, &app.live_site, &request?, target).await?)
-}
-
-/// At the quickest level, since each answer is made afresh.
-fn gzip(json: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::with_capacity(json.len() / 3), Compression::fast());
-    encoder.write_all(json).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 
 /// It depends on the answer alone, so it moves only when that does. It is made for every request, so the hash is a

@@ -3,8 +3,9 @@
 use std::{io::Write, sync::OnceLock};
 
 use bytes::Bytes;
-use flate2::{Compression, write::GzEncoder};
 use sha2::{Digest, Sha256};
+
+use crate::compression::{Compression, gzip};
 
 /// No script runs. Styles, fonts, images and frames may come from anywhere.
 const NO_SCRIPT: &str = "script-src 'none'; object-src 'none'; base-uri 'none'";
@@ -98,12 +99,7 @@ impl Served {
 
     /// Compressed once, for the first visitor who asks.
     pub fn gzip(&self) -> Bytes {
-        let compress = || {
-            let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-            let written = encoder.write_all(&self.identity).and_then(|()| encoder.finish());
-            written.expect("writing to memory cannot fail").into_boxed_slice().into()
-        };
-        self.gzip.get_or_init(compress).clone()
+        self.gzip.get_or_init(|| gzip(&self.identity, Compression::default()).into_boxed_slice().into()).clone()
     }
 
     /// Compressed once, for the first visitor who asks.
