@@ -15,6 +15,7 @@ mod rig;
 mod scale;
 mod site;
 mod subscribers;
+mod webhooks;
 
 use std::env;
 
@@ -28,6 +29,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("history", history::run),
     ("import", import::run),
     ("nodes", nodes::run),
+    ("webhooks", webhooks::run),
     ("scale-10x", scale::run_at_ten_times),
     ("headless-10x", headless::run_at_ten_times),
 ];

@@ -151,9 +151,16 @@ impl Site {
     }
 
     pub fn serve(&self) -> Server {
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, flags: &[&str]) -> Server {
         let port = free_port();
         let mut command = on_server_core(DAYBOOK);
-        command.args(["serve", "--listen", &format!("127.0.0.1:{port}")]).stderr(std::process::Stdio::null());
+        command
+            .args(["serve", "--listen", &format!("127.0.0.1:{port}")])
+            .args(flags)
+            .stderr(std::process::Stdio::null());
         Server::start(self.locate(&mut command), port, "/readyz")
     }
 

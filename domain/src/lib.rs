@@ -48,6 +48,7 @@ mod stamp;
 mod state;
 pub mod stylesheet;
 pub mod template;
+pub mod topics;
 pub mod unseen;
 mod value;
 mod versions;

@@ -32,4 +32,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0007_page_views.sql"),
         postgres: include_str!("../postgres/0007_page_views.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0008_deliveries.sql"),
+        postgres: include_str!("../postgres/0008_deliveries.sql"),
+    },
 ];

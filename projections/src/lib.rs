@@ -33,3 +33,4 @@ pub mod spreadsheet;
 pub mod static_files;
 pub mod stream;
 pub mod styles;
+pub mod webhooks;

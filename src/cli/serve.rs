@@ -59,6 +59,7 @@ impl Serve {
         background.spawn(catalog.clone().publish_on_schedule());
         background.spawn(catalog.clone().run_shop());
         background.spawn(catalog.clone().send_form_notices());
+        background.spawn(catalog.clone().send_webhooks());
         background.spawn(catalog.services().search.clone().keep_up());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));

@@ -5,7 +5,6 @@
 
 use std::{
     fs::{File, TryLockError},
-    io,
     time::Duration,
 };
 
@@ -13,7 +12,7 @@ use daybook_domain::Seq;
 
 use crate::{
     Log, StoreError,
-    database::{Connection, Database, either},
+    database::{Connection, Database, either, within},
 };
 
 const LOCK_FILE: &str = "followers.lock";
@@ -33,7 +32,7 @@ pub struct Cursor {
 ///
 /// Its writes are not synced to disk: a cursor that falls back in a power cut only repeats a few events.
 pub struct Lease {
-    connection: Connection,
+    pub(crate) connection: Connection,
     lock_file: Option<File>,
 }
 
@@ -103,20 +102,17 @@ impl Lease {
         _ = tokio::time::timeout(POSTGRES_PATIENCE, self.connection.close()).await;
     }
 
-    fn patience(&self) -> Duration {
+    pub(crate) fn patience(&self) -> Duration {
         if matches!(self.connection, Connection::Sqlite(_)) { Duration::MAX } else { POSTGRES_PATIENCE }
     }
-}
-
-async fn within<T>(patience: Duration, query: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
-    Ok(tokio::time::timeout(patience, query).await.map_err(io::Error::from)??)
 }
 
 impl Connection {
     pub async fn pass_over_history(&mut self) -> Result<(), StoreError> {
         const SQL: &str = "INSERT INTO cursors (name, position, note) \
             VALUES ('', (SELECT coalesce(max(seq), 0) FROM events), '') \
-            ON CONFLICT (name) DO UPDATE SET position = excluded.position";
+            ON CONFLICT (name) DO UPDATE SET position = excluded.position; \
+            UPDATE deliveries SET due_at = NULL";
         self.run(SQL).await
     }
 }

@@ -27,10 +27,12 @@ pub enum SecretKind {
     Setup,
     /// The one key that signs preview links.
     Preview,
-    /// The sealed settings for mail and payments, or, named by a webhook's id, its sealed address and signing secrets.
+    /// The sealed settings for mail and payments.
     Integration,
     /// Named by the provider's id; the value is its API key, sealed for its base URL.
     ProviderKey,
+    /// Named by a webhook's id; the value is its sealed address and signing secrets.
+    Webhook,
 }
 
 impl SecretKind {
@@ -47,6 +49,7 @@ impl SecretKind {
             SecretKind::Preview => "preview",
             SecretKind::Integration => "integration",
             SecretKind::ProviderKey => "provider-key",
+            SecretKind::Webhook => "webhook",
         }
     }
 }
@@ -125,6 +128,9 @@ impl Connection {
     pub async fn write_secret(&mut self, secret: &Secret) -> Result<(), StoreError> {
         const PUT: &str = "INSERT INTO secrets (kind, name, value) VALUES ($1, $2, $3) \
             ON CONFLICT (kind, name) DO UPDATE SET value = excluded.value";
+        if secret.kind == SecretKind::Webhook && secret.value.is_none() {
+            self.forget_deliveries(&secret.name).await?;
+        }
         either!(Connection: self, c => {
             let query = sqlx::query(if secret.value.is_some() { PUT } else { REMOVE }).bind(secret.kind.as_str()).bind(&secret.name);
             secret.value.iter().fold(query, |query, value| query.bind(value)).execute(c).await?;

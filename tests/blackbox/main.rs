@@ -35,3 +35,4 @@ mod sign_in;
 mod small_site;
 mod starter;
 mod stream;
+mod webhooks;

@@ -31,6 +31,7 @@ mod tool;
 pub mod typescript;
 mod untrusted;
 pub mod visitors;
+mod webhooks;
 
 pub use catalog::{Catalog, Options, Services};
 pub use daybook_commands::writer::JsonObject;

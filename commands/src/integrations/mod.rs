@@ -1,6 +1,7 @@
 //! Settings for mail and payments, and webhooks. What is secret in them is sealed, and stored with the event.
 
 pub mod settings;
+pub mod webhooks;
 
 use daybook_domain::{Refusal, access::AccessChange, event::EventType, integrations::IntegrationChange};
 

@@ -47,7 +47,8 @@ export const ROUTES: AppRoute[] = [
   { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
   { path: "/import", needs: ["pages.edit", "content.create"], screen: lazy(() => import("../importing/ImportScreen")), nav: { label: "Import", icon: FileUp, group: "Manage" } },
-  { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
+  { path: "/settings/webhooks/:id", needs: ["integrations.manage"], screen: lazy(() => import("../integrations/WebhookScreen")) },
+  { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit", "integrations.manage"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
   { path: "/account", screen: lazy(() => import("../people/Account")) },
 ];
 

@@ -121,6 +121,7 @@ export interface Tools { get_context: { input: { at?: number; maxBytes?: number 
 export interface Tools { get_guide: { input: { topic?: string; cursor?: string; at?: number; maxBytes?: number }; output: { topics?: Array<{ name: string; about: string }> | null; text?: string | null; next?: string | null } } }
 
 export interface Tools { get_integration_settings: { input: { at?: number; maxBytes?: number }; output: { configured: Record<string, boolean> } } }
+export interface Tools { get_integration_settings: { input: { at?: number; maxBytes?: number }; output: { configured: Record<string, boolean>; webhooks: Array<{ id: string; label: string; host: string; events: Array<string>; collections: Array<string>; owner: string; off: "byHand" | "gone" | "failing" | null; orphaned: boolean }> } } }
 
 export interface Tools { history_blame: { input: { documentId?: string; nodeId?: string; cursor?: string; at?: number; maxBytes?: number }; output: { nodes: Array<{ nodeId: string; what: string; property?: string | null; actor: { kind: string; id: string | null; name: string }; at: string; seq: number }>; next?: string | null } } }
 
@@ -259,3 +260,13 @@ export interface Tools { user_list: { input: { cursor?: string; at?: number; max
 export interface Tools { user_reset_link: { input: { userId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string; link?: string | null; expiresAt?: string | null } } }
 
 export interface Tools { user_update: { input: { userId: string; name?: string; email?: string; role?: string; disabled?: boolean; signOut?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { userId: string } } }
+
+export interface Tools { webhook_deliveries: { input: { webhookId: string; deliveryId?: string; failures?: boolean; cursor?: string; maxBytes?: number }; output: { deliveries: Array<{ id: string; seq: number; type: string; attempts: number; attemptedAt: string; status: number | null; error: string | null; nextAttemptAt: string | null }>; next: string | null; body: string | null } } }
+
+export interface Tools { webhook_list: { input: { maxBytes?: number }; output: { webhooks: Array<{ id: string; label: string; host: string; events: Array<string>; collections: Array<string>; owner: string; off: "byHand" | "gone" | "failing" | null; orphaned: boolean; url: string | null; waiting: number; failed: number; lastSuccessAt: string | null }>; eventTypes: Array<string> } } }
+
+export interface Tools { webhook_redeliver: { input: { webhookId: string; deliveryId?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { status: number | null; error: string | null; queued: number } } }
+
+export interface Tools { webhook_set: { input: { webhookId?: string; url?: string; events?: Array<string>; collections?: Array<string>; label?: string; enabled?: boolean; rotateSecret?: boolean; remove?: boolean; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { webhookId: string; secret?: string | null } } }
+
+export interface Tools { webhook_test: { input: { webhookId: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { status: number | null; error: string | null; queued: number } } }

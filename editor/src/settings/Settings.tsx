@@ -10,6 +10,8 @@ import { LinkTabs, Loading } from "../kit";
 const TABS: { href: string; label: string; needs: Capability[]; content: ComponentType }[] = [
   { href: "/settings", label: "General", needs: ["settings.read", "settings.write"], content: lazy(() => import("./General")) },
   { href: "/settings/redirects", label: "Redirects", needs: ["site.read"], content: lazy(() => import("./Redirects")) },
+  { href: "/settings/integrations", label: "Integrations", needs: ["integrations.manage"], content: lazy(() => import("../integrations/Integrations")) },
+  { href: "/settings/webhooks", label: "Webhooks", needs: ["integrations.manage"], content: lazy(() => import("../integrations/Webhooks")) },
 ];
 
 export default function Settings() {

@@ -26,7 +26,7 @@ const SERIALISES: &str = "a frame has only string keys";
 pub struct Frame {
     pub seq: Seq,
     pub actor: Actor,
-    /// What `documents` says, without the nodes.
+    /// What `documents` says, without the nodes. An erasure counts as an edit of each draft.
     pub changes: Arc<[DocumentChange]>,
     message: Bytes,
     json_start: usize,
@@ -39,8 +39,7 @@ pub struct DocumentChange {
     pub kind: DocumentKind,
     /// An entry's collection.
     pub collection: Option<DocumentId>,
-    /// `None` once no version is left.
-    pub status: Option<Status>,
+    pub is_record: bool,
     pub version: Version,
     pub change: VersionChange,
 }
@@ -93,7 +92,8 @@ impl FrameBuilder {
                 _ => VersionChange::Edited,
             };
             let (id, kind, status) = (document.id(), document.kind(), after.map(Versions::status));
-            self.changes.push(DocumentChange { id, kind, collection: document.collection(), status, version, change });
+            let (collection, is_record) = (document.collection(), document.holds_records());
+            self.changes.push(DocumentChange { id, kind, collection, is_record, version, change });
             let (nodes, removed) = if version == Version::Draft { changed_nodes(old, new) } else { Default::default() };
             let entry = DocumentEntry {
                 id,
@@ -110,7 +110,7 @@ impl FrameBuilder {
     }
 
     /// `None` when the reader may see nothing of the event.
-    pub fn finish(self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
+    pub fn finish(mut self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
         let manages = match payload.access.first() {
             Some(AccessChange::Integrations(_)) => Capability::IntegrationsManage,
             _ if envelope.kind.is_about_connectors() => Capability::AiProvidersManage,
@@ -127,6 +127,10 @@ impl FrameBuilder {
         let is_bookkeeping = sees_history && (proposal_id.is_some() || !payload.snapshots.is_empty());
         if self.documents.is_empty() && !(changes_access && sees_access) && !is_bookkeeping {
             return None;
+        }
+        if !payload.erased.is_empty() {
+            self.changes.retain(|change| change.version == Version::Draft);
+            self.changes.iter_mut().for_each(|change| change.change = VersionChange::Edited);
         }
         let sees_all = !self.withheld_any && (sees_access || !changes_access);
         let (seq, actor) = (envelope.seq, envelope.actor());

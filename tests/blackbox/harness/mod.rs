@@ -5,6 +5,7 @@ mod client;
 mod database;
 pub mod machine;
 mod person;
+mod receiver;
 mod server;
 mod site;
 mod smtp;
@@ -12,6 +13,7 @@ mod subscriber;
 
 pub use client::{Client, Reply};
 pub use person::Browser;
+pub use receiver::Receiver;
 use serde_json::Value;
 pub use server::Server;
 pub use site::{EMAIL, Finished, PASSWORD, Site, Token};

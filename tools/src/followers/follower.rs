@@ -13,7 +13,7 @@ use crate::Catalog;
 pub struct Follower {
     pub catalog: Catalog,
     pub following: Following,
-    tenure: Arc<Tenure>,
+    pub(crate) tenure: Arc<Tenure>,
     /// Includes the frame that was handed out last. The tenure learns of that only once it is finished.
     cursor: Cursor,
     subscription: Subscription,

@@ -13,12 +13,13 @@ use rustc_hash::FxHashMap;
 use tokio::task::{AbortHandle, JoinSet};
 
 pub use self::follower::Follower;
-use self::tenure::Tenure;
-pub(crate) use self::tenure::Tenures;
+pub(crate) use self::tenure::{Tenure, Tenures};
 use crate::Catalog;
 
 /// Which followers are wanted is asked no more often than this, however busy the site is.
 const QUIET: Duration = Duration::from_millis(100);
+/// A grant can expire without an event.
+const LONGEST_QUIET: Duration = Duration::from_secs(10);
 const BEFORE_RESTART: Duration = Duration::from_secs(3);
 
 /// A follower that a feature wants. If any of this changes, its work is stopped and started again.
@@ -68,7 +69,7 @@ impl Catalog {
                     });
                 }
                 tokio::select! {
-                    () = next_change() => {}
+                    _ = tokio::time::timeout(LONGEST_QUIET, next_change()) => {}
                     () = tenure.ended() => break,
                 }
             }

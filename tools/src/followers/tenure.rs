@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use daybook_domain::Refusal;
 use daybook_store::{Cursor, Lease, Log, StoreError};
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio::sync::watch;
@@ -62,7 +63,7 @@ struct Tracked {
 }
 
 #[derive(Default)]
-pub(super) struct Tenure {
+pub(crate) struct Tenure {
     lease: tokio::sync::Mutex<Option<Lease>>,
     cursors: Mutex<FxHashMap<String, Tracked>>,
     has_ended: watch::Sender<bool>,
@@ -94,6 +95,16 @@ impl Tenure {
     pub async fn save(&self) -> Result<(), Refusal> {
         let mut held = self.lease.lock().await;
         let written = self.write(held.as_mut().ok_or_else(lost)?).await;
+        written.map_err(|error| self.end(&mut held, &error))
+    }
+
+    /// For a follower's own rows, which then cost no sync and cannot be written once the lease is lost.
+    pub async fn with_lease(
+        &self,
+        write: impl FnOnce(&mut Lease) -> BoxFuture<'_, Result<(), StoreError>>,
+    ) -> Result<(), Refusal> {
+        let mut held = self.lease.lock().await;
+        let written = write(held.as_mut().ok_or_else(lost)?).await;
         written.map_err(|error| self.end(&mut held, &error))
     }
 

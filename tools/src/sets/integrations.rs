@@ -8,6 +8,7 @@ use daybook_outbound::{Mail, is_mailbox};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::webhooks::WebhookRow;
 use crate::{Reading, Tool};
 
 #[derive(Deserialize, JsonSchema)]
@@ -17,6 +18,7 @@ struct NoArguments {}
 struct IntegrationSettings {
     /// Whether each key has a value.
     configured: BTreeMap<String, bool>,
+    webhooks: Vec<WebhookRow>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,10 +34,16 @@ struct TestMailSent {
 
 pub(super) fn tools() -> Vec<Tool> {
     let get = Tool::query(
-        ("get_integration_settings", &[IntegrationsManage], "Says which mail and Stripe keys are configured."),
+        (
+            "get_integration_settings",
+            &[IntegrationsManage],
+            "Says which mail and Stripe keys are set, and lists webhooks.",
+        ),
         |reading, _: NoArguments| {
             let configured = Setting::ALL.map(|key| (key.to_string(), reading.state.access.is_configured(key)));
-            Ok(IntegrationSettings { configured: configured.into() })
+            let webhooks =
+                reading.state.access.integrations.webhooks().map(|hook| WebhookRow::of(&reading.state, hook));
+            Ok(IntegrationSettings { configured: configured.into(), webhooks: webhooks.collect() })
         },
     );
     let update = Tool::prepared_command(

@@ -26,6 +26,7 @@ mod site;
 mod snapshot;
 mod styles;
 mod themes;
+mod webhooks;
 mod writing;
 
 use crate::Tool;
@@ -55,6 +56,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("analytics", analytics::tools()),
         ("audit", audit::tools()),
         ("integrations", integrations::tools()),
+        ("integrations", webhooks::tools()),
         ("people", people::tools()),
         ("connectors", connectors::tools()),
         ("connectors", agent::tools()),
