@@ -1,11 +1,11 @@
 //! The processes of a run: Daybook, and the yardsticks beside it.
 
 use std::{
-    cell::OnceCell,
     fs,
     io::{Read, Write},
     net::{TcpListener, TcpStream},
     process::{Child, Command, Stdio},
+    sync::OnceLock,
     thread,
     time::{Duration, Instant},
 };
@@ -30,14 +30,14 @@ const LOAD_CORE: &str = "1";
 pub struct Rig {
     pub runtime: Runtime,
     pub on_postgres: bool,
-    nginx: OnceCell<f64>,
+    nginx: OnceLock<f64>,
 }
 
 impl Rig {
     pub fn new(on_postgres: bool) -> Rig {
         let pinned = Command::new("taskset").args(["-acp", LOAD_CORE, &std::process::id().to_string()]).output();
         assert!(pinned.is_ok_and(|output| output.status.success()), "this needs two cores, taskset, wrk and nginx");
-        Rig { runtime: Runtime::new().unwrap(), on_postgres, nginx: OnceCell::new() }
+        Rig { runtime: Runtime::new().unwrap(), on_postgres, nginx: OnceLock::new() }
     }
 
     /// N: requests a second from nginx with one worker, serving a 30 KB file.

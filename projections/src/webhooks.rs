@@ -3,12 +3,13 @@
 //! A body is made from the log whenever it is sent, so it never holds what has been erased or closed to its reader.
 
 use daybook_domain::{
-    Actor, Capabilities, Document, DocumentId, DocumentKind, Refusal, Seq, SiteUrl, State, Version, Versions,
+    Actor, Capabilities, Change, Document, DocumentId, DocumentKind, Refusal, Seq, SiteUrl, State, Version, Versions,
     check::may_read,
     content::{Entry, address},
     event::Event,
     integrations::Webhook,
     media::Media,
+    shop::{Part, Shop},
     topics::{self, SITE_PUBLISHED},
 };
 use daybook_store::Log;
@@ -18,6 +19,7 @@ use serde_json::{Value as Json, json};
 use crate::{
     entries::{Audience, Scope, Shape},
     history::Who,
+    shop::listing::ListedOrder,
     stream::{DocumentChange, Frame, VersionChange},
 };
 
@@ -74,9 +76,30 @@ async fn record_topic(
     if change.version != Version::Draft {
         return Ok(None);
     }
-    let _ = log;
+    let Some(versions) = last_with(log, change.id, Version::Draft, frame.seq).await? else { return Ok(None) };
+    match versions.draft().and_then(Document::shop_part) {
+        Some(Part::Orders) => return order_topic(log, frame.seq, change.id).await,
+        // Stock and discounts change with every order.
+        Some(_) => return Ok(None),
+        None => {}
+    }
     let is_submission = frame.actor == Actor::Visitor && change.change == VersionChange::Created;
     Ok(Some(if is_submission { "form.submitted".into() } else { format!("record.{verb}") }))
+}
+
+async fn order_topic(log: &Log, seq: Seq, id: DocumentId) -> Result<Option<String>, Refusal> {
+    let (before, after) = (log.document_at(id, seq.previous()).await?, log.document_at(id, seq).await?);
+    let state = log.state();
+    let status =
+        |then: &Option<Versions>| Some(Shop::of(&state.site)?.read_order(then.as_ref()?.draft()?).ok()?.status);
+    Ok(status(&after)
+        .map(|now| if status(&before) == Some(now) { "order.updated".into() } else { format!("order.{now}") }))
+}
+
+/// A document right after an event, or right before it if the event dropped that version.
+async fn last_with(log: &Log, id: DocumentId, version: Version, seq: Seq) -> Result<Option<Versions>, Refusal> {
+    let after = log.document_at(id, seq).await?.filter(|versions| versions.get(version).is_some());
+    Ok(if after.is_some() { after } else { log.document_at(id, seq.previous()).await? })
 }
 
 /// Makes bodies for someone with these capabilities.
@@ -94,7 +117,7 @@ impl Bodies<'_> {
         let details = match document {
             Some(id) => {
                 let version = if topic.ends_with("published") { Version::Live } else { Version::Draft };
-                let versions = self.last_with(id, version, seq).await?;
+                let versions = last_with(self.log, id, version, seq).await?;
                 versions.and_then(|versions| self.whole(&versions, version))
             }
             None => Some(self.publication(&event).await?),
@@ -105,26 +128,20 @@ impl Bodies<'_> {
         Ok(Some(json!({ "type": topic, "timestamp": event.envelope.at, "data": data })))
     }
 
-    /// A document right after an event, or right before it if the event dropped that version.
-    async fn last_with(&self, id: DocumentId, version: Version, seq: Seq) -> Result<Option<Versions>, Refusal> {
-        let after = self.log.document_at(id, seq).await?.filter(|versions| versions.get(version).is_some());
-        Ok(if after.is_some() { after } else { self.log.document_at(id, seq.previous()).await? })
-    }
-
     async fn publication(&self, event: &Event) -> Result<Json, Refusal> {
         let (seq, mut seen, mut documents) = (event.envelope.seq, FxHashSet::default(), Vec::new());
         for operation in &event.payload.operations {
             if operation.change.version() != Version::Live || !seen.insert(operation.document) {
                 continue;
             }
-            let versions = self.last_with(operation.document, Version::Live, seq).await?;
+            let versions = last_with(self.log, operation.document, Version::Live, seq).await?;
             let Some(mut brief) = versions.as_ref().and_then(|then| self.brief(then.live()?, Version::Live)) else {
                 continue;
             };
             if documents.len() == LISTED_DOCUMENTS {
                 return Ok(json!({ "documents": documents, "more": true }));
             }
-            brief["live"] = (!matches!(operation.change, daybook_domain::Change::Drop { .. })).into();
+            brief["live"] = (!matches!(operation.change, Change::Drop { .. })).into();
             documents.push(brief);
         }
         Ok(json!({ "documents": documents, "more": false }))
@@ -144,6 +161,11 @@ impl Bodies<'_> {
     fn whole(&self, versions: &Versions, version: Version) -> Option<Json> {
         let document = versions.get(version)?;
         let mut whole = self.brief(document, version)?;
+        if document.shop_part() == Some(Part::Orders) {
+            // Not its fields, one of which opens the buyer's page.
+            let order = Shop::of(&self.state.site)?.read_order(document).and_then(ListedOrder::of).ok()?;
+            return Some(json!({ "id": document.id(), "order": order }));
+        }
         let scope = Scope { site: &self.state.site, version, audience: Audience::Holder(self.capabilities) };
         if let Some(collection) = document.collection().and_then(|id| scope.collection_by_id(id)) {
             let shape = Shape::new(scope, self.url, &collection, &[], &[]).ok()?;

@@ -78,6 +78,25 @@ async fn a_webhook_hears_what_it_asked_for_from_when_it_was_added_even_while_no_
     }
 }
 
+#[tokio::test]
+async fn an_order_is_told_step_by_step_and_is_no_record() {
+    let (site, mut receiver) = (Site::new(), Receiver::answering(200));
+    let product = site
+        .call("commerce_set_product", json!({ "title": "Rye", "price": "4.50", "stock": 5, "status": "published" }));
+    add_webhook(&site, &receiver, &["order.*", "record.*", "form.submitted"]);
+    let _server = serve(&site);
+    let items = json!([{ "productId": product["productId"], "quantity": 2 }]);
+    site.call("commerce_create_order", json!({ "email": "buyer@example.test", "items": items }));
+    let placed = receiver.next().await.body;
+    let order = &placed["data"]["order"];
+    assert_eq!([&placed["type"], &order["email"], &order["total"]], ["order.placed", "buyer@example.test", "9.00"]);
+
+    for status in ["paid", "fulfilled"] {
+        site.call("commerce_update_order", json!({ "orderId": order["id"], "status": status }));
+        assert_eq!(receiver.next_line().await, format!("order.{status}"));
+    }
+}
+
 async fn two_nodes_send_each_once_and_one_takes_over(site: Site) {
     let mut receiver = Receiver::answering(200);
     let (id, token) = (add_webhook(&site, &receiver, &["page.created"]), site.agent());
