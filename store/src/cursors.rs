@@ -51,13 +51,6 @@ impl Log {
         }
         Ok(lease)
     }
-
-    /// Counts everything in the log so far as dealt with by every follower, so that a restored site repeats nothing.
-    pub async fn pass_over_history(&self) -> Result<(), StoreError> {
-        let mut connection = self.database.connect().await?;
-        connection.pass_over_history().await?;
-        connection.close().await
-    }
 }
 
 impl Lease {
@@ -108,6 +101,7 @@ impl Lease {
 }
 
 impl Connection {
+    /// Counts everything in the log so far as dealt with by every follower, so that a restored site repeats nothing.
     pub async fn pass_over_history(&mut self) -> Result<(), StoreError> {
         const SQL: &str = "INSERT INTO cursors (name, position, note) \
             VALUES ('', (SELECT coalesce(max(seq), 0) FROM events), '') \

@@ -97,6 +97,21 @@ async fn an_order_is_told_step_by_step_and_is_no_record() {
     }
 }
 
+#[tokio::test]
+async fn a_restored_site_sends_only_what_happens_next() {
+    let (site, restored, mut receiver) = (Site::new(), Site::uninitialized(), Receiver::answering(200));
+    add_webhook(&site, &receiver, &["page.created"]);
+    add_page(&site, "Before the backup");
+    let file = site.folder.path().join("site.daybook").display().to_string();
+    site.ok(&["backup", &file]);
+    let key = std::fs::read_to_string(site.data().join("secret.key")).unwrap();
+    restored.ok(&["restore", &file]);
+
+    add_page(&restored, "Afterwards");
+    let _server = Server::start(restored.serve_command(&[&ALLOWED[..], &["--secret-key", &key]].concat()));
+    assert_eq!(receiver.next_line().await, "page.created Afterwards");
+}
+
 async fn two_nodes_send_each_once_and_one_takes_over(site: Site) {
     let mut receiver = Receiver::answering(200);
     let (id, token) = (add_webhook(&site, &receiver, &["page.created"]), site.agent());

@@ -57,6 +57,7 @@ pub async fn restore(
         return Err(damaged("its log does not end at its checkpoint"));
     }
     target.connection.migrate_to(MIGRATIONS.len()).await?;
+    target.connection.pass_over_history().await?;
     if let Some(key) = &header.secret_key
         && vault.key()?.is_none()
         && vault.adopt_key(key)? != key

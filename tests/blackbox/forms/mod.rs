@@ -3,6 +3,7 @@
 mod notices;
 mod posting;
 mod reviews;
+mod webhook;
 
 use reqwest::Method;
 use serde_json::{Value, json};

@@ -63,15 +63,3 @@ async fn another_process_takes_over_at_the_first_unfinished_frame() {
     }
     second.stop().await;
 }
-
-#[tokio::test]
-async fn history_that_was_passed_over_is_not_delivered() {
-    let site = TestSite::new().await;
-    add_page(&site, "Old").await;
-    site.catalog.log().pass_over_history().await.unwrap();
-    let new = add_page(&site, "New").await;
-
-    let mut node = Node::start(&site, Seq(0), None).await;
-    assert_eq!(node.seen.recv().await, Some(new));
-    node.stop().await;
-}
