@@ -120,7 +120,6 @@ export interface Tools { get_context: { input: { at?: number; maxBytes?: number 
 
 export interface Tools { get_guide: { input: { topic?: string; cursor?: string; at?: number; maxBytes?: number }; output: { topics?: Array<{ name: string; about: string }> | null; text?: string | null; next?: string | null } } }
 
-export interface Tools { get_integration_settings: { input: { at?: number; maxBytes?: number }; output: { configured: Record<string, boolean> } } }
 export interface Tools { get_integration_settings: { input: { at?: number; maxBytes?: number }; output: { configured: Record<string, boolean>; webhooks: Array<{ id: string; label: string; host: string; events: Array<string>; collections: Array<string>; owner: string; off: "byHand" | "gone" | "failing" | null; orphaned: boolean }> } } }
 
 export interface Tools { history_blame: { input: { documentId?: string; nodeId?: string; cursor?: string; at?: number; maxBytes?: number }; output: { nodes: Array<{ nodeId: string; what: string; property?: string | null; actor: { kind: string; id: string | null; name: string }; at: string; seq: number }>; next?: string | null } } }
