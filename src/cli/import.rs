@@ -4,7 +4,7 @@ use std::{io, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
-use daybook_commands::import::{Options, Report, Source, plan::NoteKind};
+use daybook_commands::import::{DateOrder, DecimalMark, Options, Report, Source, plan::NoteKind};
 use daybook_tools::{ImportJob, ImportStage};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -35,6 +35,12 @@ pub struct Import {
     /// Take attachments from this copy of the old site's uploads folder
     #[arg(long, value_name = "DIR")]
     uploads: Option<PathBuf>,
+    /// How to read 01/02/2024, where the rest of its column does not tell
+    #[arg(long, value_name = "dmy|mdy", value_parser = named::<DateOrder>)]
+    date_order: Option<DateOrder>,
+    /// How to read 1,234, where the rest of its column does not tell
+    #[arg(long, value_name = "point|comma", value_parser = named::<DecimalMark>)]
+    decimal_mark: Option<DecimalMark>,
     /// Print the whole report as JSON
     #[arg(long)]
     json: bool,
@@ -44,8 +50,8 @@ impl Import {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
         let source = Source::open(&self.path)?;
         let uploads = self.uploads.as_deref().map(Source::open).transpose()?;
-        let Import { collection, publish, fetch_attachments, dry_run, .. } = self;
-        let options = Options { collection, fetch_attachments, uploads, publish };
+        let Import { collection, publish, fetch_attachments, dry_run, date_order, decimal_mark, .. } = self;
+        let options = Options { collection, fetch_attachments, uploads, publish, date_order, decimal_mark };
         let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {percent:>3}% {elapsed}")?;
         let report = site
             .with_catalog(async |catalog| {
@@ -62,6 +68,10 @@ impl Import {
             .await?;
         Ok(if self.json { terminal::print_json(&report) } else { print(&report) }?)
     }
+}
+
+fn named<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
 }
 
 fn show(bar: &ProgressBar, stage: ImportStage, done: usize, all: usize) {

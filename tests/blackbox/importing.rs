@@ -21,15 +21,15 @@ use crate::harness::{
 
 on_both_databases!(a_connector_imports_through_an_upload_url_as_one_call);
 
-type Files = Vec<(String, Vec<u8>)>;
+pub type Files = Vec<(String, Vec<u8>)>;
 
-fn png() -> Vec<u8> {
+pub fn png() -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     RgbImage::new(40, 20).write_to(&mut bytes, ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
 
-fn files<const N: usize>(texts: [(&str, &str); N]) -> Files {
+pub fn files<const N: usize>(texts: [(&str, &str); N]) -> Files {
     texts.into_iter().map(|(path, text)| (path.to_owned(), text.into())).collect()
 }
 
@@ -65,7 +65,7 @@ fn many_pages(count: usize) -> Files {
     (0..count).map(|n| (format!("p{n:03}.html"), page(n).into())).collect()
 }
 
-fn write(folder: &Path, files: &Files) {
+pub fn write(folder: &Path, files: &Files) {
     for (path, bytes) in files {
         fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
         fs::write(folder.join(path), bytes).unwrap();
@@ -81,12 +81,12 @@ fn zipped(files: &Files) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-fn import(site: &Site, files: &Files, flags: &[&str]) -> Value {
+pub fn import(site: &Site, files: &Files, flags: &[&str]) -> Value {
     write(&site.folder.path().join("old"), files);
     serde_json::from_str(&site.ok(&[&["import", "old", "--json"], flags].concat())).unwrap()
 }
 
-fn count(report: &Value, kind: &str, fate: &str) -> u64 {
+pub fn count(report: &Value, kind: &str, fate: &str) -> u64 {
     let counts = report["counts"].as_array().unwrap();
     counts.iter().find(|count| count["kind"] == kind).map_or(0, |count| count[fate].as_u64().unwrap())
 }
@@ -111,7 +111,7 @@ fn values<'a>(html: &'a str, start: &str) -> Vec<&'a str> {
     html.split(start).skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
 }
 
-async fn page(server: &Server, path: &str) -> String {
+pub async fn page(server: &Server, path: &str) -> String {
     let reply = server.get(path).await;
     assert_eq!(reply.status, 200, "{path}");
     reply.text().to_owned()

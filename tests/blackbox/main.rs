@@ -17,6 +17,7 @@ mod forms;
 mod gate;
 mod headless;
 mod importing;
+mod importing_content;
 mod integrations;
 mod limits;
 mod live_site;

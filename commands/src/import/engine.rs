@@ -68,7 +68,14 @@ impl Import {
         into: Destination<'_>,
     ) -> Result<Import, Refusal> {
         let (importer, site, capabilities) = (importer_for(&source)?, into.site(), into.rights.capabilities);
-        let mut plan = (importer.plan)(Input { source: &source, options: &options, site: &site })?;
+        let mut plan = (importer.plan)(Input {
+            source: &source,
+            options: &options,
+            site: &site,
+            held: capabilities,
+            overwrite,
+            now: into.now,
+        })?;
         if !capabilities.has(Capability::SiteCodeEdit) {
             for script in std::mem::take(&mut plan.scripts) {
                 plan.dropped(

@@ -3,11 +3,15 @@
 //! A [`Source`] is read by the importer that recognises it, which yields a [`Plan`] and changes nothing. An
 //! [`Import`] turns the plan into commands: it takes them all through the check on a fork, then again in the writer.
 
+mod body;
+mod dates;
 mod engine;
 mod files;
 mod links;
+mod markdown;
 mod parts;
 pub mod plan;
+mod posts;
 mod provenance;
 mod redirects;
 mod release;
@@ -15,10 +19,15 @@ mod report;
 mod source;
 mod static_site;
 mod survey;
+mod table;
+mod text;
+mod wordpress;
 mod writing;
 
-use daybook_domain::{Refusal, Site};
+use daybook_domain::{Capabilities, Refusal, Site};
+use jiff::Timestamp;
 
+pub use dates::DateOrder;
 pub use engine::{Destination, Import, Rehearsed};
 pub use files::Wanted;
 pub use parts::Part;
@@ -26,6 +35,7 @@ pub use plan::Plan;
 pub use provenance::Overwrite;
 pub use report::{Report, Tally};
 pub use source::Source;
+pub use table::DecimalMark;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -36,6 +46,9 @@ pub struct Options {
     /// A copy of the old site's uploads folder. An [`plan::Origin::Uploads`] is a path in it.
     pub uploads: Option<Source>,
     pub publish: bool,
+    /// For dates and numbers whose column does not tell.
+    pub date_order: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalMark>,
 }
 
 /// What an importer may look at.
@@ -45,6 +58,10 @@ pub struct Input<'a> {
     pub options: &'a Options,
     /// As it is before the import, for instance for the fields that a collection already has.
     pub site: &'a Site,
+    /// What the importing person or agent may do, and so what of the site a plan may depend on.
+    pub held: Capabilities,
+    pub overwrite: Overwrite,
+    pub now: Timestamp,
 }
 
 pub struct Importer {
@@ -55,7 +72,7 @@ pub struct Importer {
 }
 
 /// The first that recognises a source gets it.
-const IMPORTERS: &[Importer] = &[static_site::IMPORTER];
+const IMPORTERS: &[Importer] = &[wordpress::IMPORTER, static_site::IMPORTER, markdown::IMPORTER, table::IMPORTER];
 
 pub fn importer_for(source: &Source) -> Result<&'static Importer, Refusal> {
     IMPORTERS.iter().find(|importer| (importer.recognises)(source)).ok_or_else(|| {

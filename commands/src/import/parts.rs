@@ -1,6 +1,6 @@
 //! Cuts an import into parts, each of which is one event and holds the writer only briefly.
 
-use daybook_domain::{DocumentId, DocumentKind, Refusal, Site, Version};
+use daybook_domain::{Document, DocumentId, DocumentKind, Refusal, Site, Version};
 
 use super::{
     Import,
@@ -160,7 +160,7 @@ impl Import {
         draft: Option<&Draft>,
         tally: &mut Tally,
     ) -> Result<(), Refusal> {
-        let place = self.place(step);
+        let (place, actor) = (self.place(step), decision.rights().actor);
         let due = match step {
             Step::Collection(at) => return define(decision, &self.plan.collections[at], tally),
             Step::Write(..) => return draft.map_or(Ok(()), |draft| self.write(decision, draft, place, tally)),
@@ -173,14 +173,20 @@ impl Import {
                 redirects::find(site, planned, &self.spots).filter(|_| leads_somewhere).map(|id| (id, Release::Publish))
             }
         };
+        let is_edited = |draft: &Document| match step {
+            Step::Release(List::Entries, at) if let Some(seen) = self.plan.entries[at].content.updates => {
+                draft.changed().seq > seen.seq && draft.changed().actor != actor
+            }
+            _ => self.overwrite.is_edited(draft),
+        };
         match due {
             Some((_, Release::Never)) | None => Ok(()),
-            Some((id, when)) => release::release(decision, (id, place), when, self.overwrite, tally),
+            Some((id, when)) => release::release(decision, (id, place), when, is_edited, tally),
         }
     }
 
     fn write(&self, decision: &mut Decision<'_>, draft: &Draft, place: &str, tally: &mut Tally) -> Result<(), Refusal> {
-        let fate = self.overwrite.fate(decision.site().draft(draft.id), &draft.fingerprint);
+        let fate = draft.fate(decision.site().draft(draft.id), self.overwrite);
         tally.count(draft.kind, fate);
         match fate {
             Fate::Unchanged => {}

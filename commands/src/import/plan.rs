@@ -5,8 +5,10 @@
 
 use std::fmt;
 
+use daybook_domain::{DocumentId, Seq, excerpt};
 use daybook_store::Digest;
 use jiff::Timestamp;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
@@ -73,9 +75,37 @@ pub struct Plan {
     pub left_out: Vec<(Key, String)>,
     /// Anyone could fetch every file of the source, so publishing also takes the media that nothing shows.
     pub was_all_public: bool,
+    /// Where [`Plan::add_media`] put each file.
+    pub(super) media_at: FxHashMap<Key, usize>,
 }
 
 impl Plan {
+    /// Plans a file, unless it is planned already. `written` is its address in the source.
+    pub fn add_media(&mut self, key: Key, origin: Origin, written: &str) -> &mut Media {
+        let at = *self.media_at.entry(key).or_insert(self.media.len());
+        if at == self.media.len() {
+            let (Origin::Source(path) | Origin::Uploads(path) | Origin::Url(path)) = &origin;
+            let name = path.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or(path);
+            let filename = percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
+            let place = excerpt(path, 200).into_owned();
+            let content = Media { origin, filename, title: None, alt: None, fallback_url: written.to_owned() };
+            self.media.push(Item { key, place, content });
+        }
+        &mut self.media[at].content
+    }
+
+    pub fn has_media(&self, key: Key) -> bool {
+        self.media_at.contains_key(&key)
+    }
+
+    pub fn media_mut(&mut self, key: Key) -> Option<&mut Media> {
+        Some(&mut self.media.get_mut(*self.media_at.get(&key)?)?.content)
+    }
+
+    pub fn kept(&mut self, place: impl Into<String>, message: impl Into<String>) {
+        self.notes.push(Note { kind: NoteKind::Kept, place: place.into(), message: message.into() });
+    }
+
     pub fn dropped(&mut self, place: impl Into<String>, message: impl Into<String>) {
         self.notes.push(Note { kind: NoteKind::Dropped, place: place.into(), message: message.into() });
     }
@@ -176,6 +206,16 @@ pub struct Entry {
     pub fields: Map<String, Json>,
     /// An entry that lacks a required field stays a draft, with a note.
     pub release: Release,
+    /// The entry of the site that the source itself names. Then `fields` holds only what differs, `slug` included.
+    pub updates: Option<Seen>,
+}
+
+/// A draft as the importer compared it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Seen {
+    pub id: DocumentId,
+    /// Of its last change.
+    pub seq: Seq,
 }
 
 #[derive(Debug, Serialize)]

@@ -34,6 +34,11 @@ impl Fingerprint {
     }
 }
 
+/// The key of the item that a document was imported from.
+pub(super) fn key_of(document: &Document) -> Option<Key> {
+    Key::parse(document.root().text(IMPORTED)?)
+}
+
 /// The documents that earlier runs made, with the event that wrote each.
 pub(super) fn imported(site: &Site) -> FxHashMap<Key, (DocumentId, Seq)> {
     let found = site.documents().filter_map(|(id, versions)| {

@@ -1,14 +1,13 @@
 //! Publishing and scheduling what was imported, and nothing that anyone has touched since.
 
 use daybook_domain::{
-    DocumentId, DocumentKind, Refusal, Status, Version,
+    Document, DocumentId, DocumentKind, Refusal, Status, Version,
     content::{Collection, Entry},
 };
 use jiff::Timestamp;
 
 use super::{
     plan::{NoteKind, Release},
-    provenance::Overwrite,
     report::Tally,
 };
 use crate::{Decision, publishing, scheduling};
@@ -17,7 +16,7 @@ pub(super) fn release(
     decision: &mut Decision<'_>,
     (id, place): (DocumentId, &str),
     when: Release,
-    overwrite: Overwrite,
+    is_edited: impl Fn(&Document) -> bool,
     tally: &mut Tally,
 ) -> Result<(), Refusal> {
     let site = decision.site().clone();
@@ -36,7 +35,7 @@ pub(super) fn release(
         versions.live().is_none() && versions.was_live() && draft.changed().seq < versions.changed().seq;
     let obstacle = match gap {
         Some(gap) => Some(format!("Not published: {}", gap.message)),
-        None if draft.kind() != DocumentKind::Redirect && overwrite.is_edited(draft) => {
+        None if draft.kind() != DocumentKind::Redirect && is_edited(draft) => {
             Some("Not published: it has been edited since it was imported.".to_owned())
         }
         None => is_taken_offline.then(|| "Not published: it was taken offline since it was imported.".to_owned()),

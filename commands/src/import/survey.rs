@@ -101,6 +101,10 @@ impl Surveyor<'_> {
     }
 
     fn place_entry(&mut self, item: &Item<Entry>, collection: &Collection<'_>) {
+        if let Some(seen) = item.content.updates {
+            self.ids.insert(seen.id);
+            return self.spots.set(item.key, Spot { id: seen.id, slug: None, url: None });
+        }
         let text = |name: &str| item.content.fields.get(name)?.as_str().map(str::trim).filter(|text| !text.is_empty());
         let from_title = || text(page::key::TITLE).filter(|_| !collection.holds_records()).map(page::slug_from_title);
         let given = item.content.slug.as_deref().or(text(page::key::SLUG)).filter(|slug| !slug.trim().is_empty());

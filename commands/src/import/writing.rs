@@ -1,7 +1,7 @@
 //! Writes one item into its draft: first the slow part, outside the writer, then the operations.
 
 use daybook_domain::{
-    Change, DocumentId, DocumentKind, Properties, Refusal, Slot, Text, Value, excerpt, limits,
+    Change, Document, DocumentId, DocumentKind, Properties, Refusal, Slot, Text, Value, excerpt, limits,
     markup::{attribute_key, part::Run},
     page::key,
     script, stylesheet, template,
@@ -10,8 +10,9 @@ use serde_json::{Map, Value as Json};
 
 use super::{
     links::{Spot, Spots},
-    plan::{self, Code, Item, Media, StylesheetLink},
-    provenance::Fingerprint,
+    plan::{self, Code, Item, Media, Seen, StylesheetLink},
+    provenance::{Fingerprint, Overwrite},
+    report::Fate,
 };
 use crate::{
     Decision,
@@ -38,7 +39,12 @@ enum Body {
     Stylesheet(Properties, WholeSheet),
     Page(Properties, Fragment),
     Script(Properties),
-    Entry { collection: String, fields: Map<String, Json> },
+    Entry {
+        collection: String,
+        fields: Map<String, Json>,
+    },
+    /// Of an entry that is not the import's own, so it leaves no fingerprint.
+    Update(Seen, Map<String, Json>),
     Menu(Json),
 }
 
@@ -120,16 +126,31 @@ impl Draft {
     }
 
     pub fn entry(item: &Item<plan::Entry>, spot: &Spot, spots: &Spots) -> Draft {
-        let given = item.content.fields.iter().filter(|(name, _)| *name != key::SLUG);
+        let updates = item.content.updates;
+        let given = item.content.fields.iter().filter(|(name, _)| *name != key::SLUG || updates.is_some());
         let fields: Map<_, _> =
             given.filter_map(|(name, value)| Some((name.clone(), spots.resolve_json(value)?))).collect();
         let (fingerprint, collection) = (Fingerprint::of(item.key, &fields), item.content.collection.clone());
-        Draft::new(spot, DocumentKind::Entry, fingerprint, Body::Entry { collection, fields })
+        let body = match updates {
+            Some(seen) => Body::Update(seen, fields),
+            None => Body::Entry { collection, fields },
+        };
+        Draft::new(spot, DocumentKind::Entry, fingerprint, body)
     }
 
     pub fn menu(item: &Item<plan::Menu>, spot: &Spot, spots: &Spots) -> Draft {
         let items: Json = item.content.items.iter().filter_map(|item| spots.resolve_json(item)).collect();
         Draft::new(spot, DocumentKind::Menu, Fingerprint::of(item.key, &items), Body::Menu(items))
+    }
+
+    /// `current` is the site's draft.
+    pub fn fate(&self, current: Option<&Document>, overwrite: Overwrite) -> Fate {
+        match &self.body {
+            Body::Update(_, fields) if fields.is_empty() => Fate::Unchanged,
+            Body::Update(seen, _) if current.is_some_and(|draft| draft.changed().seq <= seen.seq) => Fate::Updated,
+            Body::Update(..) => Fate::Kept,
+            _ => overwrite.fate(current, &self.fingerprint),
+        }
     }
 
     pub fn write(&self, decision: &mut Decision<'_>) -> Result<(), Refusal> {
@@ -146,12 +167,12 @@ impl Draft {
                 write_body(decision, id, fragment)?;
             }
             Body::Script(properties) => self.write_root(decision, properties)?,
-            Body::Entry { fields, .. } if exists => {
-                let change = SetFields { document_id: id.to_string(), fields: fields.clone(), unset: Vec::new() };
-                entries::set_fields(decision, change)?;
-            }
+            Body::Entry { fields, .. } if exists => change_entry(decision, id, fields)?,
+            Body::Update(_, fields) => return change_entry(decision, id, fields),
             Body::Entry { collection, fields } => {
-                let (collection, fields, slug) = (collection.clone(), fields.clone(), self.slug.clone());
+                let (collection, mut fields, slug) = (collection.clone(), fields.clone(), self.slug.clone());
+                // An empty cell leaves a new entry its default.
+                fields.retain(|_, value| !value.is_null());
                 let entry = CreateEntry { collection, fields, slug, incomplete: Some(true), ..Default::default() };
                 entries::create_as(decision, id, entry)?;
             }
@@ -178,6 +199,11 @@ impl Draft {
             }
         }
     }
+}
+
+fn change_entry(decision: &mut Decision<'_>, id: DocumentId, fields: &Map<String, Json>) -> Result<(), Refusal> {
+    entries::set_fields(decision, SetFields { document_id: id.to_string(), fields: fields.clone(), unset: Vec::new() })
+        .map(drop)
 }
 
 /// A whole document brings its own frame, so no template wraps it. Nothing that it says is a binding.

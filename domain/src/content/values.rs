@@ -54,6 +54,11 @@ impl FieldType {
         }
     }
 
+    /// Whether this text, as it is, is a value of the type.
+    pub fn takes(self, text: &str) -> bool {
+        self.holds(&Value::text(text))
+    }
+
     /// Completes "… must be".
     fn expectation(self) -> &'static str {
         use FieldType::*;

@@ -73,6 +73,12 @@ impl Format {
         Format { mime, group, endings }
     }
 
+    /// By the ending of a file's name.
+    pub fn of_path(path: &str) -> Option<Format> {
+        let ending = path.rsplit_once('.')?.1.to_ascii_lowercase();
+        Format::ALL.into_iter().find(|format| format.endings.contains(&ending.as_str()))
+    }
+
     pub fn of_mime(mime: &str) -> Option<Format> {
         Format::ALL.into_iter().find(|format| format.mime == mime)
     }

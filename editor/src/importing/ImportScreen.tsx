@@ -10,7 +10,7 @@ import { useCollections } from "../content/collections";
 import { call, flush, useCan } from "../data";
 import { refreshQueries } from "../data/query";
 import { reversals, TakeBack } from "../history";
-import { Button, Card, Checkbox, Empty, ErrorNotice, Field, Input, LinkButton, plural, Spinner } from "../kit";
+import { Button, Card, Checkbox, Empty, ErrorNotice, Field, Input, LinkButton, plural, Select, Spinner } from "../kit";
 import { addressOf, DropZone, FileButton, sendFile } from "../media";
 import { changesOf, type Report, ReportView } from "./ReportView";
 
@@ -19,6 +19,8 @@ interface Choices {
   publish: boolean;
   overwrite: boolean;
   fetchAttachments: boolean;
+  dateOrder?: "dmy" | "mdy";
+  decimalMark?: "point" | "comma";
 }
 
 const DEFAULTS: Choices = { collection: "", publish: false, overwrite: false, fetchAttachments: false };
@@ -113,7 +115,7 @@ export default function ImportScreen() {
 function Options({ forEntries, choices, disabled, onChange }: { forEntries: boolean; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
   const can = useCan();
   const collections = useCollections().data ?? [];
-  const flag = (key: Exclude<keyof Choices, "collection">) => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
+  const flag = (key: "publish" | "overwrite" | "fetchAttachments") => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
   const choose = ({ value }: HTMLInputElement) => value.trim() !== choices.collection && onChange({ ...choices, collection: value.trim() });
   return (
     <>
@@ -121,6 +123,24 @@ function Options({ forEntries, choices, disabled, onChange }: { forEntries: bool
         <Field label="Collection for entries" hint="Leave it empty to let the file decide. A new name starts a collection.">
           <Input list="import-collections" defaultValue={choices.collection} autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
         </Field>
+      )}
+      {/\.(csv|tsv|txt|json|jsonl|ndjson|zip|md)$/i.test(name) && (
+        <div className="row wrap">
+          <Field label="01/02/2024 is">
+            <Select disabled={disabled} value={choices.dateOrder ?? ""} onChange={({ target }) => onChange({ ...choices, dateOrder: (["dmy", "mdy"] as const).find((order) => order === target.value) })}>
+              <option value="">As its column tells</option>
+              <option value="dmy">1 February</option>
+              <option value="mdy">January 2</option>
+            </Select>
+          </Field>
+          <Field label="Decimals follow">
+            <Select disabled={disabled} value={choices.decimalMark ?? ""} onChange={({ target }) => onChange({ ...choices, decimalMark: (["point", "comma"] as const).find((mark) => mark === target.value) })}>
+              <option value="">As the column tells</option>
+              <option value="point">A point: 1,234.50</option>
+              <option value="comma">A comma: 1.234,50</option>
+            </Select>
+          </Field>
+        </div>
       )}
       <datalist id="import-collections">{collections.map(({ slug }) => <option key={slug} value={slug} />)}</datalist>
       {can("pages.publish", "content.publish.any", "content.publish.own") && <Checkbox label="Publish what was public" hint="Drafts and private posts stay drafts." {...flag("publish")} />}

@@ -1,7 +1,7 @@
 //! Importing as a tool. A caller sends the source's bytes, and can never name a file of the server's.
 
 use daybook_commands::{
-    import::{Options, Report, Source},
+    import::{DateOrder, DecimalMark, Options, Report, Source},
     media::UploadUrl,
     writer::Call,
 };
@@ -42,6 +42,8 @@ pub(super) struct Wishes {
     /// Also replace edited drafts and those with the same slug.
     overwrite: Option<bool>,
     fetch_attachments: Option<bool>,
+    date_order: Option<DateOrder>,
+    decimal_mark: Option<DecimalMark>,
     #[schemars(skip)]
     dry_run: Option<bool>,
     #[schemars(skip)]
@@ -110,6 +112,8 @@ impl Catalog {
                 fetch_attachments: wishes.fetch_attachments == Some(true),
                 publish: wishes.publish == Some(true),
                 uploads: None,
+                date_order: wishes.date_order,
+                decimal_mark: wishes.decimal_mark,
             };
             let overwrite_until = (wishes.overwrite == Some(true)).then(|| wishes.base_seq.unwrap_or(caller.state.seq));
             let job = ImportJob { source, options, overwrite_until, dry_run: wishes.dry_run == Some(true) };
