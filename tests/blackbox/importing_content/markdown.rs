@@ -64,7 +64,7 @@ async fn a_jekyll_site() {
             ("_config.yml", "title: Blog"),
             ("_posts/2024-02-01-first.md", first),
             ("_posts/2024-03-01-second.markdown", "---\npermalink: /two/\ndate: 2024-03-01 10:00:00 -0500\n---\n"),
-            ("_posts/2024-03-02-held.md", "---\npublished: false\n---\n"),
+            ("_posts/2024-03-02-held.md", "---\rpublished: false\r---\r"),
             ("_posts/2099-01-01-later.md", "---\n---\n"),
             ("_drafts/idea.md", "Idea"),
             ("README.md", "About the repository"),

@@ -52,7 +52,7 @@ impl<'a> File<'a> {
         input: Input<'_>,
         zone: &TimeZone,
     ) -> Result<Option<File<'a>>, Refusal> {
-        let text = input.source.strict_text(path)?.replace("\r\n", "\n");
+        let text = input.source.strict_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
         let (settings, body) = Settings::split(path, &text)?;
         let (name, locale) = without_language(inner.rsplit_once('.').map_or(inner, |(stem, _)| stem), project);
         let mut folders: Vec<&str> = name.split('/').collect();

@@ -138,11 +138,7 @@ impl<'a> Targets<'a> {
                     for piece in tags::pieces(&body[range]) {
                         if let tags::Piece::Tag(tag) = &piece {
                             for url in tag.attributes().filter(|attribute| tags::is_url(attribute.name)) {
-                                follow(
-                                    start + url.at - 1..start + url.at + url.value.len(),
-                                    &tag.written[url.at - 1..url.at],
-                                    url.value,
-                                );
+                                follow(start + url.at..start + url.at + url.value.len(), "", url.value);
                             }
                         }
                         start += piece.written().len();

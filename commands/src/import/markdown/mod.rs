@@ -82,6 +82,10 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
             plan.dropped(path, "It is a resource of the page in its folder, and no page itself.");
             continue;
         }
+        if source.size(path) == Some(0) {
+            plan.dropped(path, "It is empty.");
+            continue;
+        }
         match File::read(path, inner, &project, input, &zone)? {
             Some(file) => files.push(file),
             None => plan.dropped(path, "It has no front matter, so Jekyll made no page of it."),

@@ -114,8 +114,7 @@ pub fn is_index(path: &str) -> bool {
 }
 
 pub fn media_format(path: &str) -> Option<Format> {
-    let ending = ending(path);
-    Format::ALL.into_iter().find(|format| format.endings.contains(&ending.as_str()))
+    Format::of_path(path)
 }
 
 /// Whether a URL depends on the folder or the host of the file that it is in.

@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use super::{Column, numbers};
 use crate::import::{Options, Plan, dates};
 
+const MEND: &str = "Nothing was stored. Correct or empty that cell, and import again.";
 const NO_VALUE: [&str; 9] = ["n/a", "#n/a", "na", "null", "nan", "none", "-", "–", "—"];
 /// In pairs: the word for true, then the word for false.
 const PLAIN_TRUTHS: [&str; 8] = ["true", "false", "yes", "no", "wahr", "falsch", "vrai", "faux"];
@@ -79,7 +80,7 @@ impl Reader<'_> {
                 numbers.for_each(|cell| *cell = cell.to_string().into());
                 self.convert(column, |text, _| {
                     let truth = plain_truth(text).or_else(|| truth_among(&OTHER_TRUTHS, text));
-                    Ok(truth.ok_or_else(|| Refusal::invalid("is neither true nor false"))?.into())
+                    Ok(truth.ok_or_else(|| Refusal::invalid("is neither true nor false").hint(MEND))?.into())
                 })
             }
             Select => self.convert(column, |text, _| Ok(choice(wanted, text))),
@@ -115,12 +116,13 @@ impl Reader<'_> {
         let proven = agreed(column.texts().filter_map(|text| numbers::Written::parse(text)?.proves()));
         let mark = proven.or(self.options.decimal_mark).or(self.is_exact.then_some(numbers::DecimalMark::Point));
         self.convert(column, |text, _| {
-            let written = numbers::Written::parse(text).ok_or_else(|| Refusal::invalid("is not a number"))?;
+            let written =
+                numbers::Written::parse(text).ok_or_else(|| Refusal::invalid("is not a number").hint(MEND))?;
             if let Some(((sign, code), own)) = written.currency.zip(wanted.currency.as_deref())
                 && code != own
                 && !(sign == "$" && own.ends_with('D') || sign == "¥" && own == "CNY")
             {
-                return Err(Refusal::invalid(format!("is in {code}, and the field is in {own}")));
+                return Err(Refusal::invalid(format!("is in {code}, and the field is in {own}")).hint(MEND));
             }
             let digits = written.digits(mark).ok_or_else(|| {
                 Refusal::invalid("can be thousands or a decimal, and the rest of the column does not tell").hint(
@@ -128,7 +130,7 @@ impl Reader<'_> {
                 )
             })?;
             Ok(Decimal::parse(digits)
-                .ok_or_else(|| Refusal::invalid("has more digits than a number can"))?
+                .ok_or_else(|| Refusal::invalid("has more digits than a number can").hint(MEND))?
                 .to_string()
                 .into())
         })

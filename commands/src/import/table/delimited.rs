@@ -12,6 +12,7 @@ use crate::import::{Plan, dates};
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The separator and the header are found among this many rows.
 const SAMPLE_ROWS: usize = 50;
+const UNITS: &str = "$ € £ ¥ % USD EUR GBP CHF kg g km m cm mm ml pcs °C";
 const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale"];
 
 struct Row {
@@ -40,6 +41,9 @@ impl Row {
 
 /// `is_known` tells the headers that the collection has a field for.
 pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool, plan: &mut Plan) -> Result<Table, Refusal> {
+    // As a table is when it was copied from a chat.
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let text = fenced.map_or(text, |inner| inner.trim_start_matches(char::is_alphabetic));
     let declared = text.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.bytes().next());
     let separator = declared.unwrap_or_else(|| separator_of(text));
     let mut rows = rows(text, separator).skip(declared.iter().len());
@@ -49,7 +53,7 @@ pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool, plan: &mut Plan)
     for title in rows.by_ref().take(header_at) {
         plan.dropped(title.place(), "It stands above the header, and was taken for a title.");
     }
-    let header = rows.next().ok_or_else(|| Refusal::invalid("The file is empty."))?;
+    let header = rows.next().ok_or_else(|| Refusal::invalid("The file is empty.").hint("Nothing was stored."))?;
     check_quotes(&header)?;
     let mut table = Table::default();
     for name in &header.cells {
@@ -64,6 +68,8 @@ pub(super) fn read(text: &str, is_known: impl Fn(&str) -> bool, plan: &mut Plan)
         is_past_table = row.follows_gap || is_past_table && !ending.is_empty();
         if width > 1 && row.filled().eq(header.filled()) {
             plan.dropped(row.place(), "It repeats the header.");
+        } else if width > 1 && table.places.is_empty() && row.filled().all(is_unit) {
+            plan.dropped(row.place(), "It stands under the header, and was taken for the columns' units.");
         } else if width > 1 && TOTALS.contains(&fold(row.filled().next().unwrap_or_default()).as_str()) {
             ending.push((row, "It ends the table, and was taken for its total."));
         } else if is_remark && (is_past_table || !ending.is_empty() || first.starts_with('#')) {
@@ -92,6 +98,11 @@ fn add(table: &mut Table, row: &Row, separator: u8) -> Result<(), Refusal> {
         text => text.into(),
     };
     table.add_row(row.place(), (0..width).map(|index| (index, cell(index))))
+}
+
+fn is_unit(cell: &str) -> bool {
+    let is_bracketed = cell.starts_with('(') && cell.ends_with(')') && !cell.contains(|c: char| c.is_ascii_digit());
+    is_bracketed || UNITS.split(' ').any(|unit| unit == cell)
 }
 
 /// Without the quotes that a space after the separator hides from the reader, or Excel's ="007".

@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const SYMBOLS: [(&str, &str); 5] = [("€", "EUR"), ("£", "GBP"), ("$", "USD"), ("¥", "JPY"), ("₹", "INR")];
+/// From ASCII to the wide forms that East Asian keyboards type.
+const FULL_WIDTH_SHIFT: u32 = 0xfee0;
 const CODES: &str = "EUR GBP USD JPY INR CHF CAD AUD NZD SEK NOK DKK PLN CZK BRL MXN CNY ZAR";
 
 /// How to read 1,234.
@@ -25,7 +27,12 @@ pub(super) struct Written {
 
 impl Written {
     pub fn parse(text: &str) -> Option<Written> {
-        let text = text.trim().replace(['−', '–'], "-");
+        let narrow = |c: char| match c {
+            '−' | '–' => '-',
+            '！'..='～' => char::from_u32(u32::from(c) - FULL_WIDTH_SHIFT).unwrap_or(c),
+            _ => c,
+        };
+        let text: String = text.trim().chars().map(narrow).collect();
         let currency =
             SYMBOLS.into_iter().chain(CODES.split(' ').map(|code| (code, code))).find(|(sign, _)| text.contains(sign));
         let text = currency.map_or_else(|| text.clone(), |(sign, _)| text.replacen(sign, "", 1));

@@ -45,11 +45,10 @@ impl<'a> Shortcode<'a> {
         {
             return None;
         }
-        let (rest, end) = (&near[close + 1..], format!("[/{name}]"));
-        let content = rest
-            .split_once(&end)
-            .map(|(content, _)| content)
-            .filter(|content| !content.contains(&text[..name.len() + 1]));
+        // Only a listing's end can be far off.
+        let rest = &(if matches!(name, "code" | "sourcecode") { text } else { near })[close + 1..];
+        let (rest, end) = (rest.split(&text[..=name.len()]).next().unwrap_or(rest), format!("[/{name}]"));
+        let content = rest.split_once(&end).map(|(content, _)| content);
         Some(Shortcode {
             name,
             arguments,
