@@ -1,7 +1,7 @@
 //! The collection that takes a blog's posts, and the fields that it has to gain for them.
 
 use daybook_domain::{
-    Refusal, Site, Version,
+    DocumentKind, Refusal, Site, Version,
     check::reading_capability,
     content::{Collection, FieldType},
     excerpt,
@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value as Json};
 
 use super::{
-    Input, Plan,
+    Input, Plan, provenance,
     table::{Wanted, capitalized},
 };
 use crate::content::collections::{FieldChange, SetCollection};
@@ -137,6 +137,22 @@ impl<'a> Posts<'a> {
             plan.collections.push(self.change);
         }
     }
+}
+
+/// The slug for a planned page. It leaves the site's own list of a collection, such as `/blog`, where it is.
+pub(super) fn beside_listing(site: &Site, slug: String, place: &str, plan: &mut Plan) -> String {
+    if !is_listing(site, &slug) {
+        return slug;
+    }
+    plan.changed(place, "The site lists entries at its address, so its slug ends in `-intro`.");
+    slug + "-intro"
+}
+
+pub(super) fn is_listing(site: &Site, slug: &str) -> bool {
+    let is_route =
+        |collection: Collection<'_>| collection.route_base().and_then(|base| base.strip_prefix('/')) == Some(slug);
+    let page = site.named(Version::Draft, DocumentKind::Page, slug);
+    page.is_some_and(|page| provenance::key_of(page).is_none()) && Collection::all(site, Version::Draft).any(is_route)
 }
 
 fn is_free(site: &Site, base: &str) -> bool {

@@ -124,6 +124,14 @@ async fn only_what_was_public_goes_live() {
 }
 
 #[test]
+fn the_page_that_stood_for_the_blog_leaves_the_site_its_list() {
+    let site = Site::new();
+    site.call("site_add_page", json!({ "title": "Blog", "html": "<p>Our list</p>" }));
+    import_file(&site, "blog.xml", export(&[item(1, "page", "publish", "blog", "", "")]), &["--overwrite"]);
+    assert_contains(site.call("site_read_document", json!({ "documentId": "blog" })), "Our list");
+}
+
+#[test]
 fn attachments_are_fetched_only_when_asked_for() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (origin, requests) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(AtomicUsize::new(0)));

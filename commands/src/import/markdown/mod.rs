@@ -27,7 +27,7 @@ use self::{
 use super::{
     Importer, Input, Plan, body, dates,
     plan::{self, Item, Key, Redirect, Release},
-    posts::{Post, Posts},
+    posts::{Post, Posts, beside_listing},
     table::{Column, Reader, Wanted, field_name, field_type},
 };
 
@@ -118,7 +118,10 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
         redirect(&file, &mut plan);
         match file.section.clone() {
             Some(section) => sections.entry(section).or_default().push(file),
-            None => add_page(file, &targets, &mut plan),
+            None => {
+                file.slug = beside_listing(input.site, file.slug, file.path, &mut plan);
+                add_page(file, &targets, &mut plan);
+            }
         }
     }
     for (slug, files) in sections {

@@ -92,8 +92,11 @@ impl Builder<'_> {
             "post_type" => {
                 let is_linkable = |page: &&Item| is_ever_public(page) && matches!(&*page.kind, "post" | "page");
                 let page = self.addresses.item(target()?).filter(is_linkable)?;
-                self.addresses.new_address(page.id)?;
-                Some(json!({ "label": label, "page": self.addresses.key(page).id() }))
+                let (key, url) = (self.addresses.key(page), self.addresses.new_address(page.id)?);
+                Some(match url == key.url() {
+                    true => json!({ "label": label, "page": key.id() }),
+                    false => json!({ "label": label.unwrap_or_else(|| body::plain_text(&page.title)), "url": url }),
+                })
             }
             "taxonomy" => {
                 let term = self.export.terms.get(&target()?)?;

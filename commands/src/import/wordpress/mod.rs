@@ -26,7 +26,7 @@ use self::{
 use super::{
     Importer, Input, Plan, Source, body, dates,
     plan::{self, Redirect, Release},
-    posts::{Post, Posts},
+    posts::{Post, Posts, beside_listing, is_listing},
     table::field_name,
 };
 
@@ -130,6 +130,13 @@ impl<'a> Planner<'a> {
                     format!("Items of the type `{}` are not content.", excerpt(kind, 40)),
                 );
             }
+            ("page", _) if is_listing(self.input.site, &self.page_slug(item)) => {
+                self.addresses.add_item(item, format!("/{}", self.page_slug(item)));
+                if !item.content.is_empty() {
+                    return true;
+                }
+                self.plan.dropped(place_of(item), "It only stood for the list of posts, which the site has already.");
+            }
             (kind, _) => {
                 if kind == "page" || kind == "post" && self.posts.route_base().is_some() {
                     self.addresses.add_item(item, self.addresses.key(item).url());
@@ -174,7 +181,8 @@ impl<'a> Planner<'a> {
         self.note_losses(item, &place);
         self.redirect(item);
         if item.kind == "page" {
-            let (slug, html) = (self.page_slug(item), body::article(&title, &html));
+            let slug = beside_listing(self.input.site, self.page_slug(item), &place, &mut self.plan);
+            let html = body::article(&title, &html);
             let content =
                 plan::Page { title, slug, html, description: excerpt, social_image: image, stylesheets: None, release };
             self.plan.pages.push(plan::Item { key, place, content });
