@@ -1,7 +1,7 @@
 // Real sites come in and look as they did, and a person imports one in the admin.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -64,4 +64,22 @@ test("a person drops a file, reads the report, confirms, and reverts", async (t)
   await page.getByRole("dialog").getByRole("button", { name: "Revert 1 change" }).click();
   await page.getByText("Reverted 1 change").waitFor();
   assert.doesNotMatch(pages(), /Our menu/);
+});
+
+test("a person says how a table's dates are written, imports it, and exports the list", async (t) => {
+  const admin = await openAdmin(t);
+  if (!admin) return;
+  const { page } = admin;
+  await page.getByRole("link", { name: "Import" }).click();
+  await page.locator("input[type=file]").setInputFiles({ name: "teas.csv", mimeType: "text/csv", buffer: Buffer.from("Title;Picked\n=Sencha;01/02/2024\n") });
+  await page.getByRole("alert").filter({ hasText: "Row 2" }).waitFor();
+  await page.getByLabel("01/02/2024 is").selectOption("dmy");
+  await page.getByRole("button", { name: "Import as drafts" }).click();
+  await page.getByText("Imported teas.csv").waitFor();
+
+  await page.goto(new URL("/admin/content/teas", page.url()).href);
+  await page.getByRole("button", { name: "Export" }).click();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: "CSV" }).click()]);
+  assert.equal(download.suggestedFilename(), "teas.csv");
+  assert.match(readFileSync(await download.path(), "utf8"), /"'=Sencha","2024-02-01"/);
 });

@@ -96,7 +96,7 @@ export default function ImportScreen() {
         {file && report?.dryRun === false && <Finished report={report} name={file.name} onAgain={() => check(undefined, DEFAULTS)} />}
         {file && report?.dryRun !== false && (
           <Card title={file.name} description={report && `Read as ${report.format}. ${changes ? "Nothing has been saved yet." : "The site already has all of it."}`} padded footer={footer}>
-            <Options key={file.name} forEntries={hasEntries || !!error || !!choices.collection} choices={choices} disabled={isSaving} onChange={(chosen) => check(file, chosen)} />
+            <Options key={file.name} forEntries={hasEntries || !!error || !!choices.collection} isRefused={!!error} choices={choices} disabled={isSaving} onChange={(chosen) => check(file, chosen)} />
             <ErrorNotice error={error} />
             {sent && (
               <p className="row soft" role="status">
@@ -112,7 +112,7 @@ export default function ImportScreen() {
   );
 }
 
-function Options({ forEntries, choices, disabled, onChange }: { forEntries: boolean; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
+function Options({ forEntries, isRefused, choices, disabled, onChange }: { forEntries: boolean; isRefused: boolean; choices: Choices; disabled: boolean; onChange: (choices: Choices) => void }) {
   const can = useCan();
   const collections = useCollections().data ?? [];
   const flag = (key: "publish" | "overwrite" | "fetchAttachments") => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
@@ -124,7 +124,7 @@ function Options({ forEntries, choices, disabled, onChange }: { forEntries: bool
           <Input list="import-collections" defaultValue={choices.collection} autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
         </Field>
       )}
-      {/\.(csv|tsv|txt|json|jsonl|ndjson|zip|md)$/i.test(name) && (
+      {(isRefused || choices.dateOrder || choices.decimalMark) && (
         <div className="row wrap">
           <Field label="01/02/2024 is">
             <Select disabled={disabled} value={choices.dateOrder ?? ""} onChange={({ target }) => onChange({ ...choices, dateOrder: (["dmy", "mdy"] as const).find((order) => order === target.value) })}>
