@@ -39,7 +39,10 @@ fn add_awkward_teas(site: &Site) {
         "content_create_document",
         json!({ "collection": "teas", "slug": "sum", "fields": fields, "status": "published" }),
     );
-    site.call("content_create_document", json!({ "collection": "teas", "fields": { "title": "Plain", "notes": "" } }));
+    site.call(
+        "content_create_document",
+        json!({ "collection": "teas", "fields": { "title": "Plain", "notes": "" }, "status": "published" }),
+    );
     site.call("content_set_document_fields", json!({ "documentId": "sum", "fields": { "like": "plain" } }));
 }
 
@@ -128,7 +131,7 @@ fn an_export_imports_back_without_a_change_and_into_another_site() {
         assert_eq!(values(&other), values(&site));
         assert_eq!(
             json!([entry(&other, "sum")["status"], entry(&other, "plain")["status"]]),
-            json!(["published", "draft"])
+            json!(["draft", "published"])
         );
         assert_eq!(import_file(&other, name, file, &["--publish"])["runId"], Value::Null);
     }

@@ -243,7 +243,7 @@ fn title_and_body(settings: &mut Settings, body: &str, name: &str) -> (String, S
     match (settings.take_text(&["title"]), first.strip_prefix("# ")) {
         (Some(title), _) => (title, body.to_owned()),
         (None, Some(heading)) => (heading.trim().to_owned(), rest.trim_start_matches('\n').to_owned()),
-        (None, None) => (capitalized(&name.replace(['-', '_'], " ")), body.to_owned()),
+        (None, None) => (capitalized(name.replace(['-', '_'], " ").trim()), body.to_owned()),
     }
 }
 

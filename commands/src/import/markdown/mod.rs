@@ -140,10 +140,9 @@ fn redirect(file: &File<'_>, plan: &mut Plan) {
     let aliases = file.aliases.iter().filter_map(|alias| links::join(file.old_path.as_deref().unwrap_or("/"), alias));
     for from in aliases.chain(file.old_path.clone()).filter(|from| !file.is_hidden && from != "/") {
         match from.contains(':') {
-            true => plan.dropped(
-                file.path,
-                "No redirect was made: its permalink has a placeholder that Daybook does not know.",
-            ),
+            true => {
+                plan.dropped(file.path, "No redirect was made: a placeholder in its permalink could not be filled in.")
+            }
             false => plan.redirects.push(Redirect { from: SiteUrl::encode(&from).to_string(), to: file.key.url() }),
         }
     }
