@@ -163,7 +163,8 @@ async fn a_download_follows_filters_and_rights_and_is_audited() {
         json!({ "slug": "notes", "records": true, "fields": [{ "name": "from", "type": "text" }] }),
     );
     site.call("content_create_document", json!({ "collection": "notes", "fields": { "from": "Ada" } }));
-    let (server, reader, full) = (site.serve(), site.token(json!({ "preset": "read-only" })), site.agent());
+    let (server, reader, full) =
+        (site.serve(), site.token(json!({ "label": "Reader", "preset": "read-only" })), site.agent());
     let client = server.client(&reader);
     let found = client.get(r#"/api/v1/export/teas?format=json&status=&where={"title":{"contains":"pla"}}"#).await;
     assert_eq!(found.json().as_array().unwrap().iter().map(|tea| &tea["slug"]).collect::<Vec<_>>(), ["plain"]);
