@@ -12,7 +12,7 @@ use crate::import::{Plan, dates};
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The separator and the header are found among this many rows.
 const SAMPLE_ROWS: usize = 50;
-const UNITS: &str = "$ € £ ¥ % USD EUR GBP CHF kg g km m cm mm ml pcs °C";
+const UNITS: &str = "- $ € £ ¥ % USD EUR GBP CHF kg g km m cm mm ml pcs °C";
 const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale"];
 
 struct Row {
