@@ -51,7 +51,8 @@ fn measure(rig: &Rig, name: &str, count: usize, write: fn(&Path, usize)) -> Meas
     let asked = server.send(&Request::post("/api/v1/tools/site_import", arguments).with_token(&site.token));
     let url = serde_json::from_str::<Value>(&asked).unwrap()["uploadUrl"].as_str().unwrap().to_owned();
     let (seconds, [page, edit]) = thread::scope(|scope| {
-        let importing = scope.spawn(|| rig.runtime.block_on(upload(&url, &file, count)));
+        let runtime = &rig.runtime;
+        let importing = scope.spawn(|| runtime.block_on(upload(&url, &file, count)));
         let slowest = keep_busy(&site, &server, || importing.is_finished());
         (importing.join().unwrap(), slowest)
     });
