@@ -145,7 +145,9 @@ impl<'a> Decision<'a> {
     /// Applies the outcome of a merge with the current drafts.
     pub(crate) fn apply_merged(&mut self, operations: Vec<TreeOperation>) -> Result<(), Refusal> {
         let first = self.operations().len();
-        self.notes.merged.push(first..first + operations.len());
+        // Each operation is looked up in these ranges, so a revert of thousands of documents must not make thousands.
+        let start = self.notes.merged.pop_if(|last| last.end == first).map_or(first, |last| last.start);
+        self.notes.merged.push(start..first + operations.len());
         self.apply_all(operations)
     }
 
