@@ -149,7 +149,7 @@ impl Turn {
         self.check_wanted().await?;
         let rights = self.caller().await?.rights;
         let toolsets: &[&str] = if self.model.provider.core_tools { &["core"] } else { &[] };
-        let tools = Catalog::tools_for(&rights, toolsets)?.into_iter().map(|tool| {
+        let tools = self.catalog.tools_for(&rights, toolsets)?.into_iter().map(|tool| {
             Tool::new(tool.name).with_description(tool.description).with_schema(tool.input_schema.clone().into())
         });
         Ok(ChatRequest::new(self.messages.clone()).with_system(messages::system(&rights)).with_tools(tools))

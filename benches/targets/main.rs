@@ -9,6 +9,7 @@ mod history;
 mod import;
 mod load;
 mod nodes;
+mod plugins;
 mod report;
 mod requests;
 mod rig;
@@ -30,6 +31,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("import", import::run),
     ("nodes", nodes::run),
     ("webhooks", webhooks::run),
+    ("plugins", plugins::run),
     ("scale-10x", scale::run_at_ten_times),
     ("headless-10x", headless::run_at_ten_times),
 ];

@@ -18,6 +18,7 @@ pub mod menus;
 pub mod nodes;
 pub mod pages;
 pub mod people;
+pub mod plugins;
 pub mod providers;
 pub mod publishing;
 pub mod redirects;

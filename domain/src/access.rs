@@ -11,6 +11,7 @@ use crate::{
     credentials::{CredentialChange, Credentials},
     event::EventType,
     integrations::{IntegrationChange, Integrations},
+    plugin::Plugin,
     provider::Provider,
 };
 
@@ -136,6 +137,10 @@ pub enum AccessChange {
         user: UserId,
         change: CredentialChange,
     },
+    SavePlugin(Arc<Plugin>),
+    RemovePlugin {
+        id: ConnectorId,
+    },
     Integrations(IntegrationChange),
     SaveProvider(Provider),
     RemoveProvider {
@@ -148,6 +153,7 @@ impl AccessChange {
     pub fn connector(&self) -> Option<ConnectorId> {
         match self {
             AccessChange::CreateConnector(Connector { id, .. }) | AccessChange::RevokeConnector { id } => Some(*id),
+            AccessChange::SavePlugin(plugin) => Some(plugin.id),
             _ => None,
         }
     }
@@ -191,6 +197,7 @@ pub struct Access {
     custom_roles: OrdMap<Text, Capabilities>,
     connectors: OrdMap<ConnectorId, Arc<Connector>>,
     revoked: OrdMap<ConnectorId, Timestamp>,
+    plugins: OrdMap<ConnectorId, Arc<Plugin>>,
     pub integrations: Integrations,
     providers: OrdMap<ProviderId, Arc<Provider>>,
 }
@@ -209,6 +216,8 @@ impl Access {
             AccessChange::Integrations(change) => self.integrations.apply(change, seq),
             AccessChange::SaveProvider(new) => drop(self.providers.insert(new.id, Arc::new(new.clone()))),
             AccessChange::RemoveProvider { id } => drop(self.providers.remove(id)),
+            AccessChange::SavePlugin(plugin) => drop(self.plugins.insert(plugin.id, plugin.clone())),
+            AccessChange::RemovePlugin { id } => drop(self.plugins.remove(id)),
             AccessChange::Credentials { user, change } => {
                 Arc::make_mut(self.credentials.entry(*user).or_default()).apply(*change, at);
                 if let Some(erased) = self.users.get_mut(user).filter(|_| *change == CredentialChange::Erase) {
@@ -304,6 +313,24 @@ impl Access {
     /// `None` for an actor that is no connector.
     pub fn kind_of(&self, actor: Actor) -> Option<ConnectorKind> {
         Some(self.connector(actor.connector()?)?.kind)
+    }
+
+    /// In the order of their installation, enabled or not.
+    pub fn plugins(&self) -> impl Iterator<Item = &Plugin> {
+        self.plugins.values().map(Arc::as_ref)
+    }
+
+    pub fn plugin(&self, id: ConnectorId) -> Option<&Arc<Plugin>> {
+        self.plugins.get(&id)
+    }
+
+    /// The plugin that a caller named, by name or by id.
+    pub fn find_plugin(&self, name: &str) -> Result<&Plugin, Refusal> {
+        let named = self.plugins().find(|plugin| plugin.manifest.name == name);
+        named.or_else(|| self.plugin(name.parse().ok()?).map(Arc::as_ref)).ok_or_else(|| {
+            Refusal::not_found(format!("There is no plugin `{}`.", crate::excerpt(name, 60)))
+                .hint("`daybook plugin list` shows those that are installed.")
+        })
     }
 
     pub fn revoked_at(&self, id: ConnectorId) -> Option<Timestamp> {

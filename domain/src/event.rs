@@ -57,6 +57,8 @@ pub enum EventType {
     PluginGranted,
     #[serde(rename = "plugin.revoked")]
     PluginRevoked,
+    #[serde(rename = "plugin.configured")]
+    PluginConfigured,
     /// A plugin's call, unless it was a read that showed no nodes.
     #[serde(rename = "plugin.called")]
     PluginCalled,
@@ -140,6 +142,13 @@ pub struct Envelope {
     /// The events that this one reverts, accepts or carries out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cause: Vec<Seq>,
+    /// How many plugins in a row answered an event on the way to this one.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub hops: u8,
+}
+
+fn is_zero(number: &u8) -> bool {
+    *number == 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -31,6 +31,7 @@ mod operation;
 mod order;
 mod packed;
 pub mod page;
+pub mod plugin;
 pub mod proposals;
 mod prose;
 pub mod provider;

@@ -21,15 +21,16 @@ pub enum Base<'a> {
     /// Everything up to this event and nothing after it, whoever made the later change.
     Seq(Seq),
     /// Each node as the actor last read it, or else as it was when the actor's run began; and all its own changes.
-    Reads { actor: Actor, run_base: Seq, activity: &'a Activity },
+    /// Nothing up to `seen_until` is news to it.
+    Reads { actor: Actor, run_base: Seq, seen_until: Seq, activity: &'a Activity },
 }
 
 impl Base<'_> {
     fn misses(&self, document: &Document, node: &Node, stamp: &Stamp) -> bool {
         match *self {
             Base::Seq(seq) => stamp.seq > seq,
-            Base::Reads { actor, .. } if stamp.actor == actor => false,
-            Base::Reads { actor, run_base, activity } => {
+            Base::Reads { actor, seen_until, .. } if stamp.actor == actor || stamp.seq <= seen_until => false,
+            Base::Reads { actor, run_base, activity, .. } => {
                 let seen = |node: &Node| activity.sightings(actor, document.id())?.get(node.id());
                 // A node that appeared inside something that the actor has read is news, however long ago that was.
                 let appeared = || document.ancestors(node).find_map(seen).filter(|read| node.placed().seq > *read);

@@ -53,7 +53,7 @@ impl Endpoint {
         let actor = caller.rights.actor;
         let sender = Sender { caller, toolsets: toolsets(request.uri.query().unwrap_or_default()) };
         if !sender.toolsets.is_empty() {
-            sender.tools()?;
+            sender.tools(&self.catalog)?;
         }
         request.extensions.insert(sender);
         // Clients send any `Accept`, and the answer is JSON unless they listen.

@@ -24,7 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{completion, listening, prompts, resources};
 
-/// The list changes only with the caller's rights or a new version of Daybook.
+/// The list changes only with the caller's rights, the plugins or a new version of Daybook.
 const LIST_TTL_MS: u64 = 300_000;
 
 static DESCRIBED: LazyLock<HashMap<&str, model::Tool>> =
@@ -39,8 +39,8 @@ pub(crate) struct Sender {
 }
 
 impl Sender {
-    pub fn tools(&self) -> Result<Vec<&'static Tool>, Refusal> {
-        Catalog::tools_for(&self.caller.rights, &self.toolsets.iter().map(String::as_str).collect::<Vec<_>>())
+    pub fn tools(&self, catalog: &Catalog) -> Result<Vec<&'static Tool>, Refusal> {
+        catalog.tools_for(&self.caller.rights, &self.toolsets.iter().map(String::as_str).collect::<Vec<_>>())
     }
 }
 
@@ -118,8 +118,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         mut context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.sender(&mut context).await.and_then(|sender| sender.tools()).map_err(to_error)?;
-        let tools = tools.iter().filter_map(|tool| DESCRIBED.get(tool.name).cloned()).collect();
+        let tools = self.sender(&mut context).await.and_then(|sender| sender.tools(&self.catalog)).map_err(to_error)?;
+        let tools =
+            tools.iter().map(|tool| DESCRIBED.get(tool.name).cloned().unwrap_or_else(|| describe(tool))).collect();
         Ok(list_of!(ListToolsResult, tools, LIST_TTL_MS))
     }
 

@@ -7,7 +7,7 @@ use crate::server::{Sender, Server, Transport};
 
 /// Serves until the input ends. The token is checked now, and again for each message.
 pub async fn serve_stdio(catalog: &Catalog, token: &str, toolsets: Vec<String>) -> anyhow::Result<()> {
-    Sender { caller: catalog.authenticate(token, Channel::Agent).await?, toolsets: toolsets.clone() }.tools()?;
+    Sender { caller: catalog.authenticate(token, Channel::Agent).await?, toolsets: toolsets.clone() }.tools(catalog)?;
     let transport = Transport::Stdio { token: token.into(), toolsets };
     let server =
         Server { catalog: catalog.clone(), transport, stopping: Default::default(), places: Default::default() };

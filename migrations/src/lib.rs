@@ -36,4 +36,8 @@ pub const MIGRATIONS: &[Migration] = &[
         sqlite: include_str!("../sqlite/0008_deliveries.sql"),
         postgres: include_str!("../postgres/0008_deliveries.sql"),
     },
+    Migration {
+        sqlite: include_str!("../sqlite/0009_plugins.sql"),
+        postgres: include_str!("../postgres/0009_plugins.sql"),
+    },
 ];

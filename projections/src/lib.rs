@@ -19,6 +19,7 @@ pub mod media;
 pub mod menus;
 pub mod overview;
 pub mod people;
+pub mod plugins;
 pub mod presence;
 pub mod redirects;
 pub mod render;

@@ -9,6 +9,7 @@ mod import;
 mod init;
 mod log;
 mod mcp;
+mod plugin;
 mod rebuild;
 mod serve;
 mod site;
@@ -50,6 +51,9 @@ enum Command {
     /// Invite, list, reset and disable the people who sign in
     #[command(subcommand)]
     User(user::User),
+    /// Install, list, configure, enable, disable and remove plugins
+    #[command(subcommand)]
+    Plugin(plugin::Plugin),
     /// Run a tool as the owner and print its result
     Call(call::Call),
     /// Speak MCP over standard input and output, with a token's rights
@@ -88,6 +92,7 @@ pub async fn run() -> ExitCode {
         Command::Init(command) => command.run(&site).await,
         Command::Token(command) => command.run(&site).await,
         Command::User(command) => command.run(&site).await,
+        Command::Plugin(command) => command.run(&site).await,
         Command::Call(command) => command.run(&site).await,
         Command::Mcp(command) => command.run(&site).await,
         Command::Log(command) => command.run(&site).await,

@@ -60,6 +60,7 @@ impl Serve {
         background.spawn(catalog.clone().run_shop());
         background.spawn(catalog.clone().send_form_notices());
         background.spawn(catalog.clone().send_webhooks());
+        background.spawn(daybook_plugins::run_all(catalog.clone()));
         background.spawn(catalog.services().search.clone().keep_up());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));

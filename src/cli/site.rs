@@ -118,6 +118,7 @@ impl SiteOptions {
             allowed_hosts: self.allow_host.clone(),
             stripe_url: self.stripe_url.clone(),
             secret_key: self.secret_key.clone(),
+            plugin_runner: Some(daybook_plugins::runner()),
         };
         Catalog::open_with(location, url, &options).await.with_context(|| match location.database_url {
             Some(_) => "cannot open the site at --database-url".to_owned(),

@@ -34,6 +34,7 @@ pub struct Erasure {
     receipts: Vec<String>,
     talk: ErasedTalk,
     viewed_paths: Vec<String>,
+    pub(crate) plugin_values: Vec<(String, String)>,
     pub(crate) log_bytes: usize,
     /// The rewritten log, replayed.
     pub(crate) state: State,
@@ -91,6 +92,7 @@ pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target)
         receipts,
         talk: connection.talk_to_erase(&eraser, &target).await?,
         viewed_paths: connection.viewed_paths_where(|path| eraser.is_echoed_in(path)).await?,
+        plugin_values: connection.plugin_values_where(|value| eraser.is_echoed_in(value)).await?,
         log_bytes,
         state,
     })
@@ -130,7 +132,10 @@ impl Connection {
                 Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await? == 0)
             }
             Connection::Postgres(_) => self
-                .run("VACUUM (FULL, ANALYZE) events, receipts, secrets, conversation_parts, page_views")
+                .run(
+                    "VACUUM (FULL, ANALYZE) events, receipts, secrets, conversation_parts, page_views, \
+                    plugin_lines, plugin_values",
+                )
                 .await
                 .map(|()| true),
         }

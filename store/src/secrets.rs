@@ -27,6 +27,10 @@ pub enum SecretKind {
     Setup,
     /// The one key that signs preview links.
     Preview,
+    /// Named by the plugin's id; the value is its `main.js`.
+    PluginCode,
+    /// Named by the plugin's id and the setting's name. A secret one's value is sealed.
+    PluginSetting,
     /// The sealed settings for mail and payments.
     Integration,
     /// Named by the provider's id; the value is its API key, sealed for its base URL.
@@ -47,6 +51,8 @@ impl SecretKind {
             SecretKind::Link => "link",
             SecretKind::Setup => "setup",
             SecretKind::Preview => "preview",
+            SecretKind::PluginCode => "plugin-code",
+            SecretKind::PluginSetting => "plugin-setting",
             SecretKind::Integration => "integration",
             SecretKind::ProviderKey => "provider-key",
             SecretKind::Webhook => "webhook",

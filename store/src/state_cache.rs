@@ -18,7 +18,7 @@ use tokio::task::JoinHandle;
 use crate::{Checkpoint, Log, SearchFolder, StoreError};
 
 /// Change the number with any type that `State` holds.
-const LAYOUT: &str = concat!("daybook state 9 ", env!("CARGO_PKG_VERSION"));
+const LAYOUT: &str = concat!("daybook state 10 ", env!("CARGO_PKG_VERSION"));
 /// Replaying less log than this is about as quick as loading a cache.
 const SAVE_AFTER_BYTES: usize = 16 << 20;
 const SAVE_ON_CLOSE_AFTER_BYTES: usize = 256 << 10;

@@ -4,7 +4,7 @@ use daybook_domain::Seq;
 use sqlx::{Executor, QueryBuilder, Row};
 
 use crate::{
-    Checkpoint, Digest, Receipt, Secret, StoreError, StoredEvent,
+    Checkpoint, Digest, Receipt, Secret, SecretKind, StoreError, StoredEvent,
     chain::to_json,
     database::{Connection, WAIT_FOR_DATABASE, begin, either, within},
     erasure::Erasure,
@@ -87,9 +87,13 @@ impl Connection {
         }
         if let Some(erasure) = &rows.erasure {
             self.write_erasure(erasure).await?;
+            self.erase_from_plugins(&erasure.plugin_values).await?;
         }
         for secret in &rows.secrets {
             self.write_secret(secret).await?;
+            if secret.kind == SecretKind::PluginCode && secret.value.is_none() {
+                self.forget_plugin(&secret.name).await?;
+            }
         }
         for receipt in &rows.receipts {
             self.write_receipt(receipt).await?;

@@ -26,6 +26,7 @@ mod media;
 mod oauth;
 mod operating;
 mod people;
+mod plugins;
 mod presence;
 mod resources;
 mod rest;

@@ -1,39 +1,15 @@
 // The agent panel in a browser, with an OpenAI-compatible server on loopback that plays a script.
 
 import assert from "node:assert/strict";
-import { json } from "node:stream/consumers";
-import { test, type TestContext } from "node:test";
+import { test } from "node:test";
 
 import { assertAccessible, newVisitor, signIn } from "./harness/admin.ts";
 import { launchBrowser } from "./harness/browser.ts";
 import { click, openPage, shows, uidOf, WINDOW } from "./harness/canvas.ts";
 import { startDaybook } from "./harness/daybook.ts";
 import { call, connectAgent } from "./harness/mcp.ts";
-import { listen } from "./harness/mock.ts";
+import { type Reply, scriptedModel } from "./harness/model.ts";
 import { button, createEntry, eventually, photo, selectWord } from "./harness/writing.ts";
-
-interface Reply {
-  text?: string;
-  call?: [tool: string, input: object];
-  /** It never ends. */
-  stalls?: boolean;
-}
-
-async function scriptedModel(context: TestContext) {
-  const [script, asked] = [[] as Reply[], [] as string[]];
-  const url = await listen(context, (request, response) => {
-    if (request.method === "GET") return void response.setHeader("content-type", "application/json").end('{"data":[{"id":"small"}]}');
-    void json(request).then((body) => {
-      asked.push(JSON.stringify((body as { messages: unknown }).messages));
-      const { text, call, stalls } = script.shift() ?? {};
-      const calls = call && [{ index: 0, id: "call_0", function: { name: call[0], arguments: JSON.stringify(call[1]) } }];
-      const chunk = { choices: [{ delta: { content: text, tool_calls: calls } }] };
-      response.setHeader("content-type", "text/event-stream").write(`data: ${JSON.stringify(chunk)}\n\n`);
-      if (!stalls) response.end('data: {"choices":[],"usage":{"prompt_tokens":900,"completion_tokens":100}}\n\ndata: [DONE]\n\n');
-    });
-  });
-  return { url, script, asked };
-}
 
 test("an owner adds a model, has it edit a page and an entry, undoes, stops and proposes", async (context) => {
   const browser = await launchBrowser(context);

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use url::Url;
 
-use crate::{Intake, Tool, sets, sign_in::Passwords, tokens::KnownTokens};
+use crate::{Intake, PluginRunner, Tool, sets, sign_in::Passwords, tokens::KnownTokens};
 
 /// How often the calls that were turned away are logged, as counts, and page views are saved.
 const COUNT_INTERVAL: Duration = Duration::from_secs(10);
@@ -41,6 +41,8 @@ pub struct Options {
     pub secret_key: Option<String>,
     /// In place of the address of Stripe's API.
     pub stripe_url: Option<Url>,
+    /// Without one, no plugin can be installed and none of their tools can be called.
+    pub plugin_runner: Option<Arc<dyn PluginRunner>>,
 }
 
 /// What tools work with.
@@ -61,6 +63,7 @@ pub struct Services {
     pub passwords: Passwords,
     pub vault: Vault,
     pub(crate) stripe_url: Option<Url>,
+    pub(crate) plugin_runner: Option<Arc<dyn PluginRunner>>,
     pub(crate) tenures: crate::followers::Tenures,
     /// Held by the import that is under way.
     pub(crate) importing: tokio::sync::Mutex<()>,
@@ -119,6 +122,7 @@ impl Catalog {
             passwords: Passwords::default(),
             stripe_url: options.stripe_url.clone(),
             vault: Vault::new(&location.data_dir, options.secret_key.clone()),
+            plugin_runner: options.plugin_runner.clone(),
             tenures: Default::default(),
         });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };
@@ -163,11 +167,11 @@ impl Catalog {
     }
 
     pub fn tool(&self, name: &str) -> Option<&'static Tool> {
-        BY_NAME.get(name).copied()
+        BY_NAME.get(name).copied().or_else(|| crate::plugins::find(&self.log().state(), name))
     }
 
     /// The tools that these rights may call, narrowed to the named toolsets if there are any.
-    pub fn tools_for(rights: &Rights, toolsets: &[&str]) -> Result<Vec<&'static Tool>, Refusal> {
+    pub fn tools_for(&self, rights: &Rights, toolsets: &[&str]) -> Result<Vec<&'static Tool>, Refusal> {
         let mut known: Vec<&str> = std::iter::once("core").chain(TOOLS.iter().map(|tool| tool.toolset)).collect();
         known.dedup();
         if let Some(unknown) = toolsets.iter().find(|name| !known.contains(name)) {
@@ -176,7 +180,10 @@ impl Catalog {
         let is_wanted = |tool: &Tool| {
             toolsets.is_empty() || toolsets.contains(&tool.toolset) || tool.is_core && toolsets.contains(&"core")
         };
-        Ok(TOOLS.iter().filter(|tool| is_wanted(tool) && tool.permits(rights).is_ok()).collect())
+        let is_listed = |tool: &&Tool| is_wanted(tool) && tool.permits(rights).is_ok();
+        let mut listed = TOOLS.iter().filter(is_listed).collect();
+        crate::plugins::add_what_fits(&mut listed, crate::plugins::offered(&self.log().state()).filter(is_listed));
+        Ok(listed)
     }
 
     /// Counts a call that gets no event of its own. `why` completes "Turned away 3 calls …".

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_commands::{
     Decision, Memo,
-    writer::{Call, Command, Erase, Idempotency, admit, event_time, off_the_fast_path},
+    writer::{Call, Command, Erase, Idempotency, ViaPlugin, admit, event_time, off_the_fast_path},
 };
 use daybook_domain::{
     Actor, Code, Refusal, RunId, Seq, SignInId, State, Text,
@@ -51,6 +51,8 @@ pub struct Caller {
     pub sign_in: Option<SignIn>,
     /// Set for calls that make up a run of their own.
     pub run: Option<RunId>,
+    /// Set for the calls of a plugin's code.
+    pub via_plugin: Option<ViaPlugin>,
 }
 
 impl Caller {
@@ -109,7 +111,16 @@ impl Catalog {
     pub async fn caller(&self, actor: Actor, channel: Channel) -> Result<Caller, Refusal> {
         let state = self.writer().fresh_state().await?;
         let rights = state.access.rights(actor, event_time(&state))?;
-        Ok(Caller { rights, state, channel, client: None, is_confirmed: false, sign_in: None, run: None })
+        Ok(Caller {
+            rights,
+            state,
+            channel,
+            client: None,
+            is_confirmed: false,
+            sign_in: None,
+            run: None,
+            via_plugin: None,
+        })
     }
 
     /// The site's owner, for whoever has the database itself.
@@ -199,8 +210,13 @@ impl Catalog {
             Ok((Tool { handler: Handler::Job(run), .. }, arguments)) => {
                 return run(self.clone(), caller.clone(), call, arguments).await;
             }
+            Ok((tool @ Tool { handler: Handler::Plugin(added), .. }, arguments)) => {
+                self.call_added(caller, tool.name, added, arguments).await.map(|result| (result, Vec::new()))
+            }
             Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
-                Ok(command) => return self.writer().execute(Command { own_seqs, ..command }).await,
+                Ok(command) => {
+                    return self.writer().execute(Command { own_seqs, via_plugin: caller.via_plugin, ..command }).await;
+                }
                 Err(refusal) => Err(refusal),
             },
             Ok((tool, arguments)) => self.query(caller, tool, arguments).await,
@@ -235,6 +251,10 @@ impl Catalog {
             Refusal::not_found(format!("There is no tool `{}`.{}", shorten_text(name), suggestion.unwrap_or_default()))
         })?;
         tool.permits(&caller.rights)?;
+        if let Some(via) = caller.via_plugin {
+            let arguments = normalize(&tool.input_schema, arguments)?;
+            return crate::plugins::check_call(&caller.state, via.plugin, tool, &arguments).map(|()| (tool, arguments));
+        }
         if tool.changes_access() && caller.rights.actor.connector().is_none() && !caller.is_confirmed {
             return Err(Refusal::forbidden("This needs a password given in the last ten minutes.")
                 .hint("Confirm your password, then try again.")
@@ -279,11 +299,14 @@ impl Catalog {
         let mut result = match &tool.handler {
             Handler::Query(read) => read(&reading, &arguments)?,
             Handler::AsyncQuery(read) => read(reading, &arguments).await?,
-            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) => JsonObject::new(),
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) | Handler::Plugin(_) => {
+                JsonObject::new()
+            }
         };
         result.entry("seq").or_insert(seq.0.into());
         // Seeing the past is not seeing what is there now.
-        let shown = if options.at.is_some() { Vec::new() } else { std::mem::take(&mut *shown.lock()) };
+        let is_unseen = options.at.is_some() || caller.via_plugin.is_some_and(|via| via.is_for_caller);
+        let shown = if is_unseen { Vec::new() } else { std::mem::take(&mut *shown.lock()) };
         Ok((result, shown))
     }
 

@@ -17,6 +17,7 @@ mod import;
 mod intake;
 mod integrations;
 mod past;
+mod plugins;
 pub mod preview;
 mod reading;
 pub mod reference;
@@ -42,6 +43,7 @@ pub use image::Image;
 pub use import::{IMPORT_UPLOADS, ImportJob, ImportStage, ImportTicket};
 pub use intake::{Intake, check_upload_size};
 pub use integrations::StripeKeys;
+pub use plugins::{PluginRunner, ToolCall};
 pub use reading::Reading;
 pub use tool::Tool;
 

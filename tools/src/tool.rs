@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
-use crate::{Caller, Catalog, JsonObject, Reading, arguments::parse, schema};
+use crate::{Caller, Catalog, JsonObject, Reading, arguments::parse, plugins::Added, schema};
 
 pub(crate) type Outcome = Result<JsonObject, Refusal>;
 /// What a command's slow first half hands to its second.
@@ -29,6 +29,8 @@ pub(crate) enum Handler {
     Batch,
     /// A write that takes several commands, and so sends them and logs its call itself.
     Job(fn(Catalog, Caller, Call, JsonObject) -> BoxFuture<'static, Outcome>),
+    /// Runs a plugin's code, whose own calls each pass the gate.
+    Plugin(Added),
     /// The one write that is not made of operations.
     Erase(fn(&State, &JsonObject) -> Result<Target, Refusal>),
 }
@@ -122,9 +124,12 @@ impl Tool {
         let shared = match handler {
             Handler::Query(_) => json!({ "at": { "type": "integer" }, "maxBytes": { "type": "integer" } }),
             Handler::AsyncQuery(_) => json!({ "maxBytes": { "type": "integer" } }),
-            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) => json!({
-                "baseSeq": { "type": "integer" }, "idempotencyKey": { "type": "string" }, "dryRun": { "type": "boolean" }
-            }),
+            Handler::Plugin(Added { writes: false, .. }) => json!({}),
+            Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) | Handler::Plugin(_) => {
+                json!({
+                    "baseSeq": { "type": "integer" }, "idempotencyKey": { "type": "string" }, "dryRun": { "type": "boolean" }
+                })
+            }
         };
         let mut input_schema = schema::of_input::<I>();
         if let (Some(Json::Object(properties)), Json::Object(shared)) = (input_schema.get_mut("properties"), shared) {
@@ -200,7 +205,10 @@ impl Tool {
     }
 
     pub fn writes(&self) -> bool {
-        !matches!(self.handler, Handler::Query(_) | Handler::AsyncQuery(_))
+        !matches!(
+            self.handler,
+            Handler::Query(_) | Handler::AsyncQuery(_) | Handler::Plugin(Added { writes: false, .. })
+        )
     }
 
     /// Why these rights cannot call the tool, if they cannot. Such a tool is also hidden from the caller's list.
@@ -213,6 +221,12 @@ impl Tool {
             if self.writes() {
                 rights.capabilities.require(Capability::AiToolsWrite, "Any write by a connector")?;
             }
+        }
+        if let Handler::Plugin(added) = &self.handler {
+            added
+                .needs
+                .iter()
+                .try_for_each(|needed| rights.capabilities.require(needed, format_args!("`{}`", self.name)))?;
         }
         match self.capabilities {
             [first, ..] if !self.capabilities.iter().any(|capability| rights.capabilities.has(*capability)) => {

@@ -11,7 +11,7 @@ mod task;
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_domain::{
-    Actor, Document, DocumentId, Refusal, RunId, Seq, SiteUrl, State, Text, Version,
+    Actor, Capabilities, ConnectorId, Document, DocumentId, Refusal, RunId, Seq, SiteUrl, State, Text, Version,
     activity::Shown,
     event::{CallPart, EventType},
     is_prose, merge,
@@ -70,6 +70,20 @@ impl Idempotency {
     }
 }
 
+/// What is different about a call that a plugin's code makes, in its own name or for the caller of its tool.
+#[derive(Clone, Copy, Debug)]
+pub struct ViaPlugin {
+    pub plugin: ConnectorId,
+    /// The plugin's capabilities. The call has no others, whoever its actor is.
+    pub ceiling: Capabilities,
+    /// The plugin acts on the site as it was at this event, so it overwrites nothing unseen up to there.
+    pub seen_until: Seq,
+    /// For the envelope.
+    pub hops: u8,
+    /// The actor is the caller of the plugin's tool, who does not see what the plugin reads.
+    pub is_for_caller: bool,
+}
+
 #[derive(Clone)]
 pub struct Command {
     pub call: Call,
@@ -82,6 +96,7 @@ pub struct Command {
     pub dry_run: bool,
     /// It may take milliseconds, so other tasks are moved off its thread.
     pub heavy: bool,
+    pub via_plugin: Option<ViaPlugin>,
 }
 
 impl Command {
@@ -99,6 +114,7 @@ impl Command {
             idempotency: None,
             dry_run: false,
             heavy: false,
+            via_plugin: None,
         }
     }
 }

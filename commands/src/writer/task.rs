@@ -138,10 +138,13 @@ fn commit_command(
     base: &BaseDrafts,
     receipt: Option<Receipt>,
 ) -> Result<Answer, Refusal> {
-    let rights = match command.call.part.is_some_and(CallPart::is_sequel) {
+    let mut rights = match command.call.part.is_some_and(CallPart::is_sequel) {
         true => append.state().access.rights(command.call.actor, now)?,
         false => admit(append.state(), command.call.actor, now)?,
     };
+    if let Some(via) = command.via_plugin {
+        rights.capabilities = rights.capabilities.intersection(via.ceiling);
+    }
     if let Some(receipt) = receipt {
         let repeated = repeat(&command, &receipt);
         let ending = repeated.as_ref().map(|_| ("Repeated an earlier call, which was not run again", Vec::new()));

@@ -1,7 +1,7 @@
 // Every screen: its address under /admin, who may open it, and its place in the navigation. A screen is its module's
 // default export, is loaded when first opened, and reads its parameters with wouter's `useParams`.
 
-import { ChartColumn, FileText, FileUp, GitPullRequestArrow, History, House, Image, Inbox, type LucideIcon, Palette, PenLine, Plug, ScrollText, Settings, Sparkles, Star, Store, Users } from "lucide-react";
+import { ChartColumn, FileText, FileUp, GitPullRequestArrow, History, House, Image, Inbox, type LucideIcon, Palette, PenLine, Plug, Puzzle, ScrollText, Settings, Sparkles, Star, Store, Users } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 import { type Capability, useCan } from "../data";
@@ -47,6 +47,7 @@ export const ROUTES: AppRoute[] = [
   { path: "/authorize", fullWindow: true, screen: lazy(() => import("../connectors/Consent")) },
   { path: "/people", pattern: "/people/:view?", needs: ["users.manage"], screen: lazy(() => import("../people/People")), nav: { label: "People", icon: Users, group: "Manage" } },
   { path: "/import", needs: ["pages.edit", "content.create"], screen: lazy(() => import("../importing/ImportScreen")), nav: { label: "Import", icon: FileUp, group: "Manage" } },
+  { path: "/plugins", pattern: "/plugins/:id?", needs: ["plugins.manage"], screen: lazy(() => import("../plugins/Plugins")), nav: { label: "Plugins", icon: Puzzle, group: "Manage" } },
   { path: "/settings/webhooks/:id", needs: ["integrations.manage"], screen: lazy(() => import("../integrations/WebhookScreen")) },
   { path: "/settings", pattern: "/settings/*?", needs: ["settings.read", "settings.write", "pages.edit", "integrations.manage"], screen: lazy(() => import("../settings/Settings")), nav: { label: "Settings", icon: Settings, group: "Manage" } },
   { path: "/account", screen: lazy(() => import("../people/Account")) },

@@ -4,6 +4,7 @@ import { Upload } from "lucide-react";
 import { type DragEvent, type ReactNode, useRef, useState } from "react";
 
 import { Button, type ButtonProps } from "../kit";
+import "./media.css";
 
 interface DropZoneProps {
   /** Without it, nothing can be dropped. */

@@ -26,6 +26,8 @@ const SERIALISES: &str = "a frame has only string keys";
 pub struct Frame {
     pub seq: Seq,
     pub actor: Actor,
+    /// As in its event's envelope.
+    pub hops: u8,
     /// What `documents` says, without the nodes. An erasure counts as an edit of each draft.
     pub changes: Arc<[DocumentChange]>,
     message: Bytes,
@@ -147,7 +149,14 @@ impl FrameBuilder {
         let json_start = message.len();
         serde_json::to_writer(&mut message, &body).expect(SERIALISES);
         message.extend_from_slice(b"\n\n");
-        Some(Frame { seq, actor, changes: self.changes.into(), message: message.into_boxed_slice().into(), json_start })
+        Some(Frame {
+            seq,
+            actor,
+            hops: envelope.hops,
+            changes: self.changes.into(),
+            message: message.into_boxed_slice().into(),
+            json_start,
+        })
     }
 }
 

@@ -19,6 +19,7 @@ mod nodes;
 mod overview;
 mod pages;
 mod people;
+mod plugins;
 mod previews;
 mod publishing;
 mod search;
@@ -60,6 +61,7 @@ pub(crate) fn all() -> Vec<Tool> {
         ("people", people::tools()),
         ("connectors", connectors::tools()),
         ("connectors", agent::tools()),
+        ("plugins", plugins::tools()),
     ];
     sets.into_iter().flat_map(|(toolset, tools)| tools.into_iter().map(move |tool| tool.in_toolset(toolset))).collect()
 }

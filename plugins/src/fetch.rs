@@ -1,0 +1,83 @@
+//! `cms.fetch`: requests to the hosts that the owner approved, through the guarded client.
+
+use daybook_domain::{Refusal, excerpt, plugin::Manifest};
+use daybook_outbound::{Client, Error, Request};
+use http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+const ANSWER_BYTES: u64 = 4 << 20;
+const REDIRECTS: usize = 5;
+
+#[derive(Deserialize)]
+pub(crate) struct Fetch {
+    url: String,
+    method: String,
+    headers: Vec<(String, String)>,
+    body: Option<String>,
+}
+
+impl Fetch {
+    pub fn only_reads(&self) -> bool {
+        ["GET", "HEAD"].iter().any(|method| method.eq_ignore_ascii_case(&self.method))
+    }
+
+    /// Redirects are followed here, since each has to lead to an approved host too.
+    pub async fn perform(self, client: &Client, manifest: &Manifest) -> Result<Json, Refusal> {
+        let mut request = self.into_request()?;
+        for _ in 0..=REDIRECTS {
+            let host = request.url.host_str().ok_or_else(|| failed(Error::NotHttp))?;
+            manifest.check_host(host, request.url.port_or_known_default())?;
+            let response = client.send(request.clone()).await.map_err(failed)?;
+            let (status, headers) = (response.status(), response.headers());
+            let location = headers.get(header::LOCATION).and_then(|to| request.url.join(to.to_str().ok()?).ok());
+            let Some(location) = location.filter(|_| status.is_redirection()) else {
+                let headers: Vec<_> =
+                    headers.iter().map(|(name, value)| json!([name.as_str(), value.to_str().ok()])).collect();
+                let body = response.bytes().await.map_err(failed)?;
+                let (url, body) = (request.url.as_str(), String::from_utf8_lossy(&body));
+                return Ok(json!({ "status": status.as_u16(), "url": url, "headers": headers, "body": body }));
+            };
+            let keeps_method = matches!(status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+            if !keeps_method && request.method != Method::HEAD {
+                (request.method, request.body) = (Method::GET, Default::default());
+            }
+            // Any header can hold a key.
+            if location.origin() != request.url.origin() {
+                request.headers.clear();
+            }
+            request.url = location;
+        }
+        Err(failed(Error::Redirects))
+    }
+
+    fn into_request(self) -> Result<Request, Refusal> {
+        let method = self.method.to_ascii_uppercase();
+        let methods = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+        let known = methods.iter().find(|known| known.as_str() == method);
+        let method = known.ok_or_else(|| Refusal::unknown("method", &method, methods.iter().map(Method::as_str)))?;
+        let mut request = Request::new(method.clone(), &self.url).map_err(failed)?;
+        for (name, value) in &self.headers {
+            let refused = || Refusal::invalid(format!("The header `{}` cannot be sent.", excerpt(name, 60)));
+            // `Host` would choose another site on an approved host's address.
+            let is_free = |name: &HeaderName| {
+                ![header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::CONNECTION].contains(name)
+            };
+            let name = name.parse::<HeaderName>().ok().filter(is_free).ok_or_else(refused)?;
+            let value = HeaderValue::from_str(value).map_err(|_| refused())?;
+            request.headers.try_append(name, value).map_err(|_| refused())?;
+        }
+        let body = self.body.unwrap_or_default().into();
+        Ok(Request { body, follows_redirects: false, max_bytes: ANSWER_BYTES, ..request })
+    }
+}
+
+fn failed(error: Error) -> Refusal {
+    let message = format!("The request failed: {error}.");
+    match error {
+        Error::NotHttp => Refusal::invalid(message),
+        Error::Private(_) => Refusal::forbidden(message),
+        Error::TooLarge(_) => Refusal::too_large(message),
+        Error::Redirects | Error::TimedOut | Error::Connection(_) => Refusal::unavailable(message),
+    }
+}
