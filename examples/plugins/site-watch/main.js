@@ -6,13 +6,13 @@ const BROKEN = ["broken_link", "broken_anchor", "missing_media", "render_fault"]
 const MOST = { listed: 10, remembered: 200 };
 
 /** @type {OnEvent} */
-export async function onEvent({ actor, documents }, cms) {
+export const onEvent = async ({ actor, documents }, cms) => {
   const published = documents.filter(({ kind, version, change }) => ["page", "entry"].includes(kind) && version === "live" && change === "copied");
   if (published.length > 0) await say(cms, `${actor.name} published`, published.map(({ title }) => title));
-}
+};
 
 /** @type {OnSchedule} */
-export async function onSchedule(_, cms) {
+export const onSchedule = async (_, cms) => {
   const { problems } = await cms.call("site_check", { live: true });
   const broken = problems.filter(({ kind }) => BROKEN.includes(kind)).slice(0, MOST.remembered);
   const lines = broken.map(({ path, message }) => `${path ?? "The site"}: ${message}`.slice(0, 200));
@@ -21,7 +21,7 @@ export async function onSchedule(_, cms) {
   if (fresh.length > 0) await say(cms, "newly broken", fresh);
   // Only after the message is out, so that a failure means another try and not silence.
   await cms.storage.set("known", lines);
-}
+};
 
 /** @type {(cms: Cms, heading: string, lines: string[]) => Promise<void>} */
 async function say(cms, heading, lines) {

@@ -5,11 +5,11 @@ const NAV = /<nav\b([^>]* data-toc\b[^>]*)>(.*?)<\/nav>/s;
 const HEADING = /<h2\b([^>]*)>(.*?)<\/h2>/gs;
 
 /** @type {OnEvent} */
-export async function onEvent(event, cms) {
+export const onEvent = async (event, cms) => {
   for (const { id, kind, version, change } of event.documents) {
     if (kind === "page" && version === "draft" && change !== "dropped") await update(id, cms);
   }
-}
+};
 
 export const tools = {
   /** @type {ToolHandler<{ pageId: string }>} */
