@@ -38,7 +38,7 @@ async fn content_tools_cannot_get_round_the_shop() {
         ("content_duplicate_document", json!({ "documentId": id }), "made by the commerce_ tools"),
         ("content_create_document", json!({ "collection": "orders", "fields": {} }), "made by the commerce_ tools"),
         ("content_set_document_status", json!({ "documentId": id, "status": "published" }), "not published"),
-        ("content_set_collection", json!({ "slug": "orders", "public": true }), "private records"),
+        ("content_set_collection", json!({ "slug": "discounts", "public": true }), "private records"),
         ("content_set_collection", json!({ "slug": "products", "removeFields": ["price"] }), "`price` as it is"),
         ("content_delete_collection", json!({ "slug": "shop-settings" }), "cannot be deleted"),
     ];
