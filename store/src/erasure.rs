@@ -33,8 +33,8 @@ pub struct Erasure {
     rewrites: Vec<Rewrite>,
     receipts: Vec<String>,
     talk: ErasedTalk,
-    viewed_paths: Vec<String>,
     pub(crate) plugin_values: Vec<(String, String)>,
+    counted_names: Vec<String>,
     pub(crate) log_bytes: usize,
     /// The rewritten log, replayed.
     pub(crate) state: State,
@@ -91,8 +91,8 @@ pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target)
         rewrites,
         receipts,
         talk: connection.talk_to_erase(&eraser, &target).await?,
-        viewed_paths: connection.viewed_paths_where(|path| eraser.is_echoed_in(path)).await?,
         plugin_values: connection.plugin_values_where(|value| eraser.is_echoed_in(value)).await?,
+        counted_names: connection.counted_names_where(|name| eraser.is_echoed_in(name)).await?,
         log_bytes,
         state,
     })
@@ -107,10 +107,10 @@ impl Connection {
 
     pub async fn write_erasure(
         &mut self,
-        Erasure { rewrites, receipts, talk, viewed_paths, .. }: &Erasure,
+        Erasure { rewrites, receipts, talk, counted_names, .. }: &Erasure,
     ) -> Result<(), StoreError> {
         self.erase_talk(talk).await?;
-        self.forget_viewed_paths(viewed_paths).await?;
+        self.forget_counted_names(counted_names).await?;
         either!(Connection: self, c => {
             for rewrite in rewrites {
                 let update = sqlx::query("UPDATE events SET payload = $1, digest = $2 WHERE seq = $3");

@@ -90,20 +90,20 @@ impl Log {
 }
 
 impl Connection {
-    /// The paths that an erasure has to take out of the counts, as a slug can hold a person's name.
-    pub(crate) async fn viewed_paths_where(
+    /// The paths and hosts that an erasure has to take out of the counts, as either can hold a person's name.
+    pub(crate) async fn counted_names_where(
         &mut self,
         matches: impl Fn(&str) -> bool,
     ) -> Result<Vec<String>, StoreError> {
-        const SQL: &str = "SELECT DISTINCT name FROM page_views WHERE tally = 'page'";
-        let paths: Vec<String> = either!(Connection: self, c => sqlx::query_scalar(SQL).fetch_all(c).await?);
-        Ok(paths.into_iter().filter(|path| matches(path)).collect())
+        const SQL: &str = "SELECT DISTINCT name FROM page_views WHERE name <> ''";
+        let names: Vec<String> = either!(Connection: self, c => sqlx::query_scalar(SQL).fetch_all(c).await?);
+        Ok(names.into_iter().filter(|name| matches(name)).collect())
     }
 
-    pub(crate) async fn forget_viewed_paths(&mut self, paths: &[String]) -> Result<(), StoreError> {
-        const SQL: &str = "DELETE FROM page_views WHERE tally = 'page' AND name = $1";
-        for path in paths {
-            either!(Connection: &mut *self, c => _ = sqlx::query(SQL).bind(path).execute(c).await?);
+    pub(crate) async fn forget_counted_names(&mut self, names: &[String]) -> Result<(), StoreError> {
+        const SQL: &str = "DELETE FROM page_views WHERE tally IN ('page', 'referrer') AND name = $1";
+        for name in names {
+            either!(Connection: &mut *self, c => _ = sqlx::query(SQL).bind(name).execute(c).await?);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::harness::{Reply, Server, Site, assert_contains};
 on_both_databases!(
     views_add_up_across_nodes_and_survive_a_stop_outside_the_log,
     made_up_referrers_cannot_grow_the_counts_or_push_out_a_real_one,
-    an_erasure_takes_a_path_out_of_the_counts,
+    an_erasure_takes_a_path_and_a_referrer_out_of_the_counts,
 );
 
 const FIREFOX: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
@@ -81,20 +81,21 @@ async fn made_up_referrers_cannot_grow_the_counts_or_push_out_a_real_one(site: S
     assert!(site.sql(per_day).await.iter().all(|rows| rows.parse::<usize>().unwrap() <= 200));
 }
 
-async fn an_erasure_takes_a_path_out_of_the_counts(site: Site) {
+async fn an_erasure_takes_a_path_and_a_referrer_out_of_the_counts(site: Site) {
     publish(&site, &["ann-example", "menu"]);
     let (token, mut server) = (site.agent(), site.serve());
     for path in ["/menu", "/ann-example"] {
-        visit(&server, path, &[]).await;
+        visit(&server, path, &[("referer", "https://ann-example.test/")]).await;
     }
     server.client(&token).ok("analytics_summary", json!({})).await;
-    visit(&server, "/ann-example", &[]).await;
+    visit(&server, "/ann-example", &[("referer", "https://ann-example.test/")]).await;
     site.call("audit_erase", json!({ "text": "ann-example" }));
     // A call makes the server catch up with the erasure.
     server.client(&token).ok("get_context", json!({})).await;
     server.stop();
     let counted = summary(&site);
     assert_eq!((&counted["views"], &counted["pages"]), (&json!(3), &json!([{ "path": "/menu", "views": 1 }])));
+    assert_eq!(counted["referrers"], json!([]));
 }
 
 #[tokio::test]

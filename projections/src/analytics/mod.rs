@@ -93,7 +93,7 @@ impl Analytics {
 
     async fn save(&self, unsaved: &mut Unsaved) -> Result<(), StoreError> {
         if unsaved.last_erasure != self.log.state().last_erasure {
-            unsaved.views.retain(|(tally, _), _| *tally != Tally::Page);
+            unsaved.views.retain(|(_, name), _| name.is_empty());
         }
         if !unsaved.views.is_empty() {
             self.log.add_views(self.now().date(), &unsaved.views).await?;
