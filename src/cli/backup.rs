@@ -43,11 +43,14 @@ impl Backup {
         if contents.missing_media_files > 0 {
             eprintln!("warning: left out {}, which the media store lacks", media_files(contents.missing_media_files));
         }
-        let secrets = match contents.has_key {
-            true => "It holds the site's secrets and their key, so keep it private.",
-            false => "It holds the site's secrets, so keep it private. No secret key was found or given.",
-        };
-        eprintln!("Backed up {}. {secrets} Its checkpoint:", counted(&contents));
+        if contents.locked_secrets > 0 {
+            eprintln!(
+                "warning: this backup lacks the key to {} of the stored secrets (API keys, mail and webhook settings). \
+                 Back up again with the --data and --secret-key that the server has",
+                contents.locked_secrets
+            );
+        }
+        eprintln!("Backed up {}. It holds the site's secrets, so keep it private. Its checkpoint:", counted(&contents));
         Ok(terminal::print(contents.checkpoint)?)
     }
 }

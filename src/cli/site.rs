@@ -153,7 +153,9 @@ impl SiteOptions {
 
 fn parse_secret_key(text: &str) -> Result<String, &'static str> {
     let key = text.trim();
-    (key.len() >= 32).then(|| key.to_owned()).ok_or("give at least 32 characters, as from `openssl rand -hex 32`")
+    (key.len() >= Vault::SHORTEST_KEY)
+        .then(|| key.to_owned())
+        .ok_or("give at least 32 characters, as from `openssl rand -hex 32`")
 }
 
 fn parse_bucket(text: &str) -> Result<Url, &'static str> {

@@ -169,6 +169,13 @@ impl Lease {
 }
 
 impl Connection {
+    /// For a restored site, whose original has most likely sent them since. They can still be retried by hand.
+    pub async fn give_up_waiting_deliveries(&mut self) -> Result<(), StoreError> {
+        const SQL: &str = "UPDATE deliveries SET due_at = NULL, \
+            error = coalesce(error, 'It was waiting when the backup was made.') WHERE due_at IS NOT NULL";
+        self.run(SQL).await
+    }
+
     /// A webhook's deliveries go with its secret, in the event that removes it.
     pub async fn forget_deliveries(&mut self, webhook: &str) -> Result<(), StoreError> {
         const SQL: &str = "DELETE FROM deliveries WHERE webhook = $1";

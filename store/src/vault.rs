@@ -12,6 +12,8 @@ use daybook_domain::Refusal;
 use sha2::{Digest as _, Sha256};
 
 pub(crate) const KEY_FILE: &str = "secret.key";
+/// A sealed secret is this, its key's id, a colon, and the nonce and ciphertext in hex.
+const FORMAT: &str = "sealed1:";
 
 #[derive(Debug, thiserror::Error)]
 pub enum VaultError {
@@ -30,8 +32,12 @@ impl From<aws_lc_rs::error::Unspecified> for VaultError {
 impl From<VaultError> for Refusal {
     fn from(error: VaultError) -> Refusal {
         tracing::error!(%error, "the vault failed");
-        Refusal::unavailable("A stored secret cannot be read with this server's key.")
-            .hint("Give every node the same --secret-key, or enter the secret again.")
+        match error {
+            VaultError::KeyFile(_) => Refusal::unavailable("This server's secret.key cannot be read or written.")
+                .hint("Its log says why. Mend the file in the data folder, or give --secret-key."),
+            VaultError::OtherKey => Refusal::unavailable("A stored secret cannot be read with this server's key.")
+                .hint("Give every node the same --secret-key, or enter the secret again."),
+        }
     }
 }
 
@@ -43,6 +49,8 @@ pub struct Vault {
 }
 
 impl Vault {
+    pub const SHORTEST_KEY: usize = 32;
+
     pub fn new(data_dir: &Path, given_key: Option<String>) -> Vault {
         Vault { data_dir: data_dir.to_owned(), key: Arc::new(given_key.map(OnceLock::from).unwrap_or_default()) }
     }
@@ -59,12 +67,13 @@ impl Vault {
         };
         let mut sealed = secret.as_bytes().to_vec();
         let nonce = cipher(key)?.seal_in_place_append_tag(Aad::from(purpose), &mut sealed)?;
-        Ok(hex::encode([nonce.as_ref().as_slice(), &sealed].concat()))
+        Ok(mark_of(key) + &hex::encode([nonce.as_ref().as_slice(), &sealed].concat()))
     }
 
     pub fn open(&self, purpose: &str, sealed: &str) -> Result<String, VaultError> {
-        let cipher = cipher(self.key()?.ok_or(VaultError::OtherKey)?)?;
-        let mut bytes = hex::decode(sealed).map_err(|_| VaultError::OtherKey)?;
+        let key = self.key()?.ok_or(VaultError::OtherKey)?;
+        let bytes = sealed.strip_prefix(&mark_of(key)).and_then(|bytes| hex::decode(bytes).ok());
+        let (cipher, mut bytes) = (cipher(key)?, bytes.ok_or(VaultError::OtherKey)?);
         let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>().ok_or(VaultError::OtherKey)?;
         let secret = cipher.open_in_place(Nonce::from(&*nonce), Aad::from(purpose), sealed)?;
         String::from_utf8(secret.to_vec()).map_err(|_| VaultError::OtherKey)
@@ -74,6 +83,11 @@ impl Vault {
     pub fn key(&self) -> io::Result<Option<&str>> {
         if self.key.get().is_none() {
             match fs::read_to_string(self.data_dir.join(KEY_FILE)) {
+                // An empty file, as a deployment can leave, would seal with a key that everyone knows.
+                Ok(key) if key.trim().len() < Vault::SHORTEST_KEY => {
+                    let why = format!("{KEY_FILE} has fewer than {} characters", Vault::SHORTEST_KEY);
+                    return Err(io::Error::new(io::ErrorKind::InvalidData, why));
+                }
                 Ok(key) => _ = self.key.set(key.trim().to_owned()),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
@@ -94,6 +108,16 @@ impl Vault {
         }
         self.key()?.ok_or_else(|| io::ErrorKind::NotFound.into())
     }
+}
+
+/// Whether a stored value is sealed, and not with this key.
+pub(crate) fn needs_other_key(value: &str, key: Option<&str>) -> bool {
+    value.starts_with(FORMAT) && key.is_none_or(|key| !value.starts_with(&mark_of(key)))
+}
+
+fn mark_of(key: &str) -> String {
+    // Not a part of the key's plain digest, since that is what encrypts.
+    format!("{FORMAT}{}:", hex::encode(&Sha256::digest(format!("key id {key}"))[..4]))
 }
 
 fn cipher(key: &str) -> Result<RandomizedNonceKey, VaultError> {

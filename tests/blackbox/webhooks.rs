@@ -99,16 +99,25 @@ async fn an_order_is_told_step_by_step_and_is_no_record() {
 
 #[tokio::test]
 async fn a_restored_site_sends_only_what_happens_next() {
-    let (site, restored, mut receiver) = (Site::new(), Site::uninitialized(), Receiver::answering(200));
-    add_webhook(&site, &receiver, &["page.created"]);
+    let (site, restored, mut receiver) = (Site::new(), Site::uninitialized(), Receiver::answering(500));
+    let id = add_webhook(&site, &receiver, &["page.created"]);
+    add_page(&site, "Waits for another attempt");
+    let mut original = serve(&site);
+    deliveries_once(&site, &id, |all| all.len() == 1).await;
+    original.stop();
+    while !receiver.is_empty() {
+        receiver.next().await;
+    }
+    receiver.answer(200);
     add_page(&site, "Before the backup");
     let file = site.folder.path().join("site.daybook").display().to_string();
     site.ok(&["backup", &file]);
-    let key = std::fs::read_to_string(site.data().join("secret.key")).unwrap();
     restored.ok(&["restore", &file]);
+    let given_up = deliveries_once(&restored, &id, |all| all.len() == 1).await[0].take();
+    assert!(given_up["nextAttemptAt"].is_null() && given_up["error"].is_string(), "{given_up}");
 
     add_page(&restored, "Afterwards");
-    let _server = Server::start(restored.serve_command(&[&ALLOWED[..], &["--secret-key", &key]].concat()));
+    let _server = serve(&restored);
     assert_eq!(receiver.next_line().await, "page.created Afterwards");
 }
 

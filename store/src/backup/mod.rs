@@ -8,6 +8,7 @@ mod media;
 mod restore;
 mod save;
 mod tables;
+mod target;
 
 use std::{io, path::PathBuf};
 
@@ -29,11 +30,12 @@ pub type Progress<'a> = &'a dyn Fn(&Contents);
 pub struct Contents {
     pub created_at: Timestamp,
     pub checkpoint: Checkpoint,
-    pub has_key: bool,
     pub events: u64,
     pub media_files: u64,
     /// Files that the log names and the media store lacked.
     pub missing_media_files: u64,
+    /// Secrets that were sealed with another key than the backup's.
+    pub locked_secrets: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,8 +51,7 @@ struct Header {
 
 impl Header {
     fn contents(&self) -> Contents {
-        let (created_at, checkpoint, has_key) = (self.created_at, self.checkpoint, self.secret_key.is_some());
-        Contents { created_at, checkpoint, has_key, ..Contents::default() }
+        Contents { created_at: self.created_at, checkpoint: self.checkpoint, ..Contents::default() }
     }
 }
 
@@ -81,6 +82,8 @@ pub enum BackupError {
     Damaged(String),
     #[error("the database is in use: {0}. Restore into a new --data folder or an empty PostgreSQL database")]
     InUse(String),
+    #[error("a Daybook is running on the database, though it has no site yet. Stop that, and restore again")]
+    Running,
     #[error(
         "its secrets are sealed with another key than --secret-key or the one in {}; leave out the first, and move \
          the second away",

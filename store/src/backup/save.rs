@@ -13,9 +13,9 @@ use super::{
     BackupError, Contents, Header, Progress,
     frames::{FRAME_BYTES, FrameWriter, Kind, MAGIC},
     media::{self, Expected},
-    tables::{Batch, Cell, EVENTS, Table},
+    tables::{Batch, Cell, EVENTS, SECRETS, Table},
 };
-use crate::{Blobs, Location, StoreError, Vault, database::Connection};
+use crate::{Blobs, Location, StoreError, Vault, database::Connection, vault::needs_other_key};
 
 /// What to do when the media store lacks files that the log names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,6 +61,9 @@ pub async fn save(
             if is_log && let [_seq, _envelope, Cell::Text(Some(payload)), ..] = row {
                 expected.note(payload);
                 contents.events += 1;
+            }
+            if let (SECRETS, [.., Cell::Text(Some(value))]) = (table.name.as_str(), row) {
+                contents.locked_secrets += u64::from(needs_other_key(value, header.secret_key.as_deref()));
             }
             batch.push(row)?;
             if batch.bytes() >= FRAME_BYTES {

@@ -13,6 +13,7 @@ use crate::database::{Connection, either};
 /// The tables that a backup leaves out, because their rows are short-lived or belong to the database itself.
 pub const DISPOSABLE: [&str; 3] = ["attempts", "presence", "schema_versions"];
 pub const EVENTS: &str = "events";
+pub const SECRETS: &str = "secrets";
 
 const ROWS_PER_STATEMENT: usize = 256;
 /// Neither database holds a longer value.

@@ -9,7 +9,11 @@ use std::{
 use super::{back_up, bucket::Bucket, empty_like, names_in, picture};
 use crate::harness::{PATIENCE, Site, assert_contains};
 
-on_both_databases!(a_database_that_has_a_site_is_left_alone, a_killed_restore_leaves_no_site_and_can_be_run_again);
+on_both_databases!(
+    a_database_that_has_a_site_is_left_alone,
+    a_database_that_was_only_opened_takes_a_site_once_its_server_is_stopped,
+    a_killed_restore_leaves_no_site_and_can_be_run_again
+);
 
 async fn a_database_that_has_a_site_is_left_alone(site: Site) {
     let other = Site::new();
@@ -17,6 +21,24 @@ async fn a_database_that_has_a_site_is_left_alone(site: Site) {
     let (before, _server) = (site.ok(&["verify"]), site.serve());
     assert_contains(site.fails(&["restore", &file]), "the database is in use");
     assert_eq!(site.ok(&["verify"]), before);
+}
+
+async fn a_database_that_was_only_opened_takes_a_site_once_its_server_is_stopped(site: Site) {
+    let ((file, checkpoint), target) = (back_up(&site), empty_like(&site));
+    let (mut server, start) = (target.serve(), Instant::now());
+    // A node begins to listen a moment after it has started.
+    let listeners = "SELECT query FROM pg_stat_activity WHERE query LIKE 'LISTEN%'";
+    while target.cluster.is_some() && target.sql(listeners).await.is_empty() {
+        assert!(start.elapsed() < PATIENCE);
+    }
+    assert_contains(target.fails(&["restore", &file]), "Stop that");
+    assert_eq!(server.get("/readyz").await.status, 200);
+    server.stop();
+
+    assert_eq!(target.ok(&["restore", &file]), checkpoint);
+    assert_eq!(target.ok(&["verify"]), checkpoint);
+    assert!(target.sql("SELECT name FROM secrets WHERE kind = 'setup'").await.is_empty());
+    assert!(target.serve().owner().await.is_signed_in().await);
 }
 
 async fn a_killed_restore_leaves_no_site_and_can_be_run_again(site: Site) {
@@ -100,4 +122,23 @@ fn erased_media_is_not_missed() {
     let uploaded = site.call("media_upload", picture());
     site.call("audit_erase", serde_json::json!({ "documentId": uploaded["id"] }));
     assert_contains(site.run(&["backup", "site.daybook"]).stderr, "and 0 media files. ");
+}
+
+#[test]
+fn a_backup_without_the_key_to_its_secrets_says_so() {
+    let (site, key) = (Site::new(), "k".repeat(32));
+    let provider = r#"{"kind": "openai", "key": "sk-test", "model": "small"}"#;
+    site.ok(&["call", "provider_save", provider, "--secret-key", &key]);
+    let back_up_with = |flags: &[&str]| site.run(&[&["backup", "site.daybook"], flags].concat()).stderr;
+    assert_contains(back_up_with(&[]), "lacks the key to 1 of");
+    assert_contains(back_up_with(&["--secret-key", &"x".repeat(32)]), "lacks the key to 1 of");
+    assert!(back_up_with(&["--secret-key", &key]).starts_with("Backed up"));
+}
+
+#[test]
+fn an_empty_key_file_seals_nothing() {
+    let site = Site::new();
+    fs::write(site.data().join("secret.key"), "\n").unwrap();
+    let provider = r#"{"kind": "openai", "key": "sk-test", "model": "small"}"#;
+    assert_contains(site.fails(&["call", "provider_save", provider]), "secret.key cannot be read");
 }

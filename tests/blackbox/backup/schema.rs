@@ -44,6 +44,10 @@ async fn every_table_comes_back_through_both_databases_unless_it_is_declared_dis
         }
     }
 
+    // The two things that a restore changes, so that nothing is sent again.
+    first.sql("UPDATE deliveries SET due_at = NULL").await;
+    first.sql("INSERT INTO cursors SELECT '', max(seq), '' FROM events").await;
+
     second.ok(&["restore", &back_up(&first).0]);
     assert_eq!(tables(&second).await, all, "a table that only one database has is not backed up");
     if second.cluster.is_some() {
@@ -63,6 +67,8 @@ async fn every_table_comes_back_through_both_databases_unless_it_is_declared_dis
 async fn a_backup_of_an_older_schema_is_brought_up_to_date() {
     let todays = tables(&Site::new()).await;
     for site in [Some(Site::uninitialized()), empty_postgres()].into_iter().flatten() {
+        // The database then has today's schema already.
+        site.serve().stop();
         let checkpoint = site.ok(&["restore", FROZEN]);
         assert_eq!(tables(&site).await, todays);
         assert_eq!(site.ok(&["verify"]), checkpoint);
