@@ -53,7 +53,9 @@ impl Agent {
         while let Piece::Text(more) = reply.next().await? {
             said += &more;
         }
-        let line = said.split_whitespace().collect::<Vec<_>>().join(" ");
+        // Some local models think aloud first.
+        let answer = said.rsplit("</think>").next().filter(|answer| !answer.contains("<think>")).unwrap_or_default();
+        let line = answer.split_whitespace().collect::<Vec<_>>().join(" ");
         match line.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(&line) {
             "" => Err(Refusal::unavailable("The model suggested nothing. Try again.")),
             alt => Ok(AltText { alt: excerpt(alt, ALT_CHARS).into_owned() }),

@@ -35,15 +35,14 @@ impl Failure {
         match error {
             Error::HttpError { status, body, headers, .. } => answered(Some((status.as_u16(), &headers)), &body, key),
             Error::ChatResponse { body, .. } => answered(None, &body.to_string(), key),
-            Error::WebStream { error, .. } => match error.downcast::<Error>() {
-                Ok(error) => Failure::of(*error, key),
-                Err(error) => error.downcast::<reqwest::Error>().map_or_else(|_| Failure::broken(), |e| in_transit(*e)),
-            },
+            Error::WebStream { error, .. } => {
+                error.downcast::<Error>().map_or_else(|_| Failure::broken(), |error| Failure::of(*error, key))
+            }
             Error::WebModelCall { webc_error, .. } | Error::WebAdapterCall { webc_error, .. } => match webc_error {
                 webc::Error::ResponseFailedStatus { status, body, headers } => {
                     answered(Some((status.as_u16(), &headers)), &body, key)
                 }
-                webc::Error::Reqwest(error) => in_transit(error),
+                webc::Error::Reqwest(_) => Failure::broken(),
                 _ => unreadable(),
             },
             _ => unreadable(),
@@ -55,13 +54,6 @@ fn unreadable() -> Failure {
     Failure::new(
         "The provider's answer is not in the expected format. Check its kind and base URL under AI → Providers.",
     )
-}
-
-fn in_transit(error: reqwest::Error) -> Failure {
-    if (error.is_body() || error.is_decode()) && !error.is_timeout() {
-        return Failure::broken();
-    }
-    daybook_outbound::Error::from(error).into()
 }
 
 /// `head` is absent for an error in the middle of a stream.
@@ -102,7 +94,10 @@ fn answered(head: Option<(u16, &HeaderMap)>, body: &str, key: Option<&str>) -> F
 
 impl From<daybook_outbound::Error> for Failure {
     fn from(error: daybook_outbound::Error) -> Failure {
-        Failure::new(format!("The request to the provider failed: {error}."))
+        match error {
+            daybook_outbound::Error::BrokeOff => Failure::broken(),
+            error => Failure::new(format!("The request to the provider failed: {error}.")),
+        }
     }
 }
 

@@ -110,19 +110,18 @@ impl Agent {
             Some(id) => find(log, user, id).await?.id,
             None => Ulid::generate().into(),
         };
-        if log.conversations(user, None).await?.iter().filter(|other| other.is_running).count() >= TURNS_AT_ONCE {
-            let message = format!("You have {TURNS_AT_ONCE} turns running. Wait for one to end, or stop it.");
-            return Err(Refusal::new(daybook_domain::Code::RateLimited, message));
-        }
         let key = TurnKey { conversation, run: Ulid::generate().into() };
         if !log.begin_turn(key, user).await? {
             return Err(Refusal::conflict("The agent is still at work in this conversation. Wait for it, or stop it."));
         }
         let prompt = Part::Prompt { text: text.to_owned(), context, model: model.provider.model.clone() };
-        let parts = match self.prepare(caller, key, prompt, input.propose).await {
+        let parts = match self.prepare((caller, user), key, prompt, input.propose).await {
             Ok(parts) => parts,
             Err(refusal) => {
-                log.end_turn(key).await?;
+                match input.conversation_id {
+                    Some(_) => log.end_turn(key).await?,
+                    None => log.delete_conversation(conversation).await?,
+                }
                 return Err(refusal);
             }
         };
@@ -138,12 +137,17 @@ impl Agent {
     /// Gives the conversation its rights and its new prompt, and yields all of it.
     async fn prepare(
         &self,
-        caller: &Caller,
+        (caller, user): (&Caller, UserId),
         key: TurnKey,
         prompt: Part,
         propose: bool,
     ) -> Result<Vec<PlacedPart>, Refusal> {
         let log = self.catalog.log();
+        // Counted with this one begun, so that turns which start together see each other.
+        if log.conversations(user, None).await?.iter().filter(|other| other.is_running).count() > TURNS_AT_ONCE {
+            let message = format!("You have {TURNS_AT_ONCE} turns running. Wait for one to end, or stop it.");
+            return Err(Refusal::new(daybook_domain::Code::RateLimited, message));
+        }
         let mut parts = log.conversation_parts(key.conversation, 0).await?;
         if let Some(end) = parts.last().and_then(|last| last.missing_end(&caller.state, key.conversation)) {
             log.put_part(key, parts.push_mut(end)).await?;
@@ -179,8 +183,9 @@ impl Agent {
     pub async fn models(&self, caller: &Caller, connection: Connection) -> Result<Models, Refusal> {
         Agent::admit(caller, Capability::AiProvidersManage)?;
         let stored = connection.provider_id.as_deref().map(|id| caller.state.access.find_provider(id)).transpose()?;
-        let server = Server::open(&self.catalog, connection.kind, connection.base_url()?, connection.key(stored)?);
-        Ok(Models { models: server.await?.models().await? })
+        let (base_url, key) = (connection.base_url()?, connection.key(stored)?);
+        let server = Server::open(&self.catalog, (connection.kind, &base_url), key, None).await?;
+        Ok(Models { models: server.models().await? })
     }
 
     async fn own(&self, caller: &Caller, input: &NamedConversation) -> Result<ConnectorId, Refusal> {

@@ -7,6 +7,7 @@ use daybook_domain::{
     Refusal,
     provider::{Provider, ProviderKind, key_purpose},
 };
+use daybook_outbound::{Relay, Request};
 use daybook_store::SecretKind;
 use daybook_tools::Catalog;
 use futures_util::StreamExt;
@@ -16,47 +17,58 @@ use genai::{
     chat::{CacheControl, ChatOptions, ChatRequest, ChatStream, ChatStreamEvent, StreamEnd},
     resolver::{AuthData, Endpoint, ProviderConfig},
 };
-use tokio::time::{Instant, timeout, timeout_at};
+use reqwest::{Method, header::AUTHORIZATION};
 
 use crate::failure::Failure;
 
 const LISTING_TIME: Duration = Duration::from_secs(20);
 const REPLY_TIME: Duration = Duration::from_secs(900);
-/// Several times the longest reply that a provider allows.
-const REPLY_BYTES: usize = 4 << 20;
+/// For a list of models, or for a reply's text: several times the longest that a provider sends.
+const ANSWER_BYTES: u64 = 4 << 20;
+/// A stream wraps each token in a few hundred bytes of JSON.
+const STREAM_BYTES_PER_TOKEN: u64 = 1 << 10;
 
 pub(crate) struct Server {
     client: Client,
+    relay: Relay,
     kind: ProviderKind,
-    base_url: String,
     key: Option<String>,
 }
 
 impl Server {
+    /// Without `reply_tokens` it is good for listing models only.
     pub async fn open(
         catalog: &Catalog,
-        kind: ProviderKind,
-        base_url: String,
+        (kind, base_url): (ProviderKind, &str),
         key: Key<'_>,
+        reply_tokens: Option<u32>,
     ) -> Result<Server, Refusal> {
         let services = catalog.services();
         let key = match key {
             Key::Given(key) => Some(key.to_owned()),
             Key::Stored(provider) => {
                 let sealed = catalog.log().secret(SecretKind::ProviderKey, &provider.id.to_string()).await?;
-                Some(services.vault.open(&key_purpose(&base_url), &sealed.unwrap_or_default())?)
+                Some(services.vault.open(&key_purpose(base_url), &sealed.unwrap_or_default())?)
             }
             Key::None => None,
         };
-        let http = services.outbound.lend(&base_url).map_err(Failure::from)?;
-        let client = Client::builder().with_reqwest(http).build().map_err(|error| Failure::of(error, None))?;
-        Ok(Server { client, kind, base_url, key })
+        let mut pattern = Request {
+            max_bytes: ANSWER_BYTES + u64::from(reply_tokens.unwrap_or(0)) * STREAM_BYTES_PER_TOKEN,
+            timeout: reply_tokens.map_or(LISTING_TIME, |_| REPLY_TIME),
+            ..Request::new(Method::GET, base_url).map_err(Failure::from)?
+        };
+        // Ollama has no keys of its own, so the library sends none. A proxy in front of it may want one.
+        if let (ProviderKind::Ollama, Some(key)) = (kind, &key) {
+            pattern.headers.extend(format!("Bearer {key}").parse().ok().map(|value| (AUTHORIZATION, value)));
+        }
+        let relay = services.outbound.relay(pattern).await.map_err(Failure::from)?;
+        let client = Client::builder().with_reqwest(relay.client.clone()).build();
+        Ok(Server { client: client.map_err(|error| Failure::of(error, None))?, relay, kind, key })
     }
 
     pub async fn models(&self) -> Result<Vec<String>, Failure> {
         let config = ProviderConfig { endpoint: Some(self.endpoint()), auth: Some(self.auth()) };
-        let listed = timeout(LISTING_TIME, self.client.all_model_names(self.adapter(), config)).await;
-        listed.map_err(|_| daybook_outbound::Error::TimedOut)?.map_err(|error| self.failure(error))
+        self.client.all_model_names(self.adapter(), config).await.map_err(|error| self.failure(error))
     }
 
     fn adapter(&self) -> AdapterKind {
@@ -69,7 +81,7 @@ impl Server {
     }
 
     fn endpoint(&self) -> Endpoint {
-        Endpoint::from_owned(self.base_url.as_str())
+        Endpoint::from_owned(self.relay.base_url.as_str())
     }
 
     /// Always a key: given none, the library would take one from the environment.
@@ -78,7 +90,11 @@ impl Server {
     }
 
     fn failure(&self, error: genai::Error) -> Failure {
-        Failure::of(error, self.key.as_deref())
+        self.relay.failure().map_or_else(|| Failure::of(error, self.key.as_deref()), Failure::from)
+    }
+
+    fn early_end(&self) -> Failure {
+        self.relay.failure().map_or_else(Failure::broken, Failure::from)
     }
 }
 
@@ -90,7 +106,8 @@ pub(crate) struct Model {
 impl Model {
     pub async fn open(catalog: &Catalog, provider: &Provider) -> Result<Model, Refusal> {
         let key = if provider.has_key { Key::Stored(provider) } else { Key::None };
-        let server = Server::open(catalog, provider.kind, provider.base_url.clone(), key).await?;
+        let server =
+            Server::open(catalog, (provider.kind, &provider.base_url), key, Some(provider.max_reply_tokens)).await?;
         Ok(Model { provider: provider.clone(), server })
     }
 
@@ -102,33 +119,29 @@ impl Model {
             .with_capture_content(true)
             .with_capture_reasoning_content(true)
             .with_capture_tool_calls(true);
-        match (server.kind, &server.key) {
-            // Each step repeats the one before, and Anthropic caches only when asked.
-            (ProviderKind::Anthropic, _) if request.tools.is_some() => {
+        // Each step repeats the one before, and costs the full price again unless the provider is asked to cache it.
+        match server.kind {
+            _ if request.tools.is_none() => {}
+            ProviderKind::Anthropic => {
                 let last = request.messages.pop();
                 request.messages.extend(last.map(|last| last.with_options(CacheControl::Ephemeral)));
             }
-            // Ollama has no keys of its own, but a proxy in front of it may.
-            (ProviderKind::Ollama, Some(key)) => {
-                options = options.with_extra_headers(("Authorization".to_owned(), format!("Bearer {key}")));
-            }
+            // Without a key, the library turns caching off for the newer models.
+            ProviderKind::OpenAi => options = options.with_prompt_cache_key(self.provider.id.to_string()),
             _ => {}
         }
         let model = ModelIden::new(server.adapter(), self.provider.model.as_str());
         let target = ServiceTarget { endpoint: server.endpoint(), auth: server.auth(), model };
         let response = server.client.exec_chat_stream(target, request, Some(&options)).await;
         let stream = response.map_err(|error| server.failure(error))?.stream;
-        Ok(Reply { server, stream, deadline: Instant::now() + REPLY_TIME, bytes: 0, call_bytes: 0 })
+        Ok(Reply { server, stream, text_bytes: 0 })
     }
 }
 
 pub(crate) struct Reply<'a> {
     server: &'a Server,
     stream: ChatStream,
-    deadline: Instant,
-    bytes: usize,
-    /// The size so far of the tool call that is arriving.
-    call_bytes: usize,
+    text_bytes: u64,
 }
 
 pub(crate) enum Piece {
@@ -140,32 +153,23 @@ pub(crate) enum Piece {
 impl Reply<'_> {
     /// Nothing is lost if this is cancelled.
     pub async fn next(&mut self) -> Result<Piece, Failure> {
-        while self.bytes <= REPLY_BYTES {
-            let event = timeout_at(self.deadline, self.stream.next()).await;
-            let event = event.map_err(|_| daybook_outbound::Error::TimedOut)?.ok_or_else(Failure::broken)?;
+        while self.text_bytes <= ANSWER_BYTES {
+            let event = self.stream.next().await.ok_or_else(|| self.server.early_end())?;
             match event.map_err(|error| self.server.failure(error))? {
                 ChatStreamEvent::Chunk(chunk) => {
-                    self.bytes += chunk.content.len();
+                    self.text_bytes += chunk.content.len() as u64;
                     return Ok(Piece::Text(chunk.content));
-                }
-                ChatStreamEvent::ReasoningChunk(chunk) | ChatStreamEvent::ThoughtSignatureChunk(chunk) => {
-                    self.bytes += chunk.content.len();
-                }
-                ChatStreamEvent::ToolCallChunk(chunk) => {
-                    let so_far = chunk.tool_call.fn_arguments.as_str().map_or_else(|| chunk.tool_call.size(), str::len);
-                    self.bytes += so_far.checked_sub(self.call_bytes).unwrap_or(so_far);
-                    self.call_bytes = so_far;
                 }
                 // The library ends Ollama's stream in good order even where the connection just closed.
                 ChatStreamEvent::End(StreamEnd { captured_usage: None, .. })
                     if self.server.kind == ProviderKind::Ollama =>
                 {
-                    return Err(Failure::broken());
+                    return Err(self.server.early_end());
                 }
                 ChatStreamEvent::End(end) => return Ok(Piece::End(Box::new(end))),
-                ChatStreamEvent::Start | ChatStreamEvent::Heartbeat => {}
+                _ => {}
             }
         }
-        Err(daybook_outbound::Error::TooLarge(REPLY_BYTES as u64).into())
+        Err(daybook_outbound::Error::TooLarge(ANSWER_BYTES).into())
     }
 }

@@ -108,7 +108,7 @@ impl Turn {
 
     async fn work(&mut self) -> Result<(), Early> {
         let (limits, mut tokens) = (self.model.provider.clone(), 0);
-        for _ in 0..limits.max_steps {
+        for step in 0..limits.max_steps {
             if tokens >= u64::from(limits.max_turn_tokens) {
                 return Err(at_limit(format_args!("{} tokens", limits.max_turn_tokens)));
             }
@@ -125,6 +125,9 @@ impl Turn {
             let calls: Vec<ToolCall> = content.tool_calls().into_iter().cloned().collect();
             check_whole(end.captured_stop_reason.as_ref(), calls.len())?;
             if calls.is_empty() {
+                if step == 0 && content.texts().iter().all(|text| text.trim().is_empty()) {
+                    return Err(Failure::new("The model gave an empty reply. Ask again, or choose another.").into());
+                }
                 return Ok(());
             }
             self.messages.push(messages::of_reply(content, end.captured_reasoning_content));
@@ -147,7 +150,9 @@ impl Turn {
 
     async fn request(&self) -> Result<ChatRequest, Early> {
         self.check_wanted().await?;
-        let rights = self.caller().await?.rights;
+        let Caller { rights, state, .. } = self.caller().await?;
+        // Removing a provider stops what goes to it, and what is spent on its key.
+        state.access.find_provider(&self.model.provider.id.to_string())?;
         let toolsets: &[&str] = if self.model.provider.core_tools { &["core"] } else { &[] };
         let tools = self.catalog.tools_for(&rights, toolsets)?.into_iter().map(|tool| {
             Tool::new(tool.name).with_description(tool.description).with_schema(tool.input_schema.clone().into())

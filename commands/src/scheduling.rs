@@ -81,7 +81,7 @@ pub fn fire(decision: &mut Decision<'_>) -> Result<(), Refusal> {
     let (what, who) = (publishing::describe(&documents), access.name_of(event.actor));
 
     decision.caused_by([event.seq]);
-    match access.rights(event.actor, now).and_then(|rights| publication(decision, rights, &ids)) {
+    match access.rights(access.sponsor_of(event.actor), now).and_then(|rights| publication(decision, rights, &ids)) {
         Ok(operations) => {
             decision.summarize(format!("Published {what}, as scheduled by {who}"));
             decision.apply_all(operations)

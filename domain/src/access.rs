@@ -333,6 +333,12 @@ impl Access {
         })
     }
 
+    /// Whose rights carry out later what `actor` arranged. A conversation's plans are its user's, and outlast it.
+    pub fn sponsor_of(&self, actor: Actor) -> Actor {
+        let connector = actor.connector().and_then(|id| self.connector(id));
+        connector.filter(|it| it.kind == ConnectorKind::Conversation).map_or(actor, |it| Actor::User(it.owner))
+    }
+
     pub fn revoked_at(&self, id: ConnectorId) -> Option<Timestamp> {
         self.revoked.get(&id).copied()
     }

@@ -86,6 +86,18 @@ impl Activity {
         }
     }
 
+    /// For a connector that will never call again.
+    pub(crate) fn forget(&mut self, id: ConnectorId) {
+        let actor = Actor::Connector(id);
+        let read = self.sightings.range((actor, DocumentId::default())..).map(|(key, _)| *key);
+        for key in read.take_while(|(reader, _)| *reader == actor).collect::<Vec<_>>() {
+            self.sightings.remove(&key);
+        }
+        self.runs.remove(&actor);
+        self.own_runs.remove(&actor);
+        self.windows.remove(&id);
+    }
+
     fn open_window(&self, id: ConnectorId, now: Timestamp) -> Option<Window> {
         self.windows.get(&id).filter(|window| now.duration_since(window.opened) < RATE_WINDOW).copied()
     }

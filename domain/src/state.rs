@@ -5,8 +5,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Refusal, Seq, Site, StructureError, Text, TreeOperation, Version, access::Access, activity::Activity,
-    apply_tree_operation, event::Event, excerpt, nearest, proposals::Proposals,
+    Actor, Refusal, Seq, Site, StructureError, Text, TreeOperation, Version,
+    access::{Access, AccessChange},
+    activity::Activity,
+    apply_tree_operation,
+    event::{Event, EventType},
+    excerpt, nearest,
+    proposals::Proposals,
 };
 
 /// Immutable and structurally shared, like the site in it.
@@ -112,6 +117,9 @@ impl State {
         payload.access.iter().for_each(|change| self.access.apply(change, envelope.seq, envelope.at));
         self.snapshots.extend(payload.snapshots.iter().map(|name| (name.clone(), envelope.seq)));
         self.activity.apply(event);
+        if envelope.kind == EventType::ConversationRevoked {
+            payload.access.iter().filter_map(AccessChange::connector).for_each(|id| self.activity.forget(id));
+        }
         (self.seq, self.at) = (envelope.seq, envelope.at);
         if payload.has_effect() {
             self.last_effect = envelope.seq;

@@ -6,6 +6,7 @@
 mod address;
 mod guard;
 mod mail;
+mod relay;
 
 use std::{
     sync::{Arc, OnceLock},
@@ -21,12 +22,13 @@ pub use address::is_public;
 pub use guard::AllowedHost;
 use guard::Guard;
 pub use mail::{Mail, MailError, MailSecurity, MailServer, is_mailbox};
+pub use relay::Relay;
 
 const REDIRECTS: usize = 5;
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(30);
 /// A local model can take minutes to load and to read its prompt.
-const LENT_SILENCE: Duration = Duration::from_secs(300);
+const LONG_SILENCE: Duration = Duration::from_secs(300);
 
 /// Each message completes "The request failed: …". None repeats the URL, which can hold a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +43,8 @@ pub enum Error {
     TooLarge(u64),
     #[error("the other side took too long")]
     TimedOut,
+    #[error("the answer broke off")]
+    BrokeOff,
     #[error("{0}")]
     Connection(String),
 }
@@ -85,12 +89,19 @@ impl Request {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Direct,
+    Following,
+    /// Direct, and waits out a long silence.
+    Patient,
+}
+
 /// Cloning it is cheap, and shares its connections.
 #[derive(Clone, Debug)]
 pub struct Client {
     guard: Guard,
-    /// One that does not follow redirects, one that does, and one to lend. Loading certificates is slow, so each waits
-    /// until needed.
+    /// One of each [`Sort`]. Loading certificates is slow, so each waits until needed.
     clients: Arc<[OnceLock<Result<reqwest::Client, Error>>; 3]>,
 }
 
@@ -106,9 +117,12 @@ impl Client {
 
     /// Yields the answer, whatever its status, as soon as its headers have come.
     pub async fn send(&self, request: Request) -> Result<Response, Error> {
+        self.send_by(if request.follows_redirects { Sort::Following } else { Sort::Direct }, request).await
+    }
+
+    async fn send_by(&self, sort: Sort, request: Request) -> Result<Response, Error> {
         self.guard.check(&request.url)?;
-        let follows = request.follows_redirects;
-        let client = self.clients[usize::from(follows)].get_or_init(|| self.build(follows, SILENCE)).clone()?;
+        let client = self.clients[sort as usize].get_or_init(|| self.build(sort)).clone()?;
         let mut outgoing =
             client.request(request.method, request.url).headers(request.headers).timeout(request.timeout);
         if !request.body.is_empty() {
@@ -121,14 +135,7 @@ impl Client {
         Ok(Response { inner, max_bytes: request.max_bytes, received: 0 })
     }
 
-    /// A client for a library that makes its own requests, all to the host of `base_url`. It follows no redirect.
-    /// Capping an answer's size and time is up to the borrower.
-    pub fn lend(&self, base_url: &str) -> Result<reqwest::Client, Error> {
-        self.guard.check(&base_url.parse().map_err(|_| Error::NotHttp)?)?;
-        self.clients[2].get_or_init(|| self.build(false, LENT_SILENCE)).clone()
-    }
-
-    fn build(&self, follows_redirects: bool, silence: Duration) -> Result<reqwest::Client, Error> {
+    fn build(&self, sort: Sort) -> Result<reqwest::Client, Error> {
         let guard = self.guard.clone();
         let checked = Policy::custom(move |attempt| match guard.check(attempt.url()) {
             Err(error) => attempt.error(error),
@@ -138,10 +145,10 @@ impl Client {
         let builder = reqwest::Client::builder()
             .no_proxy()
             .dns_resolver(self.guard.clone())
-            .redirect(if follows_redirects { checked } else { Policy::none() })
+            .redirect(if sort == Sort::Following { checked } else { Policy::none() })
             .referer(false)
             .connect_timeout(CONNECT_TIME)
-            .read_timeout(silence)
+            .read_timeout(if sort == Sort::Patient { LONG_SILENCE } else { SILENCE })
             .user_agent(concat!("Daybook/", env!("CARGO_PKG_VERSION")));
         Ok(builder.build()?)
     }

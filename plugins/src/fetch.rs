@@ -78,6 +78,6 @@ fn failed(error: Error) -> Refusal {
         Error::NotHttp => Refusal::invalid(message),
         Error::Private(_) => Refusal::forbidden(message),
         Error::TooLarge(_) => Refusal::too_large(message),
-        Error::Redirects | Error::TimedOut | Error::Connection(_) => Refusal::unavailable(message),
+        Error::Redirects | Error::TimedOut | Error::BrokeOff | Error::Connection(_) => Refusal::unavailable(message),
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use daybook_domain::{
-    Actor, Refusal,
-    access::{Access, ConnectorKind},
+    Refusal,
+    access::Access,
     integrations::{IntegrationChange, Setting},
 };
 use daybook_store::{Secret, SecretKind, Vault};
@@ -127,10 +127,7 @@ pub fn update(decision: &mut Decision<'_>, update: &SealedUpdate) -> Result<Sett
     let (set, unset, rights) = (update.set.clone(), update.unset.clone(), decision.rights());
     let changed: Vec<_> = set.iter().chain(&unset).map(Setting::to_string).collect();
     if !changed.is_empty() {
-        // What a person sets through the agent panel outlasts the conversation.
-        let is_in_person = decision.state().access.kind_of(rights.actor) == Some(ConnectorKind::Conversation);
-        let by = rights.user.filter(|_| is_in_person).map_or(rights.actor, Actor::User);
-        let change = IntegrationChange::Settings { by, set: set.clone(), unset: unset.clone() };
+        let change = IntegrationChange::Settings { by: rights.actor, set: set.clone(), unset: unset.clone() };
         super::record(decision, update.revision, change)?;
         let (kind, value) = (SecretKind::Integration, update.sealed.clone());
         decision.keep_secret(Secret { kind, name: SEALED_AS.into(), value });

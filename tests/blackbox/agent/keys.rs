@@ -41,6 +41,8 @@ async fn a_change_that_keeps_the_address_keeps_the_key() {
         let url = format!("{}/{kind}/", panel.provider.url);
         let stored = json!({ "providerId": panel.provider_id, "kind": kind, "baseUrl": url });
         assert_eq!(act(&panel.owner, "models", stored).await.ok()["models"], json!(["small"]));
+        let headers = panel.provider.asked().remove(0).headers;
+        assert!(headers.values().any(|value| value.as_bytes().ends_with(KEY.as_bytes())), "{kind} got no key");
     }
     panel.set_up("compatible", json!({ "key": null, "model": "large" })).await;
     panel.turn([says("Hello.")], json!({})).await;
@@ -85,6 +87,8 @@ async fn a_model_that_sees_images_suggests_alt_text() {
         assert_eq!(act(&panel.owner, "alt-text", file.clone()).await.ok()["alt"], "A black night.");
         assert_contains(&panel.provider.asked()[0].body["messages"], picture);
     }
+    panel.provider.will([says("<think>It is dark.</think>\nA night.")]);
+    assert_eq!(act(&panel.owner, "alt-text", file.clone()).await.ok()["alt"], "A night.");
     assert!(panel.owner.ok("list_media", file.clone()).await["media"][0]["alt"].is_null());
     panel.set_up("ollama", json!({ "seesImages": false })).await;
     act(&panel.owner, "alt-text", file).await.refusal(404, "not_found");

@@ -1,5 +1,6 @@
 //! The agent panel, against providers on loopback.
 
+mod bounds;
 mod keys;
 mod provider;
 mod turns;

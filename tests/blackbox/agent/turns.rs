@@ -62,6 +62,15 @@ async fn every_kind_of_provider_reads_edits_and_remembers() {
 }
 
 #[tokio::test]
+async fn openai_is_left_to_cache_what_each_step_repeats() {
+    let mut panel = Panel::open(Site::new()).await;
+    panel.set_up("openai", json!({ "model": "gpt-6" })).await;
+    panel.turn([says("Hello.")], json!({})).await;
+    let body = panel.provider.asked().remove(0).body;
+    assert!(body["prompt_cache_key"].is_string() && body["prompt_cache_options"].is_null());
+}
+
+#[tokio::test]
 async fn each_turn_is_a_run_of_its_own_that_can_be_undone() {
     let panel = Panel::open(Site::new()).await;
     let first = panel.turn([panel.retitling("", "One"), says("Done.")], json!({ "text": "A private wish" })).await;
@@ -146,6 +155,7 @@ async fn a_reply_that_is_not_whole_is_not_carried_out() {
         assert_eq!(broken.all("text", "text"), ["So far"]);
         let cut = panel.turn([Says { runs_out: true, ..panel.retitling("", "Half") }], broken.named).await;
         cut.failed_with("limit of tokens");
+        panel.turn([says("")], cut.named).await.failed_with("empty reply");
     }
     assert_contains(panel.html().await, ">Hello<");
 }
