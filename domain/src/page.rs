@@ -59,9 +59,16 @@ impl Document {
         self.root().get(crate::content::key::TRANSLATION_OF)?.as_reference()
     }
 
-    /// What people call the document: its title, or failing that its slug.
+    /// What people call the document: its title, or failing that its slug, if that is more than a placeholder.
     pub fn title(&self) -> &str {
-        self.root().text(key::TITLE).unwrap_or_else(|| self.slug())
+        // A record is known by its id, so that nothing names the person behind it.
+        let is_untitled = || self.has_placeholder_slug() && !self.holds_records();
+        self.root().text(key::TITLE).unwrap_or_else(|| if is_untitled() { "Untitled" } else { self.slug() })
+    }
+
+    /// Until an entry has a title, its slug is its root's id.
+    fn has_placeholder_slug(&self) -> bool {
+        self.slug() == self.root().id().to_string()
     }
 }
 

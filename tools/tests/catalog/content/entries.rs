@@ -108,6 +108,9 @@ async fn an_incomplete_draft_is_saved_on_request_and_never_published() {
     let id = text(&created["documentId"]);
     let refusal = agent.refused("site_publish", json!({ "documentIds": [id] })).await;
     assert!(refusal.message.contains("`title` is empty"), "{refusal}");
+    let listed = agent.ok("content_list_documents", json!({ "collection": "posts" })).await;
+    assert_eq!(listed["documents"][0]["title"], "Untitled");
+    assert_eq!(agent.ok("history_list", json!({})).await["events"][0]["summary"], "Created “Untitled”");
     assert_eq!(agent.set_fields(&id, json!({ "title": "At last" })).await["slug"], "at-last");
     site.finish().await;
 }
