@@ -4,7 +4,7 @@ import { Funnel, GitPullRequestArrow, Play } from "lucide-react";
 
 import { useQuery } from "../data";
 import { Compared, useComparison } from "../history";
-import { Button, Dialog, LinkButton, Loaded, Notice, Snippet } from "../kit";
+import { Button, Dialog, LinkButton, Loaded, Notice, Snippet, withCode } from "../kit";
 import { Arguments, effectOf, isByAgent, nameOf, Outcome } from "./calls";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
@@ -23,7 +23,7 @@ export function EventDialog({ seq, onRun, onClose }: { seq: number; onRun: (runI
     </>
   );
   return (
-    <Dialog className={hasEffect ? "dialog stage-dialog event-dialog" : "dialog"} size={hasEffect ? undefined : "md"} title={`Event #${seq}`} description={call && effectOf(call)} footer={footer} onClose={onClose}>
+    <Dialog className={hasEffect ? "dialog stage-dialog event-dialog" : "dialog"} size={hasEffect ? undefined : "md"} title={`Event #${seq}`} description={call && withCode(effectOf(call))} footer={footer} onClose={onClose}>
       <Loaded query={detail}>
         {({ event, checkpoint, erased }) => (
           <>

@@ -4,7 +4,7 @@ import { CalendarRange, Download, FileJson, ScrollText, SearchX, Sheet } from "l
 
 import { useQuery } from "../data";
 import { FilterChip, FilterSelect, Pager } from "../history";
-import { Avatar, Button, Card, type Column, Empty, exactTime, Field, Input, Loaded, Menu, MenuItem, Popover, Table } from "../kit";
+import { Avatar, Button, Card, type Column, Empty, exactTime, Field, Input, Loaded, Menu, MenuItem, Popover, Table, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING, shortClient } from "./calls";
 import { Chart } from "./Chart";
@@ -59,7 +59,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
         <div className="identity">
           <div>
             <button type="button" className="row-link mono" onClick={() => setUrl({ event: String(call.seq) })}>{nameOf(call)}</button>
-            <p><span className="audit-actor">{call.actor} · </span>{effectOf(call)}</p>
+            <p><span className="audit-actor">{call.actor} · </span>{withCode(effectOf(call))}</p>
           </div>
         </div>
       ),

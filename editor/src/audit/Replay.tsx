@@ -8,8 +8,8 @@ import { Link, useParams } from "wouter";
 
 import { Screen } from "../app";
 import { touchesKind, useCan, useQuery } from "../data";
-import { Compared, PAGE_EVENTS, Pager, reversals, Scrubber, Step, TakeBack, useCanEdit, useComparison } from "../history";
-import { Avatar, Button, Empty, exactTime, Loaded, plural, type Tone } from "../kit";
+import { Compared, PAGE_EVENTS, Pager, reversals, Scrubber, Step, TakeBack, TakeBackButton, useComparison } from "../history";
+import { Avatar, Empty, exactTime, Loaded, plural, type Tone, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { Arguments, type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING } from "./calls";
 
@@ -25,7 +25,7 @@ export default function Replay() {
   const calls = run.data?.events.toReversed() ?? [];
   const call = calls.find(({ seq }) => seq === Number(url.get("step"))) ?? calls[0];
   const select = (seq: number) => setUrl({ step: String(seq) });
-  const canEdit = useCanEdit();
+  const reversal = call && reversals.run(runId, call.actor);
   const title = call ? `A run by ${call.actor}` : "A run";
 
   return (
@@ -33,7 +33,7 @@ export default function Replay() {
       title={title}
       width="full"
       heading={<span className="row"><Link href="/audit" className="crumb">Audit</Link><span className="truncate">{title}</span></span>}
-      actions={canEdit && calls.some(({ operations }) => operations > 0) && <Button icon={Undo2} onClick={() => setReverting(true)}>Revert this run…</Button>}
+      actions={reversal && calls.some(({ operations }) => operations > 0) && <TakeBackButton icon={Undo2} reversal={reversal} onChoose={() => setReverting(true)}>Revert this run…</TakeBackButton>}
     >
       <Loaded query={run}>
         {({ next }) =>
@@ -47,7 +47,7 @@ export default function Replay() {
                     {calls.map((step) => (
                       <Step key={step.seq} at={step.at} tone={toneOf(step)} icon={iconOf(step)} isCurrent={step === call} onSelect={() => select(step.seq)}>
                         <code>{nameOf(step)}</code>
-                        <small className="truncate">{effectOf(step)}</small>
+                        <small className="truncate">{withCode(effectOf(step))}</small>
                       </Step>
                     ))}
                   </ol>
@@ -63,7 +63,7 @@ export default function Replay() {
           )
         }
       </Loaded>
-      {isReverting && call && <TakeBack reversal={reversals.run(runId, call.actor)} onClose={() => setReverting(false)} />}
+      {isReverting && reversal && <TakeBack reversal={reversal} onClose={() => setReverting(false)} />}
     </Screen>
   );
 }
@@ -81,7 +81,7 @@ function OneCall({ call, calls }: { call: Call; calls: readonly Call[] }) {
       <header className="stage-header">
         <Avatar name={call.actor} agent={isByAgent(call)} size={32} />
         <div className="grow">
-          <h2 title={effectOf(call)}>{effectOf(call)}</h2>
+          <h2 title={effectOf(call)}>{withCode(effectOf(call))}</h2>
           <p><code>{nameOf(call)}</code> · {exactTime(call.at)} · #{seq}{proposalId && <> · in <Link href={`/review/${proposalId}`}>a proposal</Link></>}</p>
         </div>
         <Outcome call={call} />

@@ -6,7 +6,7 @@ import { Link } from "wouter";
 
 import { Screen } from "../app";
 import { command, type Query, useCan, useQuery } from "../data";
-import { Avatar, Button, Card, Chip, Empty, exactTime, FormDialog, LinkButton, Loaded, Time, type Tone } from "../kit";
+import { Avatar, Button, Card, Chip, Empty, exactTime, FormDialog, LinkButton, Loaded, Time, type Tone, withCode } from "../kit";
 import { CapabilityList } from "../people/capabilities";
 import { type Connector, grantOf, type Listing } from "./grants";
 
@@ -85,7 +85,7 @@ function RecentActivity({ connectorId }: { connectorId: string }) {
             <ol className="list">
               {events.map(({ seq, at, tool, summary, outcome = "ok" }) => (
                 <li key={seq}>
-                  <span className="grow truncate" title={summary}><code className="soft">{tool}</code>&emsp;{summary}</span>
+                  <span className="grow truncate" title={summary}><code className="soft">{tool}</code>&emsp;{withCode(summary)}</span>
                   {outcome !== "ok" && <Chip tone={outcome === "denied" ? "danger" : "warning"}>{outcome === "denied" ? "Denied" : "Failed"}</Chip>}
                   <span className="faint"><Time at={at} /></span>
                 </li>

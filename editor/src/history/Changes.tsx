@@ -5,12 +5,13 @@ import type { ReactNode } from "react";
 
 import { titleOf } from "../app/documents";
 import { touchesKind, useCan, useQuery } from "../data";
-import { Avatar, Button, Empty, exactTime, Loaded, Menu, MenuItem, Segmented } from "../kit";
+import { Avatar, Button, Empty, exactTime, Loaded, Menu, MenuItem, Segmented, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { Compared, useComparison } from "./compare/Compared";
 import { FilterChip, FilterSelect, PAGE_EVENTS, Pager } from "./filters";
+import { TakeBackButton, TakeBackItem, useCanEdit } from "./offers";
 import { Scrubber } from "./Scrubber";
-import { type Reversal, reversals, useCanEdit } from "./TakeBack";
+import { type Reversal, reversals } from "./TakeBack";
 import { type Change, lookOf, Timeline } from "./Timeline";
 import { useTitleOf } from "./wording";
 
@@ -35,7 +36,7 @@ export function Changes({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (re
   const title = useTitleOf(documentId);
   const documents = (pages.data?.documents ?? []).map((document) => [document.id, titleOf(document)] as const);
   if (documentId && title) documents.unshift([documentId, title]);
-  const [canEdit, agent] = [useCanEdit(), changes.find(({ actor }) => connectorId && actor.id === connectorId)?.actor];
+  const agent = changes.find(({ actor }) => connectorId && actor.id === connectorId)?.actor;
   const actors = changes.flatMap(({ actor }) => (actor.id ? [[`${actor.kind}:${actor.id}`, actor.name] as const] : []));
   const clear = <Button onClick={() => filter(Object.fromEntries(FILTERS.map((name) => [name, undefined])))}>Clear filters</Button>;
   const isFiltered = FILTERS.some((name) => url.has(name));
@@ -54,7 +55,7 @@ export function Changes({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (re
             onChange={(value) => filter({ connector: value.split("connector:")[1], user: value.split("user:")[1] })}
           />
           <FilterSelect label="When" any="Any time" options={PERIODS} value={since} onChange={(since) => filter({ since })} />
-          {canEdit && connectorId && agent && <Button icon={RotateCcw} onClick={() => onTakeBack(reversals.agent(connectorId, agent.name))}>Undo everything it did…</Button>}
+          {connectorId && agent && <TakeBackButton icon={RotateCcw} reversal={reversals.agent(connectorId, agent.name)} onChoose={onTakeBack}>Undo everything it did…</TakeBackButton>}
           {runId && <FilterChip label="One run" onClear={() => filter({ run: undefined })} />}
         </div>
         <div className="bench-scroll">
@@ -103,17 +104,17 @@ function OneChange({ change, documentId, onWatch, onTakeBack }: OneChangeProps) 
       <header className="stage-header">
         <Avatar name={actor.name} agent={actor.kind === "connector"} size={32} />
         <div className="grow">
-          <h2 title={summary}>{summary}</h2>
+          <h2 title={summary}>{withCode(summary)}</h2>
           <p>{actor.name} · {exactTime(at)} · #{seq}</p>
         </div>
         <div className="row wrap">
           <Segmented label="Compare" options={SPANS} value={isToNow ? "now" : "change"} onChange={(span) => setUrl({ to: span === "now" ? span : undefined })} />
-          {canEdit && <Button icon={Undo2} disabled={!revertible} onClick={() => onTakeBack(reversals.change(seq))}>Revert…</Button>}
+          <TakeBackButton icon={Undo2} disabled={!revertible} reversal={reversals.change(seq)} onChoose={onTakeBack}>Revert…</TakeBackButton>
           {(canEdit || (documents.length > 0 && !documentId)) && (
             <Menu trigger={<Button className="icon-button" icon={ChevronDown} aria-label="More actions" />}>
               {shown && !documentId && <MenuItem icon={Film} onSelect={() => onWatch(shown.id)}>Watch only “{titleOf(shown)}”</MenuItem>}
-              {canEdit && shown && <MenuItem icon={History} onSelect={() => onTakeBack(reversals.document(seq, shown.id, titleOf(shown)))}>Restore “{titleOf(shown)}” to this version…</MenuItem>}
-              {canEdit && <MenuItem icon={RotateCcw} onSelect={() => onTakeBack(reversals.site(seq, "this point"))}>Restore the whole site to this point…</MenuItem>}
+              {shown && <TakeBackItem icon={History} reversal={reversals.document(seq, shown.id, titleOf(shown))} onChoose={onTakeBack}>Restore “{titleOf(shown)}” to this version…</TakeBackItem>}
+              <TakeBackItem icon={RotateCcw} reversal={reversals.site(seq, "this point")} onChoose={onTakeBack}>Restore the whole site to this point…</TakeBackItem>
             </Menu>
           )}
         </div>

@@ -10,8 +10,9 @@ import { Screen, useCommands } from "../app";
 import { command, flush } from "../data";
 import { Button, Field, FormDialog, Input, LinkTabs, toast } from "../kit";
 import { Changes } from "./Changes";
+import { useCanEdit } from "./offers";
 import { Snapshots } from "./Snapshots";
-import { type Reversal, TakeBack, useCanEdit } from "./TakeBack";
+import { type Reversal, TakeBack } from "./TakeBack";
 
 const TABS = [{ href: "/history", label: "Timeline" }, { href: "/history/snapshots", label: "Snapshots" }];
 

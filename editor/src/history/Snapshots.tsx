@@ -4,11 +4,12 @@ import { Bookmark, CircleCheck, Flag, Globe, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { useQuery } from "../data";
-import { Button, Empty, exactTime, Glyph, Loaded, Segmented, Time } from "../kit";
+import { Empty, exactTime, Glyph, Loaded, Segmented, Time } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { Compared, useComparison } from "./compare/Compared";
 import { Pager } from "./filters";
-import { type Reversal, reversals, useCanEdit } from "./TakeBack";
+import { TakeBackButton } from "./offers";
+import { type Reversal, reversals } from "./TakeBack";
 
 const LOOKS = { named: { icon: Bookmark, tone: "warning" }, publish: { icon: Globe, tone: "success" }, runStart: { icon: Flag, tone: "accent" } } as const;
 const KINDS = [{ value: "all", label: "All" }, { value: "named", label: "Named" }, { value: "publish", label: "Published" }, { value: "runStart", label: "Runs" }] as const;
@@ -21,7 +22,6 @@ export function Snapshots({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (
   const keyOf = ({ seq, kind }: { seq: number; kind: string }) => `${seq}-${kind}`;
   const chosen = listing.data?.snapshots.find((snapshot) => keyOf(snapshot) === url.get("point")) ?? listing.data?.snapshots[0];
   const comparison = useComparison(chosen ? { from: String(chosen.seq), to: "draft" } : null);
-  const canEdit = useCanEdit();
   return (
     <div className="bench">
       <div className="bench-list">
@@ -57,7 +57,7 @@ export function Snapshots({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (
                 <h2>{chosen.name}</h2>
                 <p>{chosen.actor.name} · {exactTime(chosen.at)} · #{chosen.seq}</p>
               </div>
-              {canEdit && <Button icon={RotateCcw} onClick={() => onTakeBack(reversals.site(chosen.seq, `“${chosen.name}”`))}>Restore…</Button>}
+              <TakeBackButton icon={RotateCcw} reversal={reversals.site(chosen.seq, `“${chosen.name}”`)} onChoose={onTakeBack}>Restore…</TakeBackButton>
             </header>
             <Compared comparison={comparison} labels={{ before: "Then", after: "Now" }} same={<Empty icon={CircleCheck} title="No draft has changed since" />} />
           </>

@@ -1,10 +1,10 @@
 // Reverting and restoring. Each is shown first: what it would change, and what it would have to leave.
 
-import { CircleCheck, Lock } from "lucide-react";
+import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 
-import { call, isRefusal, type ToolInput, type ToolOutput, useCan, useRead } from "../data";
-import { Button, Dialog, Empty, ErrorNotice, messageOf, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
+import { call, type ToolInput, type ToolOutput, useRead } from "../data";
+import { Button, Dialog, Empty, ErrorNotice, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
 import { Compared, useComparison } from "./compare/Compared";
 import { forPeople } from "./wording";
 
@@ -33,12 +33,7 @@ export const reversals = {
   }),
 };
 
-/** Whether the user may ask to take something back, or decide on a proposal. The server checks each change. */
-export function useCanEdit(): boolean {
-  return useCan()("site.content.edit", "site.structure.edit", "site.style.edit", "site.code.edit", "pages.edit", "content.edit.own", "content.edit.any", "content.manage", "media.write", "settings.write");
-}
-
-function run({ revert, restore }: Plan, options: { dryRun?: boolean; baseSeq?: number }): Promise<Outcome> {
+export function carryOut({ revert, restore }: Plan, options: { dryRun?: boolean; baseSeq?: number }): Promise<Outcome> {
   return revert ? call("history_revert", { ...revert, ...options }) : call("restore_snapshot", { ...restore, ...options });
 }
 
@@ -46,7 +41,7 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
   const { title, description, revert, restore } = reversal;
   const [period, setPeriod] = useState<(typeof PERIODS)[number]["value"]>("all");
   const planned = (skipConflicts: boolean): Plan => (revert ? { revert: { ...revert, since: period === "all" ? undefined : period, skipConflicts } } : { restore });
-  const trial = useRead(`dry run ${JSON.stringify(planned(true))}`, () => run(planned(true), { dryRun: true }));
+  const trial = useRead(`dry run ${JSON.stringify(planned(true))}`, () => carryOut(planned(true), { dryRun: true }));
   const comparison = useComparison(planned(true));
   const { left = [], leftCount = 0, revertedCount = 0, warnings = [] } = trial.data ?? {};
   const hasConflicts = left.some(({ conflict }) => conflict);
@@ -54,20 +49,12 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
 
   const { onSubmit, busy, error } = useSubmit(async () => {
     // A conflict that the preview did not show stops it.
-    const { seq, revertedCount, documentCount } = await run(planned(hasConflicts), { baseSeq: comparison.data?.seq });
+    const { seq, revertedCount, documentCount } = await carryOut(planned(hasConflicts), { baseSeq: comparison.data?.seq });
     const undo = { label: "Undo", run: () => void call("history_revert", { seqs: [seq] }).catch(toastError) };
     const message = revert ? `Reverted ${plural(revertedCount ?? 0, "change")}` : `Restored ${plural(documentCount ?? 0, "document")}`;
     toast(message, { description: "Publish to put this live.", action: (revertedCount ?? documentCount) ? undo : undefined });
     onClose();
   });
-  // For an agent, a shorter period may be allowed, so its dialog stays.
-  if (isRefusal(trial.error, "capability") && !revert?.connectorId) {
-    return (
-      <Dialog key="refused" title={title} footer={<Button onClick={onClose}>Cancel</Button>} onClose={onClose}>
-        <Empty icon={Lock} title="Your role cannot do this">{messageOf(trial.error)} Ask someone whose role has it.</Empty>
-      </Dialog>
-    );
-  }
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>

@@ -5,9 +5,10 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 
 import { type ToolOutput, useCan } from "../data";
-import { Avatar, MenuItem, MenuSeparator, plural, RowMenu, type Tone } from "../kit";
+import { Avatar, MenuItem, MenuSeparator, plural, RowMenu, type Tone, withCode } from "../kit";
+import { TakeBackItem, useCanEdit } from "./offers";
 import { Step } from "./Step";
-import { type Reversal, reversals, useCanEdit } from "./TakeBack";
+import { type Reversal, reversals } from "./TakeBack";
 
 export type Change = ToolOutput<"history_list">["events"][number];
 type Run = [Change, ...Change[]];
@@ -75,14 +76,14 @@ function RunOfChanges({ run, seq, onSelect, onRun, onTakeBack }: Omit<TimelinePr
             <MenuItem icon={Funnel} onSelect={() => onRun(runId)}>Show only this run</MenuItem>
             {canAudit && <MenuItem icon={Play} onSelect={() => navigate(`/audit/runs/${runId}`)}>Replay it, call by call</MenuItem>}
             {canEdit && <MenuSeparator />}
-            {canEdit && <MenuItem icon={Undo2} onSelect={() => onTakeBack(reversals.run(runId, actor.name))}>Revert this run…</MenuItem>}
-            {canEdit && agentId && <MenuItem icon={RotateCcw} onSelect={() => onTakeBack(reversals.agent(agentId, actor.name))}>Undo everything this agent did…</MenuItem>}
+            <TakeBackItem icon={Undo2} reversal={reversals.run(runId, actor.name)} onChoose={onTakeBack}>Revert this run…</TakeBackItem>
+            {agentId && <TakeBackItem icon={RotateCcw} reversal={reversals.agent(agentId, actor.name)} onChoose={onTakeBack}>Undo everything this agent did…</TakeBackItem>}
           </RowMenu>
         )}
       </div>
       <ol>
         {(isFolded ? run.slice(0, FOLDED) : run).map((change) => (
-          <Step key={change.seq} at={change.at} {...lookOf(change)} isCurrent={change.seq === seq} onSelect={() => onSelect(change.seq)}>{change.summary}</Step>
+          <Step key={change.seq} at={change.at} {...lookOf(change)} isCurrent={change.seq === seq} onSelect={() => onSelect(change.seq)}>{withCode(change.summary)}</Step>
         ))}
       </ol>
       {isFolded && <button type="button" className="run-more" onClick={() => setOpen(true)}>Show {run.length - FOLDED} more</button>}

@@ -4,7 +4,8 @@ import "./history.css";
 
 export { Compared, useComparison } from "./compare/Compared";
 export { FilterChip, FilterSelect, Pager, PAGE_EVENTS } from "./filters";
+export { TakeBackButton, useCanEdit } from "./offers";
 export { Scrubber } from "./Scrubber";
-export { reversals, TakeBack, useCanEdit } from "./TakeBack";
+export { reversals, TakeBack } from "./TakeBack";
 export { Step } from "./Step";
 export { forPeople, useTitleOf } from "./wording";

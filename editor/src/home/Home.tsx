@@ -9,7 +9,7 @@ import { Link } from "wouter";
 import { Screen, StatusChip, useCommands } from "../app";
 import { type DocumentRow, KINDS, screenOf, titleOf } from "../app/documents";
 import { type Capability, touchesKind, useCan, useQuery, useSession } from "../data";
-import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, plural, Time, type Tone } from "../kit";
+import { Avatar, Button, Card, Chip, Empty, exactTime, Glyph, LinkButton, Loaded, Loading, plural, Time, type Tone, withCode } from "../kit";
 import { PageCard } from "../pages/PageCard";
 import { openPublish } from "../publish/open";
 
@@ -180,7 +180,7 @@ function Activity() {
                 <li key={seq}>
                   <Avatar name={actor.name} agent={actor.kind === "connector"} />
                   <div className="grow">
-                    <p>{summary}</p>
+                    <p>{withCode(summary)}</p>
                     <p className="faint small truncate">{actor.name} · <Time at={at} /></p>
                   </div>
                 </li>

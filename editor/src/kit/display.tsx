@@ -86,3 +86,6 @@ export function Snippet({ text, label }: { text: string; label: string }) {
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString()} ${count === 1 ? one : many}`;
 }
+
+/** Sets what stands between backticks as code, as the server's summaries mean it. */
+export const withCode = (text: string) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));

@@ -6,7 +6,7 @@ import { useState } from "react";
 import { KINDS, titleOf } from "../app/documents";
 import { type ToolOutput, touchesDocument, useQuery } from "../data";
 import { Words } from "../history/compare/words";
-import { Avatar, Button, Chip, Glyph, Loaded, Time } from "../kit";
+import { Avatar, Button, Chip, Glyph, Loaded, Time, withCode } from "../kit";
 import type { Change } from "./choice";
 
 type Difference = ToolOutput<"history_diff">["documents"][number]["changes"][number];
@@ -77,8 +77,6 @@ function Differences({ id }: { id: string }) {
     </div>
   );
 }
-
-const withCode = (text: string) => text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 function Line({ difference: { change, what, property, before, after } }: { difference: Difference }) {
   return (

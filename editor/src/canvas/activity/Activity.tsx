@@ -4,7 +4,7 @@ import { History, Undo2 } from "lucide-react";
 import { useState } from "react";
 
 import { ApiError, call, flush, type ToolOutput, useRead, useSession } from "../../data";
-import { Avatar, Button, Empty, FormDialog, Loaded, messageOf, Time, toast } from "../../kit";
+import { Avatar, Button, Empty, FormDialog, Loaded, messageOf, Time, toast, withCode } from "../../kit";
 import { useStore } from "../../kit/store";
 import { useEditor } from "../model/editor";
 import { Panel } from "../Panel";
@@ -86,7 +86,7 @@ function Entry({ burst, isUndone }: { burst: [Change, ...Change[]]; isUndone: bo
     <li data-undone={isUndone || undefined}>
       <Avatar name={actor.name} agent={actor.kind !== "user"} />
       <div className="grow">
-        <p className="activity-summary">{summary}</p>
+        <p className="activity-summary">{withCode(summary)}</p>
         <p className="faint small truncate">{isOwn ? "You" : actor.name} · <Time at={at} />{isUndone && " · undone"}</p>
       </div>
       {revertible && mayUndo && !isUndone && <Button className="icon-button" variant="ghost" size="sm" icon={Undo2} busy={busy} title="Undo" aria-label={`Undo: ${summary}`} onClick={() => (reachesFurther ? setAsking(true) : void undo())} />}

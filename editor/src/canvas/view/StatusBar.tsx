@@ -4,7 +4,7 @@ import { ChevronRight, TriangleAlert } from "lucide-react";
 import { Fragment, useEffect, useState, useSyncExternalStore } from "react";
 
 import { type Frame, isErasure, onFrame, session } from "../../data";
-import { Avatar, plural, Popover } from "../../kit";
+import { Avatar, plural, Popover, withCode } from "../../kit";
 import { useSelectedAfterPaint } from "../model/after-paint";
 import { useEditor } from "../model/editor";
 import { nameOf } from "../model/naming";
@@ -73,7 +73,7 @@ function News() {
   return news && (
     <button type="button" className="row status-news" onClick={() => editor.panel.set("activity")}>
       <Avatar name={news.actor.name} agent={news.actor.kind !== "user"} size={16} />
-      <span className="truncate"><strong>{news.actor.name}</strong> · {news.summary}</span>
+      <span className="truncate"><strong>{news.actor.name}</strong> · {withCode(news.summary)}</span>
     </button>
   );
 }
