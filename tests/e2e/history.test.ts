@@ -114,7 +114,7 @@ test("a reviewer accepts only what they have seen, and rejects a conflicting pro
   if (!site) return;
   const { heading, paragraph, draft } = site;
   const page = await site.invite("designer");
-  await goTo(page, "Review");
+  await goTo(page, "Proposals");
   await page.getByText("No proposals yet").waitFor();
   assert.equal(await page.getByRole("link", { name: "Audit" }).count(), 0);
 
@@ -225,6 +225,8 @@ test("a client may accept new words, and is told in plain words why not a new la
   assert.equal(await button(page, "Accept").count(), 0);
 
   await goTo(page, "History");
+  await page.getByTitle("needs the right").getByRole("button", { name: "Revert…", disabled: true }).waitFor();
+  await setText(site.agent, site.heading, "White tea");
   await button(page, "Revert…").click();
-  await page.getByRole("dialog").getByText("Your role cannot do this").waitFor();
+  await shows(page, "Now", "White tea");
 });

@@ -46,6 +46,8 @@ export function Frame({ children }: { children: ReactNode }) {
   );
 }
 
+const reveal = (link: HTMLElement | null) => void link?.scrollIntoView({ block: "nearest" });
+
 function Sidebar({ onLeave }: { onLeave?: () => void }) {
   const [path, navigate] = useLocation();
   const { user, site } = useSession();
@@ -76,7 +78,7 @@ function Sidebar({ onLeave }: { onLeave?: () => void }) {
           <div key={group ?? ""} role="group" aria-label={group}>
             {group && <p className="sidebar-group" aria-hidden>{group}</p>}
             {links.map(({ path, label, icon: Icon }) => (
-              <Link key={path} href={path} className="sidebar-item" onClick={onLeave} aria-current={isCurrent(path) ? "page" : undefined}>
+              <Link key={path} href={path} className="sidebar-item" onClick={onLeave} ref={isCurrent(path) ? reveal : undefined} aria-current={isCurrent(path) ? "page" : undefined}>
                 <Icon aria-hidden />
                 {label}
               </Link>

@@ -33,5 +33,5 @@ export function useGrantPicker(presets: Preset[]) {
 }
 
 export function ProposeSwitch() {
-  return <Switch name="propose" label={<strong>Propose mode</strong>} hint="Its edits wait in Review until a person accepts them." />;
+  return <Switch name="propose" label={<strong>Propose mode</strong>} hint="Its edits wait in Proposals until a person accepts them." />;
 }

@@ -34,7 +34,7 @@ export default function Review() {
   const connect = useCan()("ai.providers.manage") && <LinkButton href="/connectors">Connect an agent</LinkButton>;
 
   return (
-    <Screen title="Review" width="full">
+    <Screen title="Proposals" width="full">
       <Loaded query={listing}>
         {(proposals) =>
           proposals.length === 0 && !id ? (

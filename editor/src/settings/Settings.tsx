@@ -21,7 +21,7 @@ export default function Settings() {
   const tab = tabs.find(({ href }) => href === path);
   if (!tab) return <Redirect to={tabs[0]?.href ?? "/"} replace />;
   return (
-    <Screen title="Settings" width="narrow">
+    <Screen title="Settings" description="How the site presents itself, and the services that it talks to." width="narrow">
       <LinkTabs label="Settings" tabs={tabs} />
       <Suspense fallback={<Loading />}><tab.content /></Suspense>
     </Screen>

@@ -28,7 +28,7 @@ export default function Shop() {
   const tab = TABS.find(({ href }) => href === path);
   if (!tab) return <Redirect to="/shop" replace />;
   return (
-    <Screen title="Shop" actions={exists && <LinkButton external icon={ExternalLink} href={new URL("/_shop", site.url).href}>View the shop</LinkButton>}>
+    <Screen title="Shop" description="What you sell, and what visitors have ordered." actions={exists && <LinkButton external icon={ExternalLink} href={new URL("/_shop", site.url).href}>View the shop</LinkButton>}>
       <LinkTabs label="Shop" tabs={TABS} />
       <tab.content />
     </Screen>

@@ -1,6 +1,6 @@
 // /content/COLLECTION/fields: the schema builder.
 
-import { ArrowDown, ArrowUp, ChevronRight, Lock, Plus, Settings2, Trash2 } from "lucide-react";
+import { ArrowDown, ArrowUp, Lock, Plus, Settings2, Trash2 } from "lucide-react";
 import { Fragment, useState } from "react";
 import { Link, Redirect, useLocation, useParams } from "wouter";
 
@@ -42,7 +42,7 @@ function Builder({ collection, collections }: SchemaProps) {
     <Screen
       width="narrow"
       title={`${nameOf(collection)}: fields`}
-      heading={<span className="row schema-crumbs"><Link href={`/content/${slug}`}>{nameOf(collection)}</Link><ChevronRight aria-hidden />Fields</span>}
+      heading={<span className="row"><Link href={`/content/${slug}`} className="crumb truncate">{nameOf(collection)}</Link>Fields</span>}
       description={`${reach} Changing a field never rewrites an entry.`}
       actions={
         <>
