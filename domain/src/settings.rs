@@ -1,5 +1,7 @@
 //! The site's settings: one document, drafted and published like any other.
 
+use jiff::tz::TimeZone;
+
 use crate::{Document, DocumentId, DocumentKind, Node, Site, Value, Version};
 
 pub const SLUG: &str = "settings";
@@ -59,6 +61,11 @@ impl<'a> Settings<'a> {
 
     pub fn time_zone(self) -> Option<&'a str> {
         self.text(key::TIME_ZONE)
+    }
+
+    /// That of times that name none.
+    pub fn zone(self) -> TimeZone {
+        self.time_zone().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
     }
 
     fn text(self, key: &str) -> Option<&'a str> {

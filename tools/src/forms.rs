@@ -5,8 +5,9 @@ use daybook_commands::{
     writer::{Call, Command},
 };
 use daybook_domain::{
-    Actor, Refusal,
+    Actor, Refusal, Version,
     forms::{Answers, Form, Mistake},
+    settings::Settings,
 };
 use daybook_projections::forms::HONEYPOT;
 
@@ -65,6 +66,6 @@ impl Catalog {
         let changed = || Refusal::unavailable("This form has just been changed.");
         let collection = forms::ready_collection(&state.site, form)?.ok_or_else(changed)?;
         let sent: Vec<_> = post.fields.iter().filter(|(name, _)| name != HONEYPOT).cloned().collect();
-        form.answers(&collection, &sent).map_err(Unsent::Mistakes)
+        form.answers(&collection, &Settings::of(&state.site, Version::Live).zone(), &sent).map_err(Unsent::Mistakes)
     }
 }

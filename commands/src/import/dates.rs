@@ -86,8 +86,7 @@ impl Written {
 
 /// The zone of times that name none.
 pub(super) fn site_zone(site: &Site) -> TimeZone {
-    let name = Settings::of(site, Version::Draft).time_zone();
-    name.and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
+    Settings::of(site, Version::Draft).zone()
 }
 
 fn parse_day(text: &str) -> Option<Written> {

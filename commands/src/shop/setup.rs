@@ -3,7 +3,7 @@
 use daybook_domain::{
     DocumentKind, Properties, Refusal, Site, Value, Version,
     content::{Collection, FieldType},
-    page,
+    forms, page,
     shop::{Currency, FieldSpec, PART_KEY, Part, Shop, field},
 };
 
@@ -29,7 +29,7 @@ pub(super) fn open(decision: &mut Decision<'_>, currency: Option<Currency>) -> R
 fn create(decision: &mut Decision<'_>, part: Part, currency: Currency) -> Result<(), Refusal> {
     let site = decision.site().clone();
     let all = || Version::ALL.into_iter().flat_map(|version| Collection::all(&site, version));
-    let slug = free(part.name(), |slug| all().any(|other| other.slug() == slug));
+    let slug = free(part.name(), |slug| all().any(|other| other.slug() == slug) || forms::claims(&site, slug));
     let route = free("/shop", |route| all().any(|other| other.route_base() == Some(route)));
     let properties =
         Properties::from_iter([(page::key::SLUG, Value::text(&*slug)), (PART_KEY, Value::text(part.name()))]);

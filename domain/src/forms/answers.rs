@@ -1,5 +1,7 @@
 //! From what a visitor sent to the values of a record, or to what they have to put right, in words for them.
 
+use jiff::tz::TimeZone;
+
 use super::{Control, Form, Input};
 use crate::{
     Properties, Value,
@@ -24,8 +26,13 @@ impl Mistake {
 }
 
 impl Form {
-    /// All mistakes are told at once. `collection` has a field for each control.
-    pub fn answers(&self, collection: &Collection<'_>, sent: &[(String, String)]) -> Result<Answers, Vec<Mistake>> {
+    /// All mistakes are told at once. `collection` has a field for each control, and `zone` is the site's.
+    pub fn answers(
+        &self,
+        collection: &Collection<'_>,
+        zone: &TimeZone,
+        sent: &[(String, String)],
+    ) -> Result<Answers, Vec<Mistake>> {
         let (mut answers, mut mistakes) = (Answers::default(), Vec::new());
         if let Some((name, _)) = sent.iter().find(|(name, _)| self.controls.iter().all(|known| known.name != *name)) {
             let name = excerpt(name, 40);
@@ -35,7 +42,9 @@ impl Form {
             let field = collection.field(&self.field_name(control));
             let given = sent.iter().filter(|(name, _)| *name == control.name).map(|(_, text)| text.as_str());
             let filled = control.texts(given).and_then(|texts| match field {
-                Some(field) if answers.get(&field.key).is_none() => Ok(control.value(field, &texts)?.zip(Some(field))),
+                Some(field) if answers.get(&field.key).is_none() => {
+                    Ok(control.value(field, zone, &texts)?.zip(Some(field)))
+                }
                 _ if texts.is_empty() => Ok(None),
                 _ => Err("This cannot be sent. Leave it empty.".to_owned()),
             });
@@ -70,7 +79,7 @@ impl Control {
         }
     }
 
-    fn value(&self, field: &Field<'_>, texts: &[String]) -> Result<Option<Value>, String> {
+    fn value(&self, field: &Field<'_>, zone: &TimeZone, texts: &[String]) -> Result<Option<Value>, String> {
         if texts.is_empty() {
             let is_needed = self.is_required || field.is_required() && field.default().is_none();
             return match &self.input {
@@ -90,6 +99,7 @@ impl Control {
             )
         } else {
             let text = texts.join(", ");
+            let text = if field.kind == FieldType::DateTime { with_offset(&text, zone).unwrap_or(text) } else { text };
             if let Input::Typed(kind @ (FieldType::Email | FieldType::Url | FieldType::Date)) = self.input
                 && !kind.holds(&Value::text(&*text))
             {
@@ -99,6 +109,7 @@ impl Control {
             self.check_bounds(field, &text)?;
             value
         };
+        self.pattern.iter().try_for_each(|pattern| texts.iter().try_for_each(|text| pattern.check(text)))?;
         field.check(&value).map_err(|_| expected())?;
         Ok(Some(value))
     }
@@ -153,10 +164,16 @@ fn expectation(kind: FieldType) -> &'static str {
         FieldType::Number => "Enter a number.",
         FieldType::Money => "Enter an amount, such as 12.50.",
         FieldType::Date => "Enter a date, such as 2031-03-09.",
-        FieldType::DateTime => "Enter a date and time with its offset, such as 2031-03-09T09:00+01:00.",
+        FieldType::DateTime => "Enter a date and time, such as 2031-03-09 09:00.",
         FieldType::Select | FieldType::MultiSelect | FieldType::Relation | FieldType::Media => CHOOSE,
         _ => "This is not a valid answer.",
     }
+}
+
+/// A browser's `datetime-local` control cannot send an offset.
+fn with_offset(text: &str, zone: &TimeZone) -> Option<String> {
+    let instant = text.parse::<jiff::Timestamp>().ok().or_else(|| zone.to_timestamp(text.parse().ok()?).ok());
+    instant.map(|instant| instant.to_string())
 }
 
 /// With one sort of line break, and no control characters to upset a terminal or a spreadsheet.

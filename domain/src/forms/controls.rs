@@ -1,6 +1,6 @@
 //! What a form asks: its controls, and the field that each fills.
 
-use super::READ_FIELD;
+use super::{Pattern, READ_FIELD};
 use crate::{
     DocumentId,
     content::{BuiltIn, FieldType},
@@ -42,6 +42,7 @@ pub struct Control {
     pub max: Option<String>,
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
+    pub pattern: Option<Pattern>,
     /// The author's own words for any mistake in it.
     pub message: Option<String>,
 }

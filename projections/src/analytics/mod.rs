@@ -12,7 +12,7 @@ use std::sync::{
 
 use daybook_domain::{Seq, Version, settings::Settings};
 use daybook_store::{Log, REFERRERS_PER_DAY, StoreError, Tally, Views};
-use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
+use jiff::{Timestamp, ZonedDateTime};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -105,8 +105,7 @@ impl Analytics {
     /// Days are those of the site's time zone.
     fn now(&self) -> ZonedDateTime {
         let state = self.log.state();
-        let zone = Settings::of(&state.site, Version::Live).time_zone().and_then(|name| TimeZone::get(name).ok());
-        Timestamp::now().to_zoned_datetime(zone.unwrap_or(TimeZone::UTC))
+        Timestamp::now().to_zoned_datetime(Settings::of(&state.site, Version::Live).zone())
     }
 }
 

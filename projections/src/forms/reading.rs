@@ -2,7 +2,7 @@
 
 use daybook_domain::{
     content::FieldType,
-    forms::{COLLECTION_ATTRIBUTE, Control, Form, Input},
+    forms::{COLLECTION_ATTRIBUTE, Control, Form, Input, Pattern},
 };
 
 use super::{FormKey, HONEYPOT, POST_QUERY, anchor};
@@ -38,6 +38,19 @@ impl<'a> FormOnPage<'a> {
             }
         }
         Some(found)
+    }
+
+    /// Each form of a page as its author wrote it: of those that a loop repeats, the first.
+    pub(crate) fn distinct(page: &str) -> Vec<Form> {
+        let actions =
+            html::open_tags(page).filter(|tag| tag.name() == "form").filter_map(|tag| tag.attribute("action"));
+        let mut nodes = rustc_hash::FxHashSet::default();
+        let read = |action: String| {
+            let (key, _) = action.split_once(POST_QUERY)?.1.split_once('#')?;
+            nodes.insert(key.split(['-', '.']).next()?.to_owned()).then_some(())?;
+            Some(FormOnPage::find(page, key)?.form)
+        };
+        actions.filter_map(read).collect()
     }
 
     /// The text between the tag at `at` and the next.
@@ -81,6 +94,9 @@ impl<'a> FormOnPage<'a> {
             (_, "date") => Input::Typed(FieldType::Date),
             _ => Input::Typed(FieldType::Text),
         };
+        let takes_pattern = tag.name() == "input"
+            && !has("multiple")
+            && matches!(input, Input::Typed(FieldType::Text | FieldType::Email | FieldType::Url));
         let length = |name| tag.attribute(name)?.trim().parse().ok();
         Some(Control {
             name,
@@ -90,6 +106,10 @@ impl<'a> FormOnPage<'a> {
             max: tag.attribute("max"),
             min_length: length("minlength"),
             max_length: length("maxlength"),
+            pattern: tag
+                .attribute("pattern")
+                .filter(|_| takes_pattern)
+                .map(|source| Pattern { source, title: tag.attribute("title") }),
             message: tag.attribute("data-error"),
         })
     }
@@ -110,6 +130,7 @@ pub(super) fn kind_of(tag: OpenTag<'_>) -> String {
 fn add(controls: &mut Vec<Control>, new: Control) {
     let Some(known) = controls.iter_mut().find(|known| known.name == new.name) else { return controls.push(new) };
     known.is_required |= new.is_required;
+    known.pattern = None;
     known.message = known.message.take().or(new.message);
     known.input = match (known.input.clone(), new.input) {
         (Input::OneOf(first), Input::OneOf(more)) => Input::OneOf([first, more].concat()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use daybook_domain::content::{minor_digits, parse_date};
-use jiff::{Timestamp, fmt::strtime, tz::TimeZone};
+use jiff::{Timestamp, fmt::strtime};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use pure_rust_locales::{Locale, locale_match};
@@ -60,8 +60,7 @@ fn date(state: &State<'_, '_>, value: Value, format: Option<String>) -> Result<S
     if text.is_empty() {
         return Ok(text);
     }
-    let zone =
-        world.sources().settings().time_zone().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
+    let zone = world.sources().settings().zone();
     let moment = match parse_date(&text) {
         Some(day) => day.to_zoned_datetime(zone).map_err(fault)?,
         None => text.parse::<Timestamp>().map_err(|_| fault("`date` takes a date or a time"))?.to_zoned_datetime(zone),

@@ -56,6 +56,7 @@ pub struct Problem {
 pub enum ProblemKind {
     BrokenLink,
     BrokenAnchor,
+    BrokenForm,
     MissingAlt,
     MissingMedia,
     MissingTitle,

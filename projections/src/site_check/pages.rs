@@ -12,6 +12,7 @@ use url::Url;
 
 use super::{Inspected, Problem, ProblemKind, assets::SANDBOX_ADVICE};
 use crate::{
+    forms::FormOnPage,
     html::{Mode, OpenTag, open_tags},
     live_site::Feed,
     render::{Rendered, Renderer, Sources},
@@ -78,6 +79,8 @@ impl<'a> Crawl<'a> {
             let links = links.filter(|link| !link.is_empty() && !matches!(tag.name(), "use" | "script"));
             found.extend(links.filter_map(|link| self.check_link(&base, &link)).collect::<Vec<_>>());
         }
+        let forms = FormOnPage::distinct(&page.html);
+        found.extend(forms.iter().filter_map(|form| Some((ProblemKind::BrokenForm, form.fault(self.inspected.site)?))));
         let mut seen = FxHashSet::default();
         found.retain(|(_, message): &(_, String)| seen.insert(message.clone()));
         let problem = |(kind, message)| Problem {
