@@ -154,8 +154,11 @@ impl Bodies<'_> {
         };
         let title = if document.kind() == DocumentKind::Media { Media(document).filename() } else { document.title() };
         let (id, kind, slug) = (document.id(), document.kind(), document.slug());
-        may_read(self.capabilities, document)
-            .then(|| json!({ "id": id, "kind": kind, "title": title, "slug": slug, "url": url }))
+        let mut brief = json!({ "id": id, "kind": kind, "title": title, "slug": slug, "url": url });
+        if kind == DocumentKind::Entry && document.holds_records() {
+            brief["untrusted"] = true.into();
+        }
+        may_read(self.capabilities, document).then_some(brief)
     }
 
     fn whole(&self, versions: &Versions, version: Version) -> Option<Json> {

@@ -1,13 +1,14 @@
 //! An entry as JSON, written straight to the serialiser: `{id, slug, url, publishedAt, …, fields}`.
 
 use daybook_domain::{
-    DocumentId, Refusal, SiteUrl, Value,
+    DocumentId, Refusal, SiteUrl, Value, Version,
     content::{BuiltIn, Collection, Entry, Field, FieldType, Row},
     media::Media,
+    reviews::{self, Measure},
 };
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{Audience, Scope};
+use super::{Audience, Entries, Scope, ratings::Ratings};
 
 /// Each level of expansion multiplies the size of a result.
 const MAX_EXPANSION_DEPTH: usize = 3;
@@ -18,6 +19,7 @@ pub struct Shape<'a> {
     url: &'a SiteUrl,
     collection: Collection<'a>,
     parts: Vec<Part<'a>>,
+    ratings: Option<Ratings>,
 }
 
 struct Part<'a> {
@@ -45,12 +47,23 @@ impl<'a> Shape<'a> {
             return Err(Refusal::too_large(format!("`expand` goes at most {MAX_EXPANSION_DEPTH} levels deep.")));
         }
         let mut parts = parts(scope, url, &collection.fields, expand)?;
-        let is_known = |name: &str| parts.iter().any(|part| part.field.name == name) || BuiltIn::named(name).is_some();
+        let is_known = |name: &str| {
+            parts.iter().any(|part| part.field.name == name)
+                || BuiltIn::named(name).is_some()
+                || Measure::named(name).is_some()
+        };
         if let Some(unknown) = fields.iter().find(|name| !is_known(name) && **name != "url") {
             return Err(collection.unknown_field(unknown, |field| scope.shows_field(field)));
         }
         parts.retain(|part| fields.is_empty() || fields.contains(&part.field.name));
-        Ok(Shape { scope, url, collection: collection.clone(), parts })
+        Ok(Shape { scope, url, collection: collection.clone(), parts, ratings: None })
+    }
+
+    /// With each entry's `ratingAverage` and `ratingCount`, on a site that takes reviews.
+    pub fn rated(self, entries: &Entries) -> Shape<'a> {
+        let site = self.scope.site;
+        let is_rated = !self.collection.holds_records() && reviews::collection(site, Version::Live).is_some();
+        Shape { ratings: is_rated.then(|| entries.ratings(site)), ..self }
     }
 
     pub fn of<'s>(&'s self, entry: Entry<'s>) -> EntryJson<'s> {
@@ -112,6 +125,15 @@ impl Serialize for EntryJson<'_> {
             if let Some(value) = entry.built_in(built_in) {
                 map.serialize_entry(built_in.name(), &value)?;
             }
+        }
+        if let Some(tally) = shape.ratings.as_ref().map(|ratings| ratings.of(reviews::subject_of(entry.document))) {
+            for measure in Measure::ALL {
+                let number = tally.measure(measure).and_then(|it| it.to_string().parse::<serde_json::Number>().ok());
+                map.serialize_entry(measure.name(), &number)?;
+            }
+        }
+        if entry.document.holds_records() {
+            map.serialize_entry("untrusted", &true)?;
         }
         map.serialize_entry("fields", &RowJson { shape, parts: &shape.parts, row: entry.values() })?;
         map.end()

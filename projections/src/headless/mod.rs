@@ -30,7 +30,7 @@ struct List<'a> {
 impl Request {
     pub fn list(&self, scope: Scope<'_>, entries: &Entries, url: &SiteUrl, name: &str) -> Result<Vec<u8>, Refusal> {
         let collection = collection(scope, name)?;
-        let shape = self.shape(scope, url, &collection)?;
+        let shape = self.shape(scope, url, &collection)?.rated(entries);
         let in_locale = self.locale.is_some().then(|| {
             let filters = self.query.filters.iter().cloned().chain([Filter::locale(self.locale_in(scope))]).collect();
             Query { filters, ..self.query.clone() }
@@ -41,9 +41,16 @@ impl Request {
     }
 
     /// An entry is named by its slug, or else by its id.
-    pub fn entry(&self, scope: Scope<'_>, url: &SiteUrl, name: &str, slug: &str) -> Result<Vec<u8>, Refusal> {
+    pub fn entry(
+        &self,
+        scope: Scope<'_>,
+        entries: &Entries,
+        url: &SiteUrl,
+        name: &str,
+        slug: &str,
+    ) -> Result<Vec<u8>, Refusal> {
         let collection = collection(scope, name)?;
-        let shape = self.shape(scope, url, &collection)?;
+        let shape = self.shape(scope, url, &collection)?.rated(entries);
         let named = scope.entry_named(&collection, self.locale_in(scope), slug);
         let entry = named.or_else(|| scope.entry(&collection, slug.parse().ok()?)).ok_or_else(|| {
             Refusal::not_found(format!(

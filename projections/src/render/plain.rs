@@ -3,6 +3,7 @@
 use daybook_domain::{
     Document,
     content::{Field, FieldType},
+    reviews::{self, Measure},
     shop::{Shop, field},
     template::vocabulary::{ENTRY, PAGINATION},
 };
@@ -10,6 +11,8 @@ use minijinja::{Value, value::ValueKind};
 
 use super::{bindings::printed, body::Body, values::Markup};
 use crate::{html, routes::Subject, shop::pages};
+
+const SHOWN_REVIEWS: usize = 20;
 
 impl Body<'_, '_> {
     pub(super) fn plain_content(&mut self) {
@@ -52,8 +55,35 @@ impl Body<'_, '_> {
         if let Some(markup) = description.downcast_object_ref::<Markup>() {
             self.markup(&markup.html());
         }
-        self.out.push_str("</div></div></article>");
+        self.out.push_str("</div>");
+        self.plain_reviews(product);
+        self.out.push_str("</div></article>");
         Some(())
+    }
+
+    fn plain_reviews(&mut self, entry: &Document) {
+        let world = self.evaluator.world.clone();
+        let read = |name: &str| world.reviewed(reviews::subject_of(entry), name);
+        let [Some(average), Some(count)] = Measure::ALL.map(|measure| read(measure.name())) else { return };
+        self.out.push_str("<section class=\"shop-reviews\">");
+        self.element("h2", [], &format!("Reviews: {average} out of 5 ({count})"));
+        let approved = read(reviews::LIST).unwrap_or_default();
+        for review in approved.try_iter().into_iter().flatten().take(SHOWN_REVIEWS) {
+            use reviews::field::{BODY, NAME, RATING, REPLY};
+            let [rating, name, body, reply] = [RATING, NAME, BODY, REPLY].map(|name| part(&review, name));
+            let stars = format!("{:☆<5}", "★".repeat(rating.parse().unwrap_or_default()));
+            self.out.push_str("<div><p>");
+            self.element("span", [("role", "img"), ("aria-label", &format!("{rating} out of 5"))], &stars);
+            self.text(&format!(" {name}"));
+            self.out.push_str("</p>");
+            for (text, class) in [(body, "shop-review"), (reply, "shop-review shop-reply")] {
+                if !text.is_empty() {
+                    self.element("p", [("class", class)], &text);
+                }
+            }
+            self.out.push_str("</div>");
+        }
+        self.out.push_str("</section>");
     }
 
     fn plain_entry(&mut self, fields: &[Field<'_>]) {

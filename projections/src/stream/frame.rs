@@ -100,6 +100,7 @@ impl FrameBuilder {
             let entry = DocumentEntry {
                 id,
                 kind,
+                untrusted: is_record && kind == DocumentKind::Entry,
                 title: root.text(key::TITLE).or_else(|| root.text(key::SLUG)).unwrap_or_default(),
                 status,
                 version,
@@ -202,6 +203,9 @@ pub enum VersionChange {
 struct DocumentEntry<'a> {
     id: DocumentId,
     kind: DocumentKind,
+    /// A record, whose text a stranger may have written.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    untrusted: bool,
     title: &'a str,
     /// `None` once no version is left.
     status: Option<Status>,

@@ -167,6 +167,10 @@ async fn every_result_with_a_visitors_text_says_that_it_is_untrusted() {
     is_marked("content_search_documents", json!({ "query": "loaves" })).await;
     is_marked("batch", json!({ "calls": [{ "tool": "form_inbox" }] })).await;
 
+    let frames = agent.subscribe(&format!("after={}", sent - 1)).await.until(&json!({ "seq": sent })).await;
+    assert_eq!(frames[0]["documents"][0]["untrusted"], true);
+    assert_eq!(agent.get("/api/v1/content/messages?draft=true").await.json()["items"][0]["untrusted"], true);
+
     // Going back keeps the record. Deleting it leaves it in the past, still marked.
     site.call("restore_snapshot", json!({ "seq": before["seq"] }));
     site.call("content_delete_document", json!({ "documentId": id }));
@@ -203,4 +207,60 @@ async fn forms_stay_out_of_the_shop_and_work_in_the_layout_of_every_page() {
         assert_eq!(post(&server, &action, &[("email", path)]).await.status, 303, "{path}");
     }
     assert_eq!(submissions(&site).len(), 4);
+}
+
+#[tokio::test]
+async fn a_pattern_holds_without_a_browser_and_a_local_time_is_the_sites() {
+    let site = Site::new();
+    site.call("update_site_settings", json!({ "timeZone": "Europe/Berlin" }));
+    site.call("content_set_collection", json!({ "slug": "pickups", "fields": [{ "name": "at", "type": "dateTime" }] }));
+    let form = r#"<form data-collection="pickups"><input name="at" type="datetime-local">
+        <input name="zip" pattern="[\d]{5}|none" title="five digits"><input name="word" pattern="(?!x).+"></form>"#;
+    publish_page(&site, "pickup", form);
+    site.call("site_publish", json!({ "all": true }));
+    let server = site.serve();
+    let action = action(&server, "/pickup").await;
+    for wrong in ["1234", "123456", "12345none", "１２３４５"] {
+        assert_contains(post(&server, &action, &[("zip", wrong)]).await.text(), "Use this format: five digits");
+    }
+    let right = [("at", "2031-03-09T09:00"), ("zip", "12345"), ("word", "any")];
+    assert_eq!(post(&server, &action, &right).await.status, 303);
+    assert_eq!(submissions(&site), [json!({ "at": "2031-03-09T08:00:00Z", "zip": "12345", "word": "any" })]);
+}
+
+#[tokio::test]
+async fn a_form_and_a_collection_do_not_take_each_others_place() {
+    let site = Site::new();
+    publish_page(&site, "cakes", r#"<form data-collection="orders"><input name="cake"></form>"#);
+    site.call("commerce_set_product", json!({ "title": "Rye", "price": "4.50" }));
+    let server = site.serve();
+    assert_eq!(post(&server, &action(&server, "/cakes").await, &[("cake", "Lemon")]).await.status, 303);
+
+    site.call("content_set_collection", json!({ "slug": "authors", "fields": [{ "name": "name", "type": "text" }] }));
+    let author = json!({ "name": "author", "type": "relation", "target": "authors" });
+    site.call("content_set_collection", json!({ "slug": "posts", "fields": [author] }));
+    let before = site.call("get_context", json!({}));
+    site.call("content_set_collection", json!({ "slug": "events", "routeBase": "/events", "publish": true }));
+    site.call("restore_snapshot", json!({ "seq": before["seq"] }));
+    for (slug, why) in [("authors", "a relation points into it"), ("events", "a published collection has that slug")] {
+        let page = json!({ "title": "A", "html": format!(r#"<form data-collection="{slug}"></form>"#) });
+        assert_contains(site.fails(&["call", "site_add_page", &page.to_string()]), why);
+    }
+}
+
+#[test]
+fn the_site_check_finds_forms_that_no_visitor_can_send() {
+    let site = Site::new();
+    let forms = r#"<form data-collection="a"></form><form data-collection="b"><input name="nmae"></form>
+        <form data-collection="c"><input type="file" name="cv"></form><form data-collection="d"><input name="x"></form>"#;
+    publish_page(&site, "forms", forms);
+    site.call("content_set_collection", json!({ "slug": "a", "routeBase": "/a" }));
+    let name = json!({ "name": "name", "type": "text", "required": true });
+    site.call("content_set_collection", json!({ "slug": "b", "fields": [name] }));
+    let problems = site.call("site_check", json!({}))["problems"].take();
+    let broken: Vec<_> = problems.as_array().unwrap().iter().filter(|it| it["kind"] == "broken_form").collect();
+    assert_eq!(broken.len(), 3, "{problems}");
+    for (problem, why) in broken.into_iter().zip(["it is public", "no control named `name`", "cannot take `cv`"]) {
+        assert_contains(&problem["message"], why);
+    }
 }

@@ -60,6 +60,11 @@ async fn a_review_counts_once_it_is_approved_and_its_address_never_shows() {
     assert_eq!(headings(&server).await, ["Cream 5 (1)", "Bun 4.7 (3)", "Apple unrated (0)"]);
     let best = server.get("/api/v1/content/posts?sort=-ratingCount&where[ratingAverage][gte]=4.7").await.json();
     assert_eq!((&best["total"], &best["items"][0]["slug"]), (&json!(2), &json!("bun")));
+    let (bun, apple) = (&best["items"][0], server.get("/api/v1/content/posts/apple").await.json());
+    let rating = |entry: &Value| json!([entry["ratingAverage"], entry["ratingCount"]]);
+    assert_eq!([rating(bun), rating(&apple)], [json!([4.7, 3]), json!([null, 0])]);
+    let reader = server.client(&site.token(json!({ "label": "Reader" })));
+    assert_eq!(reader.get("/api/v1/content/reviews").await.text(), server.get("/api/v1/content/reviews").await.text());
 
     let of_cream = ids(&site, json!({ "about": "cream", "status": "approved" }));
     moderate(json!({ "reviewIds": of_cream, "reply": "Thanks, Di" })).await;
@@ -80,4 +85,22 @@ async fn a_review_counts_once_it_is_approved_and_its_address_never_shows() {
     assert_eq!(headings(&server).await, ["Bun 4.5 (2)", "Apple unrated (0)", "Cream unrated (0)"]);
     site.call("content_delete_document", json!({ "documentId": of_bun[0] }));
     assert_eq!(ids(&site, json!({ "status": "rejected" })).len(), 1);
+}
+
+#[tokio::test]
+async fn the_built_in_product_page_shows_approved_reviews() {
+    let site = Site::new();
+    site.call("commerce_set_product", json!({ "title": "Rye", "price": "4.50", "status": "published" }));
+    publish_page(&site, "rate", &CAKES.replace("posts", "products"));
+    let server = site.serve();
+    review(&server, &actions(&server, "/rate").await[0], "4", "Ada").await;
+    assert!(!server.get("/shop/rye").await.text().contains("Ada"));
+
+    let approval = json!({ "reviewIds": ids(&site, json!({})), "status": "approved", "reply": "Thanks" });
+    server.client(&site.agent()).ok("review_moderate", approval).await;
+    let page = server.get("/shop/rye").await;
+    for part in ["Reviews: 4 out of 5 (1)", "★★★★☆</span> Ada", "&lt;b&gt;Good", "Thanks"] {
+        assert_contains(page.text(), part);
+    }
+    assert!(!page.text().contains("secret"));
 }

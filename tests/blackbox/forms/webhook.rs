@@ -20,4 +20,5 @@ async fn a_submission_reaches_a_webhook_with_its_fields() {
     let data = receiver.next().await.body["data"].take();
     let told = [&data["actor"]["kind"], &data["collection"], &data["fields"]["message"]];
     assert_eq!(told, ["visitor", "messages", "Two loaves"]);
+    assert_eq!(data["untrusted"], true);
 }

@@ -91,7 +91,15 @@ impl Catalog {
             None => state.site.clone(),
         };
         // A token never gets less of the live site than the public does.
-        let sees_all_public = held.has(Capability::ContentRead) && held.has(needed);
+        let is_closed = match &request.resource {
+            // Approved reviews are public, and are records too.
+            Resource::Entry { collection, .. } | Resource::List { collection } => {
+                let as_holder = Scope { site: &site, version: Version::Live, audience: Audience::Holder(held) };
+                as_holder.collection(collection).is_err()
+            }
+            Resource::Page { .. } | Resource::Search => false,
+        };
+        let sees_all_public = held.has(Capability::ContentRead) && held.has(needed) && !is_closed;
         let audience = if request.is_public() && !sees_all_public { Audience::Public } else { Audience::Holder(held) };
         let scope =
             Scope { site: &site, version: if request.draft { Version::Draft } else { Version::Live }, audience };
@@ -100,12 +108,13 @@ impl Catalog {
 
     async fn answer(&self, live_site: &LiveSite, request: &Request, view: View<'_>) -> Result<Answer, Refusal> {
         let (scope, url) = (view.scope, self.writer().url());
+        // Columns of another site would push out those of the present.
+        let own = (!view.is_current).then(Entries::default);
+        let entries = own.as_ref().unwrap_or(&self.services.entries);
         let json = match &request.resource {
-            Resource::Entry { collection, slug } => request.entry(scope, url, collection, slug),
+            Resource::Entry { collection, slug } => request.entry(scope, entries, url, collection, slug),
             Resource::List { collection } => {
-                // Columns of another site would push out those of the present.
-                let own = (!view.is_current).then(Entries::default);
-                let list = || request.list(scope, own.as_ref().unwrap_or(&self.services.entries), url, collection);
+                let list = || request.list(scope, entries, url, collection);
                 if request.may_be_slow() || own.is_some() { off_the_fast_path(list) } else { list() }
             }
             Resource::Search => {

@@ -162,7 +162,8 @@ fn entry_schema() -> Json {
         "properties": {
             "id": text, "slug": text, "url": { "type": ["string", "null"] }, "publishedAt": moment, "updatedAt": moment,
             "locale": text, "translationOf": text, "seoTitle": text, "seoDescription": text, "canonical": text,
-            "robots": text,
+            "robots": text, "ratingAverage": { "type": ["number", "null"] }, "ratingCount": { "type": "integer" },
+            "untrusted": { "type": "boolean", "description": "A visitor may have written its text." },
             "fields": { "type": "object", "description": "The collection's fields, by name.", "additionalProperties": true },
         },
     })
