@@ -21,6 +21,7 @@ use super::{App, Routes, body, cookies, error::HttpError, live, public_post, ses
 
 const COOKIE: &str = "daybook_cart";
 const CART_SECONDS: u32 = 30 * 24 * 60 * 60;
+const PAYING_SECONDS: u32 = 60 * 60;
 const EVENT_BYTES: usize = 512 << 10;
 
 pub fn routes() -> Routes {
@@ -45,18 +46,22 @@ async fn add(State(app): State<Arc<App>>, request: Request) -> Response {
 
 async fn cart(State(app): State<Arc<App>>, request: Request) -> Response {
     let (head, query) = visit(request);
-    answer(&app, &head, app.catalog.show_cart(held_cart(head.headers()), query.get("add")))
+    let cart = held_cart(head.headers());
+    let reply = app.catalog.show_cart(cart, &query).await;
+    answer(&app, &head, reply)
 }
 
 async fn change_cart(State(app): State<Arc<App>>, request: Request) -> Response {
     let (head, post) = posted(request).await;
-    answer(&app, &head, post.and_then(|post| app.catalog.change_cart(held_cart(head.headers()), &post)))
+    let cart = held_cart(head.headers());
+    let reply = async { app.catalog.change_cart(cart, &post?).await }.await;
+    answer(&app, &head, reply)
 }
 
 async fn checkout(State(app): State<Arc<App>>, request: Request) -> Response {
-    let (head, _) = visit(request);
+    let (head, query) = visit(request);
     let cart = held_cart(head.headers());
-    let reply = app.catalog.show_checkout(cart).await;
+    let reply = app.catalog.show_checkout(cart, &query).await;
     answer(&app, &head, reply)
 }
 
@@ -116,7 +121,11 @@ fn answer(app: &App, request: &Request, reply: Result<Reply, Refusal>) -> Respon
     // The address of an order's page is its secret.
     response.headers_mut().insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     let cookie = cart.map(|cart| {
-        let seconds = if cart.items.is_empty() { 0 } else { CART_SECONDS };
+        let seconds = match (cart.items.is_empty(), &cart.order) {
+            (false, _) => CART_SECONDS,
+            (true, Some(_)) => PAYING_SECONDS,
+            (true, None) => 0,
+        };
         let secure = if writer.url().as_str().starts_with("https://") { "; Secure" } else { "" };
         format!("{COOKIE}={cart}; Path={PATH}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
     });

@@ -15,6 +15,13 @@ pub enum Spending {
     Exhausted { until: Timestamp },
 }
 
+impl Spending {
+    fn until(second: Option<i64>) -> Spending {
+        let until = second.map(|second| Timestamp::from_second(second).unwrap_or(Timestamp::MAX));
+        until.map_or(Spending::Allowed, |until| Spending::Exhausted { until })
+    }
+}
+
 impl Log {
     /// Counts an attempt, unless `key` has had `limit` of them in the `window` that began with its first.
     pub async fn spend_attempt(
@@ -24,23 +31,26 @@ impl Log {
         now: Timestamp,
         window: SignedDuration,
     ) -> Result<Spending, StoreError> {
-        const EXHAUSTED: &str = "SELECT ends FROM attempts WHERE key = $1 AND spent >= $2 AND ends > $3";
+        // Reading first keeps a flood of refused attempts away from SQLite's one write lock.
+        if let exhausted @ Spending::Exhausted { .. } = self.attempts_left(key, limit, now).await? {
+            return Ok(exhausted);
+        }
         const SPEND: &str = "INSERT INTO attempts (key, spent, ends) VALUES ($1, 1, $3) \
             ON CONFLICT (key) DO UPDATE SET spent = attempts.spent + 1 WHERE attempts.spent < $2";
         let (limit, now, ends) = (i64::from(limit), now.as_second(), now.as_second() + window.as_secs());
-        let until = either!(Database: &self.database, pool => {
-            // Reading first keeps a flood of refused attempts away from SQLite's one write lock.
-            let until: Option<i64> =
-                sqlx::query_scalar(EXHAUSTED).bind(key).bind(limit).bind(now).fetch_optional(pool).await?;
-            if until.is_none() {
-                sqlx::query(FORGET).bind(now).execute(pool).await?;
-                if sqlx::query(SPEND).bind(key).bind(limit).bind(ends).execute(pool).await?.rows_affected() > 0 {
-                    return Ok(Spending::Allowed);
-                }
-            }
-            until.unwrap_or(ends)
+        let is_spent = either!(Database: &self.database, pool => {
+            sqlx::query(FORGET).bind(now).execute(pool).await?;
+            sqlx::query(SPEND).bind(key).bind(limit).bind(ends).execute(pool).await?.rows_affected() > 0
         });
-        Ok(Spending::Exhausted { until: Timestamp::from_second(until).unwrap_or(Timestamp::MAX) })
+        Ok(Spending::until((!is_spent).then_some(ends)))
+    }
+
+    /// What [`Log::spend_attempt`] would answer. It counts nothing.
+    pub async fn attempts_left(&self, key: &str, limit: u32, now: Timestamp) -> Result<Spending, StoreError> {
+        const SQL: &str = "SELECT ends FROM attempts WHERE key = $1 AND spent >= $2 AND ends > $3";
+        Ok(Spending::until(either!(Database: &self.database, pool => {
+            sqlx::query_scalar(SQL).bind(key).bind(i64::from(limit)).bind(now.as_second()).fetch_optional(pool).await?
+        })))
     }
 
     /// The number that was first offered for `key` in the `window` that began then, so that all nodes agree on one.

@@ -1,8 +1,6 @@
 //! Mail about each new submission and review. It follows the log from a durable cursor, so no request waits for a
 //! mail server, and a restart neither loses a notice nor repeats one.
 
-use std::time::Duration;
-
 use daybook_domain::{
     Actor, DocumentId, Refusal, State, Version,
     content::{Collection, Entry, FieldType},
@@ -11,19 +9,14 @@ use daybook_domain::{
     reviews::{self, Review},
     settings::Settings,
 };
-use daybook_outbound::{Mail, MailError};
+use daybook_outbound::Mail;
 use daybook_projections::stream::VersionChange;
-use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     Catalog, Services,
     followers::{Follower, Following},
+    integrations::NOTICE_PATIENCE,
 };
-
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_mins(10);
-/// A notice that a mail server has put off until it is this old is dropped. The submission stays in the inbox.
-const PATIENCE: SignedDuration = SignedDuration::from_hours(72);
 
 impl Catalog {
     /// Runs until it is dropped. Only a server calls it.
@@ -51,27 +44,15 @@ async fn send_all(mut follower: Follower) -> Result<(), Refusal> {
 }
 
 async fn send(services: &Services, record: DocumentId) -> Result<(), Refusal> {
-    let mut pause = FIRST_PAUSE;
-    // Written anew for each attempt, since the record may have been deleted or erased meanwhile.
-    while let Some((mail, sent_at)) = compose(services, record) {
-        match services.send_mail(&Mail { to: services.notice_recipients().await?, ..mail }).await {
-            Ok(()) => break,
-            Err(MailError::Temporary(why)) if Timestamp::now().duration_since(sent_at) < PATIENCE => {
-                tracing::warn!(%record, why, "a form's notice was not sent, and will be tried again");
-            }
-            Err(why) => {
-                tracing::error!(%record, %why, "a form's notice was not sent");
-                break;
-            }
-        }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).min(LONGEST_PAUSE);
-    }
-    Ok(())
+    let addressed = || async move {
+        let to = services.notice_recipients().await?;
+        Ok(compose(services, record).map(|mail| Mail { to, ..mail }))
+    };
+    services.send_patiently(NOTICE_PATIENCE, addressed).await
 }
 
 /// The visitor's text is in the body only, but for an address to reply to.
-fn compose(services: &Services, record: DocumentId) -> Option<(Mail, Timestamp)> {
+fn compose(services: &Services, record: DocumentId) -> Option<Mail> {
     let site = &services.writer.log().state().site;
     let entry = Entry::get(site, Version::Draft, record)?;
     let collection = Collection::get(site, Version::Draft, entry.document.collection()?);
@@ -94,5 +75,5 @@ fn compose(services: &Services, record: DocumentId) -> Option<(Mail, Timestamp)>
     let mut addresses = collection.fields.iter().filter(|field| field.kind == FieldType::Email);
     let reply_to = addresses.find_map(|field| entry.values().get(field)).map(|address| address.to_string());
     let subject = format!("{what} · {}", Settings::of(site, Version::Draft).name());
-    Some((Mail { to: Vec::new(), reply_to, subject, text }, entry.created_at()))
+    Some(Mail { to: Vec::new(), reply_to, subject, text })
 }

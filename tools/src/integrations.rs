@@ -1,5 +1,7 @@
 //! The integration settings as features use them: the keys for Stripe, and sending mail.
 
+use std::time::{Duration, Instant};
+
 use daybook_commands::integrations::settings::{SEALED_AS, Values};
 use daybook_domain::{
     Refusal,
@@ -11,6 +13,10 @@ use daybook_store::SecretKind;
 
 use crate::Services;
 
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_mins(10);
+/// For mail to the site's own people, which no stranger's address can hold up.
+pub(crate) const NOTICE_PATIENCE: Duration = Duration::from_hours(72);
 const TLS_PORT: u16 = 465;
 const SUBMISSION_PORT: u16 = 587;
 
@@ -37,6 +43,30 @@ impl Services {
         let not_set_up =
             || MailError::Refused("mail needs `smtpHost` and `mailFrom` in the integration settings".into());
         self.outbound.send_mail(&server.ok_or_else(not_set_up)?, mail).await
+    }
+
+    /// Tries for as long as `patience`, while the mail server puts it off. `compose` runs for each attempt, since what
+    /// the mail is about may have been erased meanwhile.
+    pub(crate) async fn send_patiently<F>(&self, patience: Duration, compose: impl Fn() -> F) -> Result<(), Refusal>
+    where
+        F: Future<Output = Result<Option<Mail>, Refusal>>,
+    {
+        let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
+        while let Some(mail) = compose().await? {
+            match self.send_mail(&mail).await {
+                Ok(()) => break,
+                Err(MailError::Temporary(why)) if start.elapsed() < patience => {
+                    tracing::warn!(why, subject = mail.subject, "a mail was not sent, and will be tried again");
+                }
+                Err(why) => {
+                    tracing::error!(%why, subject = mail.subject, "a mail was not sent");
+                    break;
+                }
+            }
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+        Ok(())
     }
 
     pub(crate) async fn notice_recipients(&self) -> Result<Vec<String>, Refusal> {

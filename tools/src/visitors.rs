@@ -65,12 +65,21 @@ pub struct Allowance {
 impl Catalog {
     /// Counts a post against its sender's allowance and the site's, on all nodes.
     pub async fn admit_post(&self, post: &Post, allowance: Allowance) -> Result<(), Refusal> {
+        self.admit_guess(post, allowance, false).await
+    }
+
+    /// Only a wrong guess counts. Past the allowance a right one is refused too, or the refusals would give it away.
+    pub(crate) async fn admit_guess(&self, post: &Post, allowance: Allowance, is_right: bool) -> Result<(), Refusal> {
         let (sender, now) = (post.sender(), Timestamp::now());
         for (who, limit, whence) in
             [(&*sender, allowance.posts, "from your network"), ("all", allowance.posts * SENDERS, "to this site")]
         {
             let key = format!("{} {who}", allowance.sort);
-            if let Spending::Exhausted { until } = self.log().spend_attempt(&key, limit, now, WINDOW).await? {
+            let spending = match is_right {
+                true => self.log().attempts_left(&key, limit, now).await?,
+                false => self.log().spend_attempt(&key, limit, now, WINDOW).await?,
+            };
+            if let Spending::Exhausted { until } = spending {
                 let seconds = until.duration_since(now).as_secs().max(1).unsigned_abs();
                 let message = format!("Only {limit} of these can be sent {whence} in {} minutes.", WINDOW.as_mins());
                 return Err(Refusal::new(Code::RateLimited, message)

@@ -1,10 +1,11 @@
 //! Placing an order, and taking it through its steps.
 
 use daybook_domain::{
-    DocumentId, Refusal, Value, Version,
+    Actor, DocumentId, Refusal, Value, Version,
     shop::{Card, Currency, Customer, Item, Line, Money, Order, OrderStatus, Part, Payment, Shop, Written, field},
 };
 use daybook_store::Digest;
+use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ulid::Ulid;
@@ -113,7 +114,12 @@ pub fn place(decision: &mut Decision<'_>, placing: &Placing) -> Result<Order, Re
     let quote = shop.quote(&placing.items, placing.code.as_deref(), decision.now())?;
     let (totals, customer, number) = (&quote.totals, &placing.customer, shop.next_order_number());
     let payment = if totals.total.is_zero() { Payment::Invoice } else { placing.payment };
+    // Whoever runs the shop knows their own customers, so only a stranger's invoice lapses.
+    let lapses = payment == Payment::Invoice && !totals.total.is_zero() && decision.rights().actor == Actor::Visitor;
+    let days = shop.settings()?.invoice_days.filter(|_| lapses);
+    let due_at = days.and_then(|days| decision.now().checked_add(SignedDuration::from_hours(24 * days as i64)).ok());
     let values = vec![
+        (field::DUE_AT, due_at.and_then(text)),
         (field::STEP, text(OrderStatus::Placed)),
         (field::PAYMENT, text(payment)),
         (field::CARD, text(Card::Open).filter(|_| payment == Payment::Stripe)),
@@ -211,6 +217,16 @@ pub fn step(
         restock(decision, order)?;
     }
     decision.summarize(format!("Marked order {} as {to}", order.number));
+    Ok(())
+}
+
+/// Cancels an order that was found overdue, unless it has taken a step since.
+pub fn lapse(decision: &mut Decision<'_>, id: DocumentId) -> Result<(), Refusal> {
+    let order = current(decision, id)?;
+    if order.status == OrderStatus::Placed {
+        step(decision, &order, OrderStatus::Cancelled, None)?;
+        decision.summarize(format!("Cancelled order {}, which was not paid in time", order.number));
+    }
     Ok(())
 }
 

@@ -47,6 +47,8 @@ pub struct UpdateSettings {
     pub asks_address: Option<bool>,
     pub takes_invoice: Option<bool>,
     pub invoice_text: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub invoice_days: Option<Json>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -91,6 +93,7 @@ pub fn update_settings(decision: &mut Decision<'_>, input: UpdateSettings) -> Re
         (field::ASKS_ADDRESS, input.asks_address.map(Json::from)),
         (field::TAKES_INVOICE, input.takes_invoice.map(Json::from)),
         (field::INVOICE_TEXT, input.invoice_text.map(Json::from)),
+        (field::INVOICE_DAYS, input.invoice_days),
     ];
     let values = parse(decision, &shop, Part::Settings, given)?;
     records::save(decision, Part::Settings, ShopSettings::SLUG, values)?;

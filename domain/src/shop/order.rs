@@ -97,6 +97,8 @@ pub struct Order {
     pub quote: Quote,
     pub tracking: Option<String>,
     pub placed_at: Timestamp,
+    /// When it is cancelled if its invoice is still unpaid.
+    pub due_at: Option<Timestamp>,
     pub paid_at: Option<Timestamp>,
     pub fulfilled_at: Option<Timestamp>,
     /// When it was cancelled or refunded.
@@ -162,6 +164,7 @@ impl Order {
             quote: Quote { lines: record.rows(field::LINES).map(line).collect::<Option<_>>()?, totals },
             tracking,
             placed_at: document.root().placed().at,
+            due_at: record.time(field::DUE_AT),
             paid_at: record.time(field::PAID_AT),
             fulfilled_at: record.time(field::FULFILLED_AT),
             ended_at: record.time(field::ENDED_AT),

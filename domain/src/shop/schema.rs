@@ -34,6 +34,7 @@ pub mod field {
     pub const ASKS_ADDRESS: &str = "asksAddress";
     pub const TAKES_INVOICE: &str = "takesInvoice";
     pub const INVOICE_TEXT: &str = "invoiceText";
+    pub const INVOICE_DAYS: &str = "invoiceDays";
 
     pub const STEP: &str = "step";
     pub const PAYMENT: &str = "payment";
@@ -52,6 +53,7 @@ pub mod field {
     pub const DISCOUNT: &str = "discount";
     pub const TAX: &str = "tax";
     pub const TOTAL: &str = "total";
+    pub const DUE_AT: &str = "dueAt";
     pub const PAID_AT: &str = "paidAt";
     pub const FULFILLED_AT: &str = "fulfilledAt";
     pub const ENDED_AT: &str = "endedAt";
@@ -112,6 +114,7 @@ const SETTINGS: &[FieldSpec] = &[
     plain(ASKS_ADDRESS, Boolean),
     plain(TAKES_INVOICE, Boolean),
     plain(INVOICE_TEXT, LongText),
+    plain(INVOICE_DAYS, Number),
 ];
 const LINE: &[FieldSpec] = &[plain(ITEM, Text), plain(TITLE, Text), plain(PRICE, Number), plain(QUANTITY, Number)];
 // Amounts are numbers and not money, whose currency is its field's: an order keeps the one that it was placed in.
@@ -132,6 +135,7 @@ const ORDER: &[FieldSpec] = &[
     plain(TAX_ADDED, Boolean),
     plain(TOTAL, Number),
     plain(TRACKING, Text),
+    plain(DUE_AT, DateTime),
     plain(PAID_AT, DateTime),
     plain(FULFILLED_AT, DateTime),
     plain(ENDED_AT, DateTime),

@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::{Currency, Money, Part, Percent, Record, Shop, field};
 use crate::{Refusal, Version};
 
+const INVOICE_DAYS: std::ops::RangeInclusive<u64> = 1..=365;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShopSettings {
@@ -18,6 +20,8 @@ pub struct ShopSettings {
     pub asks_address: bool,
     pub takes_invoice: bool,
     pub invoice_text: Option<String>,
+    /// After these, an unpaid order from the checkout is cancelled.
+    pub invoice_days: Option<u64>,
 }
 
 impl ShopSettings {
@@ -25,7 +29,7 @@ impl ShopSettings {
     pub const SLUG: &str = "settings";
 
     pub fn unset(currency: Currency) -> ShopSettings {
-        let (shipping, free_shipping_from, tax_percent, invoice_text) = Default::default();
+        let (shipping, free_shipping_from, tax_percent, invoice_text, invoice_days) = Default::default();
         let (tax_added, asks_address, takes_invoice) = (false, true, true);
         ShopSettings {
             currency,
@@ -36,6 +40,7 @@ impl ShopSettings {
             asks_address,
             takes_invoice,
             invoice_text,
+            invoice_days,
         }
     }
 }
@@ -48,6 +53,10 @@ impl Shop<'_> {
     pub fn settings(&self) -> Result<ShopSettings, Refusal> {
         let (currency, unset) = (self.currency, ShopSettings::unset(self.currency));
         let Some(record) = self.settings_record() else { return Ok(unset) };
+        let invoice_days = record.count(field::INVOICE_DAYS)?;
+        if invoice_days.is_some_and(|days| !INVOICE_DAYS.contains(&days)) {
+            return Err(Refusal::invalid("`invoiceDays` is from 1 to 365, or empty for no limit."));
+        }
         Ok(ShopSettings {
             currency,
             shipping: record.money(field::SHIPPING, currency)?,
@@ -57,6 +66,7 @@ impl Shop<'_> {
             asks_address: record.flag(field::ASKS_ADDRESS).unwrap_or(unset.asks_address),
             takes_invoice: record.flag(field::TAKES_INVOICE).unwrap_or(unset.takes_invoice),
             invoice_text: record.text(field::INVOICE_TEXT),
+            invoice_days,
         })
     }
 }

@@ -72,6 +72,7 @@ function Details({ order, onAction }: { order: Order; onAction: (action: Action)
         <Card padded title="Progress">
           <Steps order={order} />
           <p className="soft">{order.card ? `Through Stripe: ${CARDS[order.card]}.` : "By invoice."} {order.stripePayment && <code>{order.stripePayment}</code>}</p>
+          {order.dueAt && <p className="soft">Unless it is marked as paid, it is cancelled on {exactTime(order.dueAt)}.</p>}
           {order.endedAt && <p className="soft">{stock}</p>}
           {order.restocked === false && can("commerce.manage") && <Button onClick={() => onAction("restock")}>Put them back</Button>}
         </Card>

@@ -22,7 +22,7 @@ function SettingsForm({ current }: { current: ShopListing }) {
   const [discards, setDiscards] = useState(0);
   const { settings, seq } = edited ?? current;
   const { onSubmit, busy, error } = useSubmit(async (value) => {
-    const texts = Object.fromEntries(["currency", "shipping", "freeShippingFrom", "taxPercent", "invoiceText"].map((name) => [name, value(name)]));
+    const texts = Object.fromEntries(["currency", "shipping", "freeShippingFrom", "taxPercent", "invoiceText", "invoiceDays"].map((name) => [name, value(name)]));
     const flags = Object.fromEntries(["taxAdded", "asksAddress", "takesInvoice"].map((name) => [name, !!value(name)]));
     const { warnings } = await command("commerce_update_settings", { ...texts, ...flags, baseSeq: seq });
     toast("Saved", { description: warnings?.join(" ") });
@@ -51,8 +51,11 @@ function SettingsForm({ current }: { current: ShopListing }) {
           <Switch name="asksAddress" label="Ask for a delivery address" defaultChecked={settings.asksAddress} />
         </Card>
         <Card padded title="Invoice">
-          <Switch name="takesInvoice" label="Buyers can pay by invoice" hint="Such an order holds its stock until you cancel it." defaultChecked={settings.takesInvoice} />
+          <Switch name="takesInvoice" label="Buyers can pay by invoice" hint="Anyone can then order, and hold stock, without paying first." defaultChecked={settings.takesInvoice} />
           <Field label="How to pay" hint="Shown after the checkout, and in the confirmation."><Textarea name="invoiceText" rows={3} defaultValue={settings.invoiceText ?? ""} /></Field>
+          <Field label="Days to pay" hint="A new order that you have not marked as paid by then is cancelled, and its stock goes back.">
+            <Input name="invoiceDays" defaultValue={settings.invoiceDays ?? ""} {...AMOUNT} inputMode="numeric" placeholder="No limit" />
+          </Field>
         </Card>
       </fieldset>
       <Card title="Services" actions={can("integrations.manage") && <Link href="/settings/integrations">Set up</Link>}>

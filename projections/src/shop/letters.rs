@@ -8,7 +8,7 @@ use daybook_domain::{
     shop::{Order, OrderStatus, Payment, Shop},
 };
 
-use super::pages::{Wording, sums};
+use super::pages::{Wording, how_to_pay, sums};
 
 pub struct Letter {
     pub subject: String,
@@ -39,7 +39,7 @@ pub fn to_buyer(shop: &Shop<'_>, url: &SiteUrl, order: &Order, status: OrderStat
         OrderStatus::Refunded => ("was refunded", "Your order was refunded.".to_owned()),
     };
     let extra = match status {
-        OrderStatus::Placed => shop.settings().ok().and_then(|settings| settings.invoice_text),
+        OrderStatus::Placed => how_to_pay(shop, order),
         OrderStatus::Fulfilled => order.tracking.as_ref().map(|tracking| format!("Tracking: {tracking}")),
         _ => None,
     };

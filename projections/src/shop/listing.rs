@@ -50,6 +50,9 @@ pub struct ListedOrder {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restocked: Option<bool>,
     pub placed_at: String,
+    /// When it is cancelled if it is still unpaid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub due_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paid_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +99,7 @@ impl ListedOrder {
             tracking: order.tracking,
             restocked: order.status.next().is_empty().then_some(order.is_restocked),
             placed_at: order.placed_at.to_string(),
+            due_at: time(order.due_at.filter(|_| order.status == OrderStatus::Placed)),
             paid_at: time(order.paid_at),
             fulfilled_at: time(order.fulfilled_at),
             ended_at: time(order.ended_at),

@@ -106,7 +106,9 @@ async fn an_agent_fulfils_an_order_of_which_the_buyer_is_told_and_a_designer_is_
     buyer.add(&loaf, "5").await;
     let checkout = buyer.fill("invoice").await;
     let page = buyer.send("/_shop/checkout", Some(&checkout)).await.header("location").to_owned();
-    let (to_buyer, to_owner) = (smtp.next().await, smtp.next().await);
+    let mut letters = [smtp.next().await, smtp.next().await];
+    letters.sort_by_key(|letter| letter.to[0] == EMAIL);
+    let [to_buyer, to_owner] = letters;
     assert_eq!([&to_buyer.to[0], &to_owner.to[0]], ["ada@example.test", EMAIL]);
     for part in ["Pay to account 42.", "Total: $22.50", &page] {
         assert_contains(&to_buyer.body, part);
@@ -129,4 +131,64 @@ async fn an_agent_fulfils_an_order_of_which_the_buyer_is_told_and_a_designer_is_
         tools.as_array().unwrap().iter().filter(|it| text(&it["name"]).starts_with("commerce_")).collect();
     let bytes = json!(own).to_string().len();
     assert!(own.len() <= 7 && bytes <= 5 << 10, "{} tools take {bytes} bytes", own.len());
+}
+
+#[tokio::test]
+async fn someone_who_guesses_codes_soon_learns_nothing_by_any_way() {
+    let site = Site::new();
+    let server = site.serve();
+    let (agent, mut guesser) = (server.client(&site.agent()), Buyer::new(&server));
+    let loaf = bake(&agent).await;
+    agent.ok("commerce_set_discount", json!({ "code": "SECRET", "percent": 50 })).await;
+    let mut friend = Buyer { address: "198.51.100.7".into(), ..Buyer::new(&server) };
+    guesser.add(&loaf, "1").await;
+    for number in 0..20 {
+        let guess = form(&[("code", &format!("guess{number}"))]);
+        assert_contains(guesser.go("/_shop/cart", Some(&guess)).await.text(), "There is no discount code");
+    }
+
+    friend.add(&loaf, "1").await;
+    friend.go("/_shop/cart", Some(&form(&[("code", "secret")]))).await;
+    let checkout = friend.fill("invoice").await;
+    for (path, sent) in [("/_shop/cart", None), ("/_shop/checkout", None), ("/_shop/checkout", Some(&checkout))] {
+        guesser.cookie = friend.cookie.clone();
+        let page = guesser.send(path, sent).await;
+        assert!(page.text().contains("Too many wrong discount codes") && !page.text().contains("SECRET"), "{path}");
+    }
+    // A right code counts against no one.
+    for _ in 0..25 {
+        assert_contains(friend.go("/_shop/cart", None).await.text(), "Discount (SECRET)");
+    }
+}
+
+#[tokio::test]
+async fn a_strangers_unpaid_invoice_gives_its_stock_back_on_the_day_that_they_were_told() {
+    let site = Site::new();
+    let server = site.serve();
+    let (agent, mut buyer) = (server.client(&site.agent()), Buyer::new(&server));
+    let loaf = bake(&agent).await;
+    let mut buy = async || {
+        buyer.add(&loaf, "1").await;
+        let checkout = buyer.fill("invoice").await;
+        buyer.go("/_shop/checkout", Some(&checkout)).await
+    };
+    assert!(!buy().await.text().contains("Please pay before"));
+    assert_contains(site.fails(&["call", "commerce_update_settings", r#"{"invoiceDays": 0}"#]), "from 1 to 365");
+    agent.ok("commerce_update_settings", json!({ "invoiceDays": 7 })).await;
+    assert_contains(buy().await.text(), "Please pay before");
+    buy().await;
+    agent.ok("commerce_update_order", json!({ "orderId": "1003", "status": "paid" })).await;
+    let by_phone = json!({ "email": "ben@example.test", "items": [{ "productId": loaf, "quantity": 1 }] });
+    agent.ok("commerce_create_order", by_phone).await;
+
+    let location = daybook_store::Location { data_dir: site.data(), database_url: None };
+    let url = daybook_domain::SiteUrl::new(&server.url);
+    let node = daybook_tools::Catalog::open_with(&location, url, &Default::default()).await.unwrap();
+    for (days, second, left) in [(6, "placed", 1), (8, "cancelled", 2), (9, "cancelled", 2)] {
+        node.cancel_overdue(jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * days)).await.unwrap();
+        let statuses: Vec<_> = orders(&agent).await.iter().rev().map(|order| text(&order["status"])).collect();
+        assert_eq!(statuses, ["placed", second, "paid", "placed"]);
+        assert_eq!(stock(&agent).await, left);
+    }
+    node.close().await;
 }

@@ -180,3 +180,17 @@ async fn a_payment_is_found_without_its_webhook_and_one_that_comes_too_late_goes
     bakery.comes_to("cancelled returned 5").await;
     assert_eq!(bakery.stripe.account.lock().unwrap().refunds, ["pi_test_1"]);
 }
+
+#[tokio::test]
+async fn a_buyer_who_goes_back_from_stripe_finds_their_order() {
+    let bakery = Bakery::open().await;
+    let mut buyer = Buyer::new(&bakery.server);
+    buyer.add(&bakery.loaf, "2").await;
+    let checkout = buyer.fill("stripe").await;
+    assert!(!buyer.send("/_shop/checkout", Some(&checkout)).await.header("set-cookie").contains("Max-Age=0"));
+    assert_contains(buyer.go("/_shop/checkout", None).await.text(), "Pay now");
+
+    bakery.tell(COMPLETED, &bakery.stripe.end("complete", "paid")).await;
+    assert_contains(buyer.go("/_shop/cart", None).await.text(), "Your cart is empty");
+    assert_contains(buyer.add(&bakery.loaf, "1").await.text(), "Quantity of Loaf");
+}

@@ -184,7 +184,6 @@ struct ListOrders {
 struct Orders {
     orders: Vec<ListedOrder>,
     total: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<String>,
 }
 

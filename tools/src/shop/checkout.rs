@@ -9,12 +9,12 @@ use daybook_commands::{
     writer::event_time,
 };
 use daybook_domain::{
-    Refusal, Site, State,
+    Refusal, Site,
     shop::{Card, Customer, Money, Order, OrderStatus, Payment, Shop},
 };
 use daybook_projections::shop::{
     cart::Cart,
-    pages::{self, CheckoutForm, Priced},
+    pages::{self, CheckoutForm},
 };
 
 use super::{Outcome, Reply, stripe};
@@ -40,8 +40,8 @@ fn spelled(total: Money) -> String {
 }
 
 impl Catalog {
-    pub async fn show_checkout(&self, cart: Cart) -> Result<Reply, Refusal> {
-        self.checkout_page(&self.log().state(), &OrderKey::random(), &Filled { cart, ..Filled::default() }, None).await
+    pub async fn show_checkout(&self, cart: Cart, visit: &Post) -> Result<Reply, Refusal> {
+        self.checkout_page(visit, &OrderKey::random(), &Filled { cart, ..Filled::default() }, None).await
     }
 
     pub async fn check_out(&self, post: &Post) -> Result<Reply, Refusal> {
@@ -59,17 +59,19 @@ impl Catalog {
             payment: [Payment::Invoice, Payment::Stripe].into_iter().find(|it| text("payment") == Some(it.to_string())),
         };
         if let Err(refusal) = self.place_once(post, &key, &filled).await {
-            return self.checkout_page(&self.log().state(), &key, &filled, Some(refusal)).await;
+            return self.checkout_page(post, &key, &filled, Some(refusal)).await;
         }
-        match self.pay(&self.order_of(&key).await?).await {
-            Ok(reply) => Ok(reply.keeping(Cart::default())),
+        let order = self.order_of(&key).await?;
+        match self.pay(&order).await {
+            Ok(reply) => Ok(reply.keeping(Cart { order: order.card.and(order.key), ..Cart::default() })),
             // That order was cancelled, so the next try is another.
-            Err(refusal) => self.checkout_page(&self.log().state(), &OrderKey::random(), &filled, Some(refusal)).await,
+            Err(refusal) => self.checkout_page(post, &OrderKey::random(), &filled, Some(refusal)).await,
         }
     }
 
     async fn place_once(&self, post: &Post, key: &OrderKey, filled: &Filled) -> Result<(), Refusal> {
-        let takes_stripe = self.takes_stripe().await;
+        let (takes_stripe, state) = (self.takes_stripe().await, self.writer().fresh_state().await?);
+        self.admit_code(&Shop::require(&state.site)?, &filled.cart, post).await?;
         let (key, filled, seen) = (key.clone(), filled.clone(), post.get("seen").unwrap_or_default().to_owned());
         let what_to_place = move |site: &Site, now| {
             let shop = Shop::require(site)?;
@@ -82,7 +84,6 @@ impl Catalog {
             Ok::<_, Refusal>(Some(Placing { key: key.clone(), items: cart.items, code: cart.code, customer, payment }))
         };
         // A crowd at something that has sold out is turned away without a write.
-        let state = self.writer().fresh_state().await?;
         what_to_place(&state.site, event_time(&state))?;
         self.admit_post(post, ORDERS).await?;
         let decide = move |decision: &mut Decision<'_>| {
@@ -103,13 +104,14 @@ impl Catalog {
 
     async fn checkout_page(
         &self,
-        state: &State,
+        visit: &Post,
         key: &OrderKey,
         filled: &Filled,
         refusal: Option<Refusal>,
     ) -> Result<Reply, Refusal> {
+        let state = self.log().state();
         let shop = Shop::require(&state.site)?;
-        let mut priced = Priced::of(&shop, &filled.cart, event_time(state));
+        let mut priced = self.price(&shop, &filled.cart, visit).await;
         let news = refusal.as_ref().map(|refusal| refusal.message.clone()).filter(|it| !priced.notices.contains(it));
         let Some(total) = priced.total() else {
             let Some(refusal) = refusal else { return Ok(Reply::go_to("cart")) };

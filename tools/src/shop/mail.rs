@@ -1,18 +1,30 @@
 //! Mail about orders. It follows the log, so no checkout waits for a mail server and a restart loses no letter.
 
-use std::time::Duration;
+use std::{future::ready, time::Duration};
 
-use daybook_domain::{DocumentId, Refusal, Seq, shop::Shop};
-use daybook_outbound::{Mail, MailError};
+use daybook_domain::{
+    DocumentId, Refusal, Seq,
+    shop::{OrderStatus, Shop},
+};
+use daybook_outbound::Mail;
 use daybook_projections::shop::letters::{self, Letter};
 
-use crate::{Catalog, Follower};
+use crate::{Catalog, Follower, integrations::NOTICE_PATIENCE};
 
-const FIRST_PAUSE: Duration = Duration::from_secs(5);
-/// The pauses double, so these take about twenty minutes.
-const RETRIES: u32 = 8;
+/// Short, since a mail server may put off a stranger's address for ever, and later letters wait.
+const BUYER_PATIENCE: Duration = Duration::from_mins(20);
 
-pub(super) async fn keep_sending(mut follower: Follower) -> Result<(), Refusal> {
+type Compose = fn(&Catalog, DocumentId, OrderStatus) -> Option<Mail>;
+
+pub(super) async fn keep_telling_buyers(follower: Follower) -> Result<(), Refusal> {
+    keep_sending(follower, BUYER_PATIENCE, to_buyer).await
+}
+
+pub(super) async fn keep_telling_owner(follower: Follower) -> Result<(), Refusal> {
+    keep_sending(follower, NOTICE_PATIENCE, to_owner).await
+}
+
+async fn keep_sending(mut follower: Follower, patience: Duration, compose: Compose) -> Result<(), Refusal> {
     let catalog = follower.catalog.clone();
     loop {
         let frame = follower.next().await?;
@@ -21,38 +33,34 @@ pub(super) async fn keep_sending(mut follower: Follower) -> Result<(), Refusal> 
             continue;
         }
         for id in orders {
-            for mail in mails(&catalog, id, frame.seq).await? {
-                send(&catalog, &mail).await;
-            }
+            let Some(status) = step_taken(&catalog, id, frame.seq).await? else { continue };
+            catalog.services.send_patiently(patience, || ready(Ok(compose(&catalog, id, status)))).await?;
         }
         follower.save().await?;
     }
 }
 
-/// For the step that an event made the order take, if it made it take one.
-async fn mails(catalog: &Catalog, id: DocumentId, seq: Seq) -> Result<Vec<Mail>, Refusal> {
+/// The step that an event made the order take, if it made it take one.
+async fn step_taken(catalog: &Catalog, id: DocumentId, seq: Seq) -> Result<Option<OrderStatus>, Refusal> {
     let around = catalog.log().drafts_around(id, &[seq].into()).await?.pop().map(|(_, around)| around);
     let (drafts, state) = (around.unwrap_or_default(), catalog.log().state());
     let shop = Shop::require(&state.site)?;
     let [before, after] = drafts.each_ref().map(|draft| Some(shop.read_order(draft.as_deref()?).ok()?.status));
-    let Some((status, order)) = after.filter(|_| before != after).zip(shop.order(id)) else { return Ok(Vec::new()) };
-    let mail = |to: &str, Letter { subject, text }| Mail { to: vec![to.to_owned()], reply_to: None, subject, text };
-    let to_buyer = order.customer.email.as_deref().zip(letters::to_buyer(&shop, catalog.site_url(), &order, status));
-    let to_owner = state.access.owner().filter(|_| letters::confirms(&order, status)).map(|owner| Mail {
-        reply_to: order.customer.email.clone(),
-        ..mail(&owner.email, letters::to_owner(&shop, catalog.services.admin(), &order))
-    });
-    Ok(to_buyer.map(|(to, letter)| mail(to, letter)).into_iter().chain(to_owner).collect())
+    Ok(after.filter(|_| before != after))
 }
 
-async fn send(catalog: &Catalog, mail: &Mail) {
-    for attempt in 0..=RETRIES {
-        match catalog.services.send_mail(mail).await {
-            Ok(()) => return,
-            Err(MailError::Temporary(_)) if attempt < RETRIES => {
-                tokio::time::sleep(FIRST_PAUSE * 2u32.pow(attempt)).await
-            }
-            Err(error) => return tracing::warn!(%error, subject = mail.subject, "a mail about an order was not sent"),
-        }
-    }
+fn to_buyer(catalog: &Catalog, id: DocumentId, status: OrderStatus) -> Option<Mail> {
+    let state = catalog.log().state();
+    let shop = Shop::of(&state.site)?;
+    let order = shop.order(id)?;
+    let Letter { subject, text } = letters::to_buyer(&shop, catalog.site_url(), &order, status)?;
+    Some(Mail { to: vec![order.customer.email?], reply_to: None, subject, text })
+}
+
+fn to_owner(catalog: &Catalog, id: DocumentId, status: OrderStatus) -> Option<Mail> {
+    let state = catalog.log().state();
+    let shop = Shop::of(&state.site)?;
+    let order = shop.order(id).filter(|order| letters::confirms(order, status))?;
+    let Letter { subject, text } = letters::to_owner(&shop, catalog.services.admin(), &order);
+    Some(Mail { to: vec![state.access.owner()?.email.to_string()], reply_to: order.customer.email, subject, text })
 }

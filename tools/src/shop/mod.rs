@@ -1,6 +1,7 @@
 //! The shop beyond its tools: what buyers ask for, payments through Stripe, and mail about orders.
 
 mod checkout;
+mod invoices;
 mod mail;
 mod settling;
 mod storefront;
@@ -14,7 +15,10 @@ pub use storefront::{Outcome, Reply};
 
 use crate::{Catalog, Following};
 
+const INVOICES: &str = "shop:invoices";
 const MAIL: &str = "shop:mail";
+/// Apart from the buyers' mail, so that neither holds up the other.
+const NOTICES: &str = "shop:notices";
 const PAYMENTS: &str = "shop:payments";
 
 impl Catalog {
@@ -24,12 +28,15 @@ impl Catalog {
             let Some(orders) = Part::Orders.find(&state.site, Version::Draft) else { return Vec::new() };
             let since = orders.root().placed().seq;
             // Mail follows even while it is not set up, so that setting it up sends nothing about old orders.
-            let names =
-                [MAIL].into_iter().chain(state.access.is_configured(Setting::StripeSecretKey).then_some(PAYMENTS));
+            let names = [MAIL, NOTICES, INVOICES]
+                .into_iter()
+                .chain(state.access.is_configured(Setting::StripeSecretKey).then_some(PAYMENTS));
             names.map(|name| Following { name: name.to_owned(), reader: Actor::System, since }).collect()
         };
         let work = async |follower: crate::Follower| match follower.following.name.as_str() {
-            MAIL => mail::keep_sending(follower).await,
+            INVOICES => follower.catalog.clone().keep_cancelling_overdue().await,
+            MAIL => mail::keep_telling_buyers(follower).await,
+            NOTICES => mail::keep_telling_owner(follower).await,
             _ => settling::keep_settled(follower).await,
         };
         self.follow(wanted, work).await;

@@ -31,7 +31,7 @@ impl Priced {
         });
         let totals = totals.ok();
         let items = lines.iter().map(|line| (line.item, line.quantity)).collect();
-        let cart = Cart { items, code: totals.as_ref().and_then(|totals| totals.code.clone()) };
+        let cart = Cart { items, code: totals.as_ref().and_then(|totals| totals.code.clone()), order: None };
         let is_in_stock = lines.iter().all(|line| shop.check_available(line).is_ok());
         Priced { cart, notices, lines, totals, is_in_stock }
     }

@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 pub use checkout::{CheckoutForm, Priced, cart, checkout};
+pub(crate) use order::how_to_pay;
 pub use order::order;
 pub(crate) use products::buy_form;
 pub use products::catalogue;
