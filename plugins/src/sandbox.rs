@@ -92,7 +92,7 @@ mod limits {
     };
 
     /// Far enough below the server that a plugin which spins does not take its processor.
-    const NICENESS: i32 = 10;
+    const NICENESS: i32 = 5;
 
     /// From here on it can open no file or socket, write to no file, and start no process.
     pub fn confine() -> io::Result<()> {

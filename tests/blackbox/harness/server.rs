@@ -35,7 +35,7 @@ impl Server {
     pub fn at(url: String, mut command: Command) -> Server {
         let traces = NamedTempFile::new().unwrap();
         let process = command.stdout(Stdio::piped()).stderr(traces.reopen().unwrap()).spawn().unwrap();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
+        let http = reqwest::Client::builder().no_proxy().no_gzip().tls_certs_only([]).redirect(Policy::none());
         Server { url, http: http.read_timeout(PATIENCE).build().unwrap(), process, traces }
     }
 

@@ -19,12 +19,12 @@ async fn a_plugin_has_no_modules_files_or_environment() {
 #[tokio::test]
 async fn passing_a_limit_fails_that_call_alone_and_says_which() {
     let site = Site::new();
-    install_probe(&site, json!({ "cpuSeconds": 2 }), "return await eval(text)");
+    install_probe(&site, json!({ "cpuSeconds": 1 }), "return await eval(text)");
     let server = site.serve();
     let client = server.client(&site.agent());
     for (code, words) in [
         ("const kept = []; for (;;) kept.push(new Uint8Array(1 << 22))", "64 MiB of memory"),
-        ("/^(a+)+$/.test('a'.repeat(60) + 'b')", "computed for more than 2 s"),
+        ("/^(a+)+$/.test('a'.repeat(60) + 'b')", "computed for more than 1 s"),
         ("(function deeper() { deeper() })()", "stack"),
         ("new Promise(() => {})", "nothing can settle"),
         ("JSON.parse('['.repeat(200) + ']'.repeat(200))", "nested too deeply"),
