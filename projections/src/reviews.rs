@@ -45,6 +45,9 @@ pub struct ListedReview {
     pub about: Option<Reviewed>,
     /// `rating`, `name`, `email`, `body`, `reply`, and whatever else the form asks.
     pub fields: serde_json::Map<String, serde_json::Value>,
+    /// It is too long for this result. content_get_document reads it in pieces.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cut: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -79,9 +82,17 @@ pub fn list(
     let room = budget.saturating_sub(ENVELOPE_BYTES);
     let listed = |entry: Entry<'_>| {
         let review = Review { collection: &collection, entry };
-        let Submission { id, untrusted, sent_at, mut fields, .. } = Submission::of(&collection, entry, room);
+        let Submission { id, untrusted, sent_at, mut fields, cut, .. } = Submission::of(&collection, entry, room);
         fields.retain(|name, _| name != field::ABOUT && name != field::REJECTED);
-        ListedReview { id, untrusted, status: review.status(), sent_at, about: review.about().map(reviewed), fields }
+        ListedReview {
+            id,
+            untrusted,
+            status: review.status(),
+            sent_at,
+            about: review.about().map(reviewed),
+            fields,
+            cut,
+        }
     };
     let query = Query { filters, sort: Sort::list("-$createdAt"), limit: 50, offset: 0, cursor: input.cursor };
     let (reviews, total, next) = entries.page_within(room, scope, &collection, query, listed)?;

@@ -41,6 +41,21 @@ fn ids(site: &Site, filter: Value) -> Vec<Value> {
 }
 
 #[tokio::test]
+async fn an_agent_approves_a_review_that_came_in_during_its_run_once_it_has_listed_it() {
+    let (site, server, forms) = cakes().await;
+    let agent = server.client(&site.agent());
+    agent.ok("review_list", json!({})).await;
+    review(&server, &forms[0], "5", "Ada").await;
+    let approval = json!({ "reviewIds": ids(&site, json!({})), "status": "approved" });
+    agent.call("review_moderate", approval).await.refusal(409, "conflict");
+
+    review(&server, &forms[1], "4", "Ben").await;
+    agent.ok("review_list", json!({})).await;
+    agent.ok("review_moderate", json!({ "reviewIds": ids(&site, json!({})), "status": "approved" })).await;
+    assert_eq!(headings(&server).await[..2], ["Apple 5 (1)", "Bun 4 (1)"]);
+}
+
+#[tokio::test]
 async fn a_review_counts_once_it_is_approved_and_its_address_never_shows() {
     let (site, server, forms) = cakes().await;
     for wrong in ["", "0", "6", "4.5"] {

@@ -13,7 +13,7 @@ use daybook_domain::{
     shop::{Currency, Discount, OrderStatus, Part, Shop, ShopSettings, field},
 };
 use daybook_projections::{
-    entries::{Entries, Filter, Operator, Query, Sort},
+    entries::{Filter, Operator, Query, Sort},
     shop::listing::{self, ListedDiscount, ListedOrder, ListedProduct},
 };
 use schemars::JsonSchema;
@@ -223,9 +223,7 @@ fn page<'a, T: Serialize>(
     read: impl Fn(&Shop<'a>, Entry<'a>) -> Result<T, Refusal>,
 ) -> Result<Page<T>, Refusal> {
     let Some(shop) = shop else { return Ok(Page { items: Vec::new(), total: 0, next: None }) };
-    // Columns of the past would push out those of the present.
-    let past = Entries::default();
-    let entries = if reading.seq == reading.state.seq { &reading.services.entries } else { &past };
+    let entries = &reading.entries();
     let mut found = listing::find(entries, shop, part, &query)?;
     let (mut items, mut bytes) = (Vec::new(), ENVELOPE_BYTES);
     for (limit, entry) in found.entries.iter().enumerate() {

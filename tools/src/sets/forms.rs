@@ -1,24 +1,39 @@
 //! What visitors have sent: form submissions and reviews.
 
 use daybook_commands::reviews::moderate;
-use daybook_domain::Capability::{RecordsManage, RecordsRead};
+use daybook_domain::{
+    Capability::{RecordsManage, RecordsRead},
+    DocumentId,
+    activity::Shown,
+};
 use daybook_projections::{forms::inbox, reviews};
 
 use super::content::drafts;
-use crate::Tool;
+use crate::{Reading, Tool};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::query(
             ("form_inbox", &[RecordsRead], "Lists the forms, and one's submissions. Set `read` like any field."),
-            |reading, input| inbox::open(drafts(reading), &reading.entries(), input, reading.budget),
+            |reading, input| {
+                let inbox = inbox::open(drafts(reading), &reading.entries(), input, reading.budget)?;
+                show(reading, inbox.submissions.iter().filter(|sent| !sent.cut).map(|sent| sent.id));
+                Ok(inbox)
+            },
         ),
         Tool::query(("review_list", &[RecordsRead], "Lists visitors' reviews."), |reading, input| {
-            reviews::list(drafts(reading), &reading.entries(), reading.url(), input, reading.budget)
+            let listed = reviews::list(drafts(reading), &reading.entries(), reading.url(), input, reading.budget)?;
+            show(reading, listed.reviews.iter().filter(|review| !review.cut).map(|review| review.id));
+            Ok(listed)
         }),
         Tool::command(
             ("review_moderate", &[RecordsManage], "Approves (publishes), rejects or answers reviews."),
             moderate,
         ),
     ]
+}
+
+/// What came in during an agent's run would otherwise be a conflict to approve or delete, though it was just listed.
+fn show(reading: &Reading, records: impl Iterator<Item = DocumentId>) {
+    records.filter_map(|id| reading.site.draft(id)).for_each(|record| reading.show(Shown::whole(record)));
 }
