@@ -28,7 +28,7 @@ const OUTCOME_PAUSE: Duration = Duration::from_millis(250);
 pub struct Appender {
     log: Arc<Log>,
     connection: Option<Connection>,
-    /// For catching up under the append lock. On SQLite every connection of the shared pool may be waiting for that lock.
+    /// For reading under the append lock. On SQLite every connection of the shared pool may be waiting for that lock.
     own_reader: Option<Database>,
     tip: Checkpoint,
     cache: StateCache,
@@ -107,7 +107,7 @@ impl Appender {
     pub async fn begin(&mut self) -> Result<Append<'_>, StoreError> {
         let (connection, last) = self.lock().await?;
         if last > self.tip.seq {
-            let reader = self.own_reader.get_or_insert_with(|| self.log.database.with_own_pool()).clone();
+            let reader = self.own_reader();
             self.catch_up_from(&reader).await?;
         }
         if last != self.tip.seq {
@@ -115,6 +115,10 @@ impl Appender {
         }
         let (state, tip) = (State::clone(&self.log.state()), self.tip);
         Ok(Append { appender: self, connection, state, tip, rows: Rows::default(), commits: Vec::new(), bytes: 0 })
+    }
+
+    fn own_reader(&mut self) -> Database {
+        self.own_reader.get_or_insert_with(|| self.log.database.with_own_pool()).clone()
     }
 
     /// Saves the state cache and closes the database.
@@ -212,7 +216,7 @@ impl Append<'_> {
     /// Works out an erasure. No event may have been pushed yet.
     pub async fn plan_erasure(&mut self, target: Target) -> Result<Erasure, Refusal> {
         self.connection.keep_lock().await?;
-        erasure::plan(&self.appender.log, &mut self.connection, target).await
+        erasure::plan(&self.appender.own_reader(), &mut self.connection, target).await
     }
 
     /// Adds an erasure with the event that lists its new digests.

@@ -8,10 +8,10 @@ use daybook_domain::{
 use futures_util::TryStreamExt;
 
 use crate::{
-    Digest, EventFilter, Log, StoreError,
+    Digest, EventCursor, EventFilter, StoreError,
     chain::to_json,
     conversations::ErasedTalk,
-    database::{Connection, either},
+    database::{Connection, Database, either},
 };
 
 /// What a repeated call gets once its first result has been erased.
@@ -56,17 +56,17 @@ impl Erasure {
 }
 
 /// Reads the log twice. The caller holds the append lock, so nothing can slip in behind the search.
-pub(crate) async fn plan(log: &Log, connection: &mut Connection, target: Target) -> Result<Erasure, Refusal> {
+pub(crate) async fn plan(reader: &Database, connection: &mut Connection, target: Target) -> Result<Erasure, Refusal> {
     let must_vanish = if let Target::Text(text) = &target { Some(text.clone()) } else { None };
     let mut search = Search::new(target.clone())?;
-    let mut events = log.events(EventFilter::default());
+    let mut events = EventCursor::new(reader, EventFilter::default());
     while let Some(event) = events.next().await? {
         search.observe(&event).map_err(StoreError::from)?;
     }
 
     let mut eraser = search.into_eraser()?;
     let (mut state, mut rewrites, mut log_bytes) = (State::default(), Vec::new(), 0);
-    let mut events = log.events(EventFilter::default());
+    let mut events = EventCursor::new(reader, EventFilter::default());
     while let Some(stored) = events.next_stored().await? {
         let mut event: Event = stored.decode()?;
         let mut bytes = &stored.payload;
