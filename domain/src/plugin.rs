@@ -4,7 +4,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Capabilities, ConnectorId, Refusal, Seq, Text, excerpt};
+use crate::{Capabilities, ConnectorId, Seq, Text};
 
 /// An event that plugins reached in this many steps, each answering the one before, goes to no plugin.
 pub const MAX_HOPS: u8 = 4;
@@ -90,23 +90,6 @@ impl Plugin {
     /// The name under which a setting's value is kept among the secrets, and for which a secret one is sealed.
     pub fn setting_key(&self, setting: &Setting) -> String {
         format!("{}/{}", self.id, setting.name)
-    }
-}
-
-impl Manifest {
-    pub fn check_host(&self, host: &str, port: Option<u16>) -> Result<(), Refusal> {
-        let with_port = port.map(|port| format!("{host}:{port}"));
-        let is_approved = self.hosts.iter().any(|approved| {
-            let matches = |asked: &str| match approved.strip_prefix('*') {
-                Some(suffix) => asked.ends_with(suffix),
-                None => asked == approved.as_str(),
-            };
-            matches(host) || with_port.as_deref().is_some_and(matches)
-        });
-        is_approved.then_some(()).ok_or_else(|| {
-            Refusal::forbidden(format!("`{}` is not among this plugin's approved hosts.", excerpt(host, 100)))
-                .hint("Add it to `hosts` in plugin.json, and install the plugin again.")
-        })
     }
 }
 

@@ -22,6 +22,22 @@ impl FromStr for AllowedHost {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct ApprovedHosts(pub Arc<[String]>);
+
+impl ApprovedHosts {
+    pub fn check(&self, url: &Url) -> Result<(), Error> {
+        let (host, port) = url.host_str().zip(url.port_or_known_default()).ok_or(Error::NotHttp)?;
+        let is_listed = |asked: &str| {
+            let matches =
+                |listed: &String| listed.strip_prefix('*').map_or(asked == listed, |end| asked.ends_with(end));
+            self.0.iter().any(matches)
+        };
+        let is_approved = is_listed(host) || is_listed(&format!("{host}:{port}"));
+        if is_approved { Ok(()) } else { Err(Error::Unapproved(host.chars().take(100).collect())) }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Guard(pub Arc<[AllowedHost]>);
 
 impl Guard {

@@ -10,17 +10,17 @@ mod relay;
 
 use std::{
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use bytes::Bytes;
-use http::{HeaderMap, Method, StatusCode};
+use http::{HeaderMap, Method, StatusCode, header};
 use reqwest::redirect::Policy;
 use url::Url;
 
 pub use address::is_public;
 pub use guard::AllowedHost;
-use guard::Guard;
+use guard::{ApprovedHosts, Guard};
 pub use mail::{Mail, MailError, MailSecurity, MailServer, is_mailbox};
 pub use relay::Relay;
 
@@ -37,6 +37,8 @@ pub enum Error {
     NotHttp,
     #[error("`{0}` is a private address, which only the operator can allow, with --allow-host")]
     Private(String),
+    #[error("`{0}` is not among the approved hosts")]
+    Unapproved(String),
     #[error("it was redirected more than {REDIRECTS} times")]
     Redirects,
     #[error("the answer is larger than {0} bytes")]
@@ -87,13 +89,28 @@ impl Request {
             timeout: Duration::from_secs(10),
         })
     }
+
+    /// The request that an answer sends this one on to, if it does.
+    fn redirected_by(mut self, answer: &Response) -> Option<Request> {
+        let status = answer.status().as_u16();
+        let is_followed = self.follows_redirects && matches!(status, 301..=303 | 307 | 308);
+        let location = answer.headers().get(header::LOCATION).filter(|_| is_followed)?;
+        let location = self.url.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
+        if status <= 303 && self.method != Method::HEAD {
+            (self.method, self.body) = (Method::GET, Bytes::new());
+        }
+        // Any header can hold a key.
+        if location.origin() != self.url.origin() {
+            self.headers.clear();
+        }
+        Some(Request { url: location, ..self })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sort {
-    Direct,
-    Following,
-    /// Direct, and waits out a long silence.
+    Usual,
+    /// Waits out a long silence.
     Patient,
 }
 
@@ -101,27 +118,44 @@ enum Sort {
 #[derive(Clone, Debug)]
 pub struct Client {
     guard: Guard,
+    approved: Option<ApprovedHosts>,
     /// One of each [`Sort`]. Loading certificates is slow, so each waits until needed.
-    clients: Arc<[OnceLock<Result<reqwest::Client, Error>>; 3]>,
+    clients: Arc<[OnceLock<Result<reqwest::Client, Error>>; 2]>,
 }
 
 impl Client {
     pub fn new(allowed: &[AllowedHost]) -> Client {
-        Client { guard: Guard(allowed.into()), clients: Arc::default() }
+        Client { guard: Guard(allowed.into()), approved: None, clients: Arc::default() }
+    }
+
+    /// A client that requests no other hosts, redirects included. Each has an optional `*.` before it and `:port` after.
+    pub fn only_to(&self, hosts: &[impl ToString]) -> Client {
+        Client { approved: Some(ApprovedHosts(hosts.iter().map(ToString::to_string).collect())), ..self.clone() }
     }
 
     /// Refuses a URL that no request could go to. What a name stands for is judged only when connecting.
     pub fn check(&self, url: &Url) -> Result<(), Error> {
+        self.approved.iter().try_for_each(|approved| approved.check(url))?;
         self.guard.check(url)
     }
 
     /// Yields the answer, whatever its status, as soon as its headers have come.
-    pub async fn send(&self, request: Request) -> Result<Response, Error> {
-        self.send_by(if request.follows_redirects { Sort::Following } else { Sort::Direct }, request).await
+    pub async fn send(&self, mut request: Request) -> Result<Response, Error> {
+        let (began, whole_time) = (Instant::now(), request.timeout);
+        for _ in 0..=REDIRECTS {
+            let timeout = whole_time.saturating_sub(began.elapsed());
+            let answer = self.send_by(Sort::Usual, Request { timeout, ..request.clone() }).await?;
+            match request.redirected_by(&answer) {
+                Some(next) => request = next,
+                None => return Ok(answer),
+            }
+        }
+        Err(Error::Redirects)
     }
 
+    /// Follows no redirect.
     async fn send_by(&self, sort: Sort, request: Request) -> Result<Response, Error> {
-        self.guard.check(&request.url)?;
+        self.check(&request.url)?;
         let client = self.clients[sort as usize].get_or_init(|| self.build(sort)).clone()?;
         let mut outgoing =
             client.request(request.method, request.url).headers(request.headers).timeout(request.timeout);
@@ -136,17 +170,10 @@ impl Client {
     }
 
     fn build(&self, sort: Sort) -> Result<reqwest::Client, Error> {
-        let guard = self.guard.clone();
-        let checked = Policy::custom(move |attempt| match guard.check(attempt.url()) {
-            Err(error) => attempt.error(error),
-            Ok(()) if attempt.previous().len() > REDIRECTS => attempt.error(Error::Redirects),
-            Ok(()) => attempt.follow(),
-        });
         let builder = reqwest::Client::builder()
             .no_proxy()
             .dns_resolver(self.guard.clone())
-            .redirect(if sort == Sort::Following { checked } else { Policy::none() })
-            .referer(false)
+            .redirect(Policy::none())
             .connect_timeout(CONNECT_TIME)
             .read_timeout(if sort == Sort::Patient { LONG_SILENCE } else { SILENCE })
             .user_agent(concat!("Daybook/", env!("CARGO_PKG_VERSION")));
@@ -164,6 +191,11 @@ pub struct Response {
 impl Response {
     pub fn status(&self) -> StatusCode {
         self.inner.status()
+    }
+
+    /// Where the answer came from, after any redirects.
+    pub fn url(&self) -> &Url {
+        self.inner.url()
     }
 
     pub fn headers(&self) -> &HeaderMap {

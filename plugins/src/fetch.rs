@@ -2,12 +2,11 @@
 
 use daybook_domain::{Refusal, excerpt, plugin::Manifest};
 use daybook_outbound::{Client, Error, Request};
-use http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use http::{HeaderName, HeaderValue, Method, header};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 const ANSWER_BYTES: u64 = 4 << 20;
-const REDIRECTS: usize = 5;
 
 #[derive(Deserialize)]
 pub(crate) struct Fetch {
@@ -22,33 +21,13 @@ impl Fetch {
         ["GET", "HEAD"].iter().any(|method| method.eq_ignore_ascii_case(&self.method))
     }
 
-    /// Redirects are followed here, since each has to lead to an approved host too.
     pub async fn perform(self, client: &Client, manifest: &Manifest) -> Result<Json, Refusal> {
-        let mut request = self.into_request()?;
-        for _ in 0..=REDIRECTS {
-            let host = request.url.host_str().ok_or_else(|| failed(Error::NotHttp))?;
-            manifest.check_host(host, request.url.port_or_known_default())?;
-            let response = client.send(request.clone()).await.map_err(failed)?;
-            let (status, headers) = (response.status(), response.headers());
-            let location = headers.get(header::LOCATION).and_then(|to| request.url.join(to.to_str().ok()?).ok());
-            let Some(location) = location.filter(|_| status.is_redirection()) else {
-                let headers: Vec<_> =
-                    headers.iter().map(|(name, value)| json!([name.as_str(), value.to_str().ok()])).collect();
-                let body = response.bytes().await.map_err(failed)?;
-                let (url, body) = (request.url.as_str(), String::from_utf8_lossy(&body));
-                return Ok(json!({ "status": status.as_u16(), "url": url, "headers": headers, "body": body }));
-            };
-            let keeps_method = matches!(status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
-            if !keeps_method && request.method != Method::HEAD {
-                (request.method, request.body) = (Method::GET, Default::default());
-            }
-            // Any header can hold a key.
-            if location.origin() != request.url.origin() {
-                request.headers.clear();
-            }
-            request.url = location;
-        }
-        Err(failed(Error::Redirects))
+        let response = client.only_to(&manifest.hosts).send(self.into_request()?).await.map_err(failed)?;
+        let (status, url) = (response.status().as_u16(), response.url().to_string());
+        let headers: Vec<_> =
+            response.headers().iter().map(|(name, value)| json!([name.as_str(), value.to_str().ok()])).collect();
+        let body = response.bytes().await.map_err(failed)?;
+        Ok(json!({ "status": status, "url": url, "headers": headers, "body": String::from_utf8_lossy(&body) }))
     }
 
     fn into_request(self) -> Result<Request, Refusal> {
@@ -68,7 +47,7 @@ impl Fetch {
             request.headers.try_append(name, value).map_err(|_| refused())?;
         }
         let body = self.body.unwrap_or_default().into();
-        Ok(Request { body, follows_redirects: false, max_bytes: ANSWER_BYTES, ..request })
+        Ok(Request { body, max_bytes: ANSWER_BYTES, ..request })
     }
 }
 
@@ -77,6 +56,9 @@ fn failed(error: Error) -> Refusal {
     match error {
         Error::NotHttp => Refusal::invalid(message),
         Error::Private(_) => Refusal::forbidden(message),
+        Error::Unapproved(_) => {
+            Refusal::forbidden(message).hint("Add it to `hosts` in plugin.json, and install the plugin again.")
+        }
         Error::TooLarge(_) => Refusal::too_large(message),
         Error::Redirects | Error::TimedOut | Error::BrokeOff | Error::Connection(_) => Refusal::unavailable(message),
     }

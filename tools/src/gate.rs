@@ -61,10 +61,15 @@ impl Caller {
         Caller { run: Some(ulid::Ulid::generate().into()), ..self }
     }
 
+    /// The one way from a caller to the writer, so that no command loses its run or a plugin's ceiling.
+    fn call(&self, tool: Option<&'static str>, arguments: Option<String>) -> Call {
+        let (actor, tool, client) = (self.rights.actor, tool.map(Text::from), self.logged_client());
+        Call { actor, tool, client, arguments, run: self.run, part: None, via_plugin: self.via_plugin }
+    }
+
     /// The log's record of a call that does not come through [`Catalog::call`].
     pub(crate) fn call_of(&self, name: &'static str, arguments: String) -> Call {
-        let (tool, arguments) = (Some(name.into()), Some(arguments));
-        Call { tool, client: self.logged_client(), arguments, run: self.run, ..Call::by(self.rights.actor) }
+        self.call(Some(name), Some(arguments))
     }
 
     pub(crate) fn sign_in_id(&self) -> Option<SignInId> {
@@ -187,18 +192,12 @@ impl Catalog {
         self.admit_now(actor, caller.sign_in_id())?;
         let own_seqs = if actor.connector().is_none() { take_own_seqs(&mut arguments)? } else { BTreeSet::new() };
         let tool = self.tool(name);
-        let call = Call {
-            actor,
-            // The envelope cannot be erased, so it never holds a name that the caller made up.
-            tool: tool.map(|tool| tool.name.into()),
-            client: caller.logged_client(),
-            run: caller.run,
-            part: None,
-            arguments: match tool {
-                Some(_) => logged_arguments(self, tool, &arguments),
-                None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
-            },
+        let logged = match tool {
+            Some(_) => logged_arguments(self, tool, &arguments),
+            None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
         };
+        // The envelope cannot be erased, so it never holds a name that the caller made up.
+        let call = caller.call(tool.map(|tool| tool.name), logged);
         let ending = match self.open_call(caller, name, arguments) {
             Ok((Tool { handler: Handler::Erase(target), .. }, arguments)) => match target(&caller.state, &arguments) {
                 Ok(target) => {
@@ -215,7 +214,7 @@ impl Catalog {
             }
             Ok((tool, arguments)) if tool.writes() => match self.command(caller, call.clone(), tool, arguments).await {
                 Ok(command) => {
-                    return self.writer().execute(Command { own_seqs, via_plugin: caller.via_plugin, ..command }).await;
+                    return self.writer().execute(Command { own_seqs, ..command }).await;
                 }
                 Err(refusal) => Err(refusal),
             },
@@ -251,9 +250,8 @@ impl Catalog {
             Refusal::not_found(format!("There is no tool `{}`.{}", shorten_text(name), suggestion.unwrap_or_default()))
         })?;
         tool.permits(&caller.rights)?;
-        if let Some(via) = caller.via_plugin {
-            let arguments = normalize(&tool.input_schema, arguments)?;
-            return crate::plugins::check_call(&caller.state, via.plugin, tool, &arguments).map(|()| (tool, arguments));
+        if caller.via_plugin.is_some() {
+            crate::plugins::check_call(tool)?;
         }
         if tool.changes_access() && caller.rights.actor.connector().is_none() && !caller.is_confirmed {
             return Err(Refusal::forbidden("This needs a password given in the last ten minutes.")
@@ -271,6 +269,7 @@ impl Catalog {
         let (services, state, rights) = (self.services.clone(), caller.state.clone(), caller.rights);
         Reading {
             is_dry_run: false,
+            plugin: caller.via_plugin.map(|via| via.plugin),
             services,
             site: state.site_for(rights.actor),
             seq: state.seq,

@@ -184,6 +184,10 @@ fn too_large() -> Refusal {
 fn not_fetched(error: daybook_outbound::Error) -> Refusal {
     match error {
         daybook_outbound::Error::TooLarge(_) => too_large(),
+        error @ daybook_outbound::Error::Unapproved(_) => {
+            Refusal::forbidden(format!("`sourceUrl` could not be fetched: {error}."))
+                .hint("Nothing was stored. Add it to `hosts` in plugin.json, and install the plugin again.")
+        }
         error => Refusal::invalid(format!("`sourceUrl` could not be fetched: {error}."))
             .hint("Nothing was stored. Give a public address, or leave it out to get an upload URL."),
     }

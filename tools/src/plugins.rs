@@ -10,7 +10,6 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
-use url::Url;
 
 use crate::{
     Caller, Catalog, Channel, JsonObject, Services, Tool,
@@ -81,26 +80,13 @@ impl Catalog {
 }
 
 /// Refuses what no plugin's code may call, whatever its capabilities and whoever it acts for.
-pub(crate) fn check_call(
-    state: &State,
-    plugin: ConnectorId,
-    tool: &Tool,
-    arguments: &JsonObject,
-) -> Result<(), Refusal> {
-    // These make calls of their own, which would not keep to the plugin's ceiling.
+pub(crate) fn check_call(tool: &Tool) -> Result<(), Refusal> {
+    // These make calls of their own, which would not keep to the plugin's hosts and limits.
     let makes_calls = matches!(tool.handler, Handler::Job(_) | Handler::Plugin(_));
     if tool.is_for_people || tool.changes_access() || makes_calls {
         return Err(Refusal::forbidden(format!("`{}` is never open to a plugin.", tool.name)));
     }
-    // A tool that downloads is no way round the approved hosts.
-    let manifest = state.access.plugin(plugin).map(|plugin| &plugin.manifest);
-    let manifest = manifest.ok_or_else(|| Refusal::forbidden("The plugin was removed."))?;
-    let mut addresses = arguments.iter().filter(|(name, _)| tool.is_open_world && name.to_lowercase().ends_with("url"));
-    addresses.try_for_each(|(name, address)| {
-        let url = address.as_str().and_then(|address| Url::parse(address.trim()).ok());
-        let url = url.ok_or_else(|| Refusal::invalid(format!("`{name}` is not a URL.")))?;
-        manifest.check_host(url.host_str().unwrap_or_default(), url.port_or_known_default())
-    })
+    Ok(())
 }
 
 /// The tools of the plugins that can run now. A tool of Daybook's own keeps its name.

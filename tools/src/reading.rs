@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use daybook_commands::history::Past;
-use daybook_domain::{Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_domain::{ConnectorId, Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_outbound::Client;
 use daybook_projections::{entries::Entries, history::Inquiry};
 use daybook_store::Log;
 use parking_lot::Mutex;
@@ -30,6 +31,8 @@ pub struct Reading {
     pub budget: usize,
     /// The write that is being prepared will not be saved, so nothing is to be stored for it.
     pub(crate) is_dry_run: bool,
+    /// The plugin whose code makes this call.
+    pub(crate) plugin: Option<ConnectorId>,
     pub(crate) shown: Arc<Mutex<Vec<Shown>>>,
 }
 
@@ -40,6 +43,13 @@ impl Reading {
 
     pub fn url(&self) -> &SiteUrl {
         self.services.writer.url()
+    }
+
+    /// The client for an address that the caller chose. A plugin reaches only its approved hosts with it.
+    pub(crate) fn outbound(&self) -> Client {
+        let (client, access) = (&self.services.outbound, &self.state.access);
+        let hosts = |id| access.plugin(id).map(|plugin| plugin.manifest.hosts.as_slice()).unwrap_or_default();
+        self.plugin.map_or_else(|| client.clone(), |id| client.only_to(hosts(id)))
     }
 
     /// The query engine for `site`. Columns of the past would push out those of the present.

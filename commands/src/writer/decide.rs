@@ -85,7 +85,7 @@ pub(super) fn run(
         }
         (None, actor @ Actor::Connector(_)) => {
             let run_base = state.activity.current_run(actor, command.call.run, now).map_or(state.seq, |run| run.base);
-            let seen_until = command.via_plugin.map(|via| via.seen_until).unwrap_or_default();
+            let seen_until = command.call.via_plugin.map(|via| via.seen_until).unwrap_or_default();
             let base = Base::Reads { actor, run_base, seen_until, activity: &state.activity };
             deciding.without_overwriting(on_current?, base)?
         }

@@ -44,7 +44,7 @@ pub(super) fn push_decided(append: &mut Append<'_>, now: Timestamp, command: Com
     if !notes.warnings.is_empty() {
         result.insert("warnings".into(), notes.warnings.into());
     }
-    let sees_reads = !command.via_plugin.is_some_and(|via| via.is_for_caller);
+    let sees_reads = !command.call.via_plugin.is_some_and(|via| via.is_for_caller);
     let shown = if command.call.actor.connector().is_some() && sees_reads { notes.shown } else { Vec::new() };
     if command.dry_run {
         result.extend([("dryRun".into(), true.into()), ("summary".into(), summary.into())]);
@@ -56,7 +56,6 @@ pub(super) fn push_decided(append: &mut Append<'_>, now: Timestamp, command: Com
         envelope.documents = touched_documents(&effects.operations);
         envelope.key = command.idempotency.as_ref().map(|idempotency| idempotency.key.as_str().into());
         envelope.cause = notes.cause;
-        envelope.hops = command.via_plugin.map_or(0, |via| via.hops);
         let payload = Payload {
             summary,
             shown,
@@ -128,7 +127,7 @@ pub(super) fn new_event(state: &State, now: Timestamp, call: Call) -> Event {
         documents: Vec::new(),
         key: None,
         cause: Vec::new(),
-        hops: 0,
+        hops: call.via_plugin.map_or(0, |via| via.hops),
     };
     let salt = Text::from(BASE64_URL_SAFE_NO_PAD.encode(rand::random::<[u8; 15]>()));
     Event { envelope, payload: Payload { salt, client: call.client, arguments: call.arguments, ..Default::default() } }

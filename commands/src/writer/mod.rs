@@ -43,11 +43,12 @@ pub struct Call {
     /// A run of the caller's choosing, in place of the actor's current one.
     pub run: Option<RunId>,
     pub part: Option<CallPart>,
+    pub via_plugin: Option<ViaPlugin>,
 }
 
 impl Call {
     pub fn by(actor: Actor) -> Call {
-        Call { actor, tool: None, client: None, arguments: None, run: None, part: None }
+        Call { actor, tool: None, client: None, arguments: None, run: None, part: None, via_plugin: None }
     }
 }
 
@@ -96,7 +97,6 @@ pub struct Command {
     pub dry_run: bool,
     /// It may take milliseconds, so other tasks are moved off its thread.
     pub heavy: bool,
-    pub via_plugin: Option<ViaPlugin>,
 }
 
 impl Command {
@@ -114,7 +114,6 @@ impl Command {
             idempotency: None,
             dry_run: false,
             heavy: false,
-            via_plugin: None,
         }
     }
 }

@@ -142,7 +142,7 @@ fn commit_command(
         true => append.state().access.rights(command.call.actor, now)?,
         false => admit(append.state(), command.call.actor, now)?,
     };
-    if let Some(via) = command.via_plugin {
+    if let Some(via) = command.call.via_plugin {
         rights.capabilities = rights.capabilities.intersection(via.ceiling);
     }
     if let Some(receipt) = receipt {

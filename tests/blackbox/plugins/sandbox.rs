@@ -101,4 +101,8 @@ async fn a_tool_that_downloads_is_no_way_round_the_approved_hosts() {
     assert_contains(refused.refusal(403, "forbidden"), "approved hosts");
     client.call("probe", json!({ "text": approved.url("/a.png") })).await;
     assert_eq!((approved.received().len(), other.received().len()), (1, 0));
+
+    let moved = client.call("probe", json!({ "text": approved.url(&format!("/to/{}", other.url("/a.png"))) })).await;
+    assert_contains(moved.refusal(403, "forbidden"), "approved hosts");
+    assert_eq!((approved.received().len(), other.received().len()), (2, 0));
 }

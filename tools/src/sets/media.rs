@@ -108,7 +108,7 @@ async fn take(reading: &Reading, source: Source, otherwise: Content) -> Result<C
     match (source.data, source.source_url) {
         (Some(_), Some(_)) => Err(Refusal::invalid("Give `data` or `sourceUrl`, not both.")),
         (Some(data), None) => intake.take_base64(data).await.map(Content::Stored),
-        (None, Some(url)) => intake.take_url(&services.outbound, &url).await.map(Content::Stored),
+        (None, Some(url)) => intake.take_url(&reading.outbound(), &url).await.map(Content::Stored),
         (None, None) => Ok(otherwise),
     }
 }
