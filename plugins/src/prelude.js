@@ -12,7 +12,8 @@
     return result;
   }
 
-  const call = async (tool, args) => ask({ call: { tool: String(tool), arguments: args ?? {} } });
+  const named = (tool) => (tool === "cms.content.tree.mutate" ? "site_mutate_tree" : String(tool));
+  const call = async (tool, args) => ask({ call: { tool: named(tool), arguments: args ?? {} } });
 
   async function fetch(url, { method = "GET", headers = {}, body } = {}) {
     if (typeof (body ?? "") !== "string") throw new TypeError("`body` must be a string, as from JSON.stringify.");

@@ -104,9 +104,11 @@ mod limits {
 
     /// The kernel ends the process after that, also inside a native call and after its parent has died.
     pub fn allow_processor_time(seconds: u8) -> io::Result<()> {
-        let used = clock_gettime(ClockId::ProcessCPUTime).tv_sec.unsigned_abs();
+        // The kernel counts whole seconds. Starting up is not worth another one.
+        let used = clock_gettime(ClockId::ProcessCPUTime);
+        let used = used.tv_sec.unsigned_abs() + u64::from(used.tv_nsec > 100_000_000);
         let maximum = getrlimit(Resource::Cpu).maximum;
-        let current = (used + 1 + u64::from(seconds)).min(maximum.unwrap_or(u64::MAX));
+        let current = (used + u64::from(seconds)).min(maximum.unwrap_or(u64::MAX));
         Ok(setrlimit(Resource::Cpu, Rlimit { current: Some(current), maximum })?)
     }
 }

@@ -67,6 +67,7 @@ pub fn install(decision: &mut Decision<'_>, package: &Package, follows_events: b
         decision.rights().require_all(old.manifest.capabilities)?;
         carry_settings_over(decision, old, &mut plugin);
     }
+    warn_if_idle(decision, &plugin);
     decision.keep_secret(Secret {
         kind: SecretKind::PluginCode,
         name: plugin.id.to_string(),
@@ -75,6 +76,17 @@ pub fn install(decision: &mut Decision<'_>, package: &Package, follows_events: b
     let verb = if old.is_some() { "Updated" } else { "Installed" };
     decision.summarize(format!("{verb} the plugin “{}”, version {}", manifest.name, manifest.version));
     save_and_grant(decision, plugin)
+}
+
+fn warn_if_idle(decision: &mut Decision<'_>, Plugin { manifest, follows_events, .. }: &Plugin) {
+    let reads = manifest.capabilities.iter().any(|capability| capability.name().ends_with(".read"));
+    if *follows_events && !reads {
+        decision.warn("`onEvent` gets only what the plugin may read. Add a capability such as `site.read`.");
+    } else if !follows_events && manifest.schedules.is_empty() && manifest.tools.is_empty() {
+        decision.warn(
+            "Nothing will run: main.js has no `export function onEvent`, and plugin.json no `schedules` or `tools`.",
+        );
+    }
 }
 
 /// A secret was given for the hosts that were approved then, so it never goes on to a version with more.

@@ -49,3 +49,17 @@ async fn site_watch_reports_a_publication_and_a_newly_broken_link() {
     assert_contains(&messages, r"Daybook: Agent published\n• &lt;!channel&gt;");
     assert_eq!(messages.matches("/gone").count(), 1, "{messages}");
 }
+
+#[tokio::test]
+async fn the_guide_s_first_plugin_works_as_printed() {
+    let guide = include_str!("../../../docs/plugins.md");
+    let block = |language: &str| guide.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let site = Site::new();
+    super::install(&site, serde_json::from_str(block("json")).unwrap(), block("js"));
+    let html = r#"<img src="/a.png" alt="" loading="eager"><img src="/b.png" alt="">"#;
+    let page = site.call("site_add_page", json!({ "title": "Photos", "html": html }));
+    let _server = site.serve();
+    let read = || site.call("site_read_document", json!({ "documentId": page["pageId"] }))["html"].to_string();
+    until("the image is lazy", async || read().contains("lazy")).await;
+    assert_contains(read(), "eager");
+}

@@ -44,6 +44,30 @@ fn nothing_is_installed_without_approval_or_with_a_fault() {
     assert_eq!(site.ok(&["plugin", "list", "--json"]).trim(), "[]");
 }
 
+#[test]
+fn a_plugin_that_would_never_run_is_told_why() {
+    let site = Site::new();
+    let said = |manifest, code| site.run(&["plugin", "install", &write(&site, manifest, code), "--yes"]).stderr;
+    assert_contains(said(json!({}), "export default { onEvent() {} }"), "warning: Nothing will run");
+    assert_contains(said(json!({ "capabilities": ["pages.edit"] }), IDLE), "warning: `onEvent` gets only");
+    assert!(!said(json!({}), IDLE).contains("warning"));
+}
+
+#[test]
+fn the_tree_mutation_can_be_called_by_its_plugin_name() {
+    let site = Site::new();
+    let page = super::Page::add(&site, "Menu");
+    let operation = "{ op: 'setAttribute', nodeId: text, name: 'lang', value: 'fr' }";
+    install_probe(
+        &site,
+        json!({}),
+        &format!("await cms.call('cms.content.tree.mutate', {{ operations: [{operation}] }})"),
+    );
+    let added = site.call("site_insert_html", json!({ "parentId": page.root, "html": "<p>Thé</p>" }));
+    site.call("probe", json!({ "text": added["nodeIds"][0] }));
+    assert_contains(&site.call("site_read_document", json!({ "documentId": page.id }))["html"], "fr\\\">Thé");
+}
+
 #[tokio::test]
 async fn no_one_installs_or_steers_a_plugin_beyond_their_own_rights() {
     let site = Site::new();
