@@ -66,6 +66,33 @@ async fn mail_needs_an_allowed_host_tls_unless_waived_the_right_password_and_one
     assert!(smtp.is_empty());
 }
 
+/// Elsewhere, `SSL_CERT_FILE` does not replace the system's roots.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn mail_goes_over_starttls_or_tls_to_a_server_whose_certificate_is_trusted() {
+    use crate::harness::smtp::{Encryption, certificate};
+
+    let (site, elsewhere) = (Site::new(), tempfile::tempdir().unwrap());
+    let Some(((own, tls), (other, _))) = certificate(site.folder.path()).zip(certificate(elsewhere.path())) else {
+        return;
+    };
+    let send_trusting = async |root: &std::path::Path| {
+        let mut command = site.command(&[&["call", "integration_test_mail"], &ALLOWED[..]].concat());
+        command.env("SSL_CERT_FILE", root);
+        tokio::task::spawn_blocking(move || Finished::of(&mut command, "")).await.unwrap()
+    };
+    for (security, encryption) in [("starttls", Encryption::StartTls(tls.clone())), ("tls", Encryption::Tls(tls))] {
+        let mut smtp = Smtp::with(encryption).await;
+        let mut settings = smtp.settings();
+        settings["smtpSecurity"] = security.into();
+        site.call(UPDATE, settings);
+        assert_contains(send_trusting(&other).await.stderr, "certificate");
+        assert!(smtp.is_empty());
+        send_trusting(&own).await.ok();
+        assert_eq!(smtp.next().await.to, [EMAIL]);
+    }
+}
+
 #[test]
 fn a_password_goes_to_no_other_server_than_it_was_given_for() {
     let site = Site::new();
@@ -96,6 +123,8 @@ async fn what_a_connector_set_ends_when_it_is_revoked() {
     site.call(UPDATE, json!({ "mailFrom": "a@example.test" }));
     server.client(&token).ok(UPDATE, json!({ "smtpHost": "ops.test", "stripeSecretKey": "sk_test_marker" })).await;
     assert_eq!(configured(&site)["stripeSecretKey"], true);
+    let notices = server.client(&token).call(UPDATE, json!({ "notifyTo": "ops@example.test" })).await;
+    assert_contains(notices.refusal(403, "forbidden"), "records.read");
     assert!(!site.ok(&["log", "export"]).contains("sk_test_marker"));
 
     site.ok(&["token", "revoke", &token.id]);

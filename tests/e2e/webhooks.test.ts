@@ -70,9 +70,11 @@ test("a webhook is set up, verified, sent again and given a new secret", async (
   await mail.getByLabel("Server").fill("smtp.example.test");
   await mail.getByLabel("Password").fill("a mail password");
   await mail.getByLabel("Sender").fill("hello@example.test");
+  await mail.getByLabel("Send notices to").fill("a@example.test, b@example.test");
   await mail.getByRole("button", { name: "Save" }).click();
   await page.getByText("Saved the settings for Mail").waitFor();
   assert.equal(await mail.getByLabel("Password").inputValue(), "");
+  assert.match(daybook.run("call", "get_integration_settings"), /"notifyTo": ?true/);
   await mail.getByLabel("Server").fill("other.example.test");
   await mail.getByRole("button", { name: "Save" }).click();
   await mail.getByRole("alert").getByText("again").waitFor();

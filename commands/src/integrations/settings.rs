@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use daybook_domain::{
-    Refusal,
+    Capability, Refusal,
     access::Access,
     integrations::{IntegrationChange, Setting},
 };
@@ -125,6 +125,9 @@ fn checked(setting: Setting, value: &str) -> Result<String, Refusal> {
 
 pub fn update(decision: &mut Decision<'_>, update: &SealedUpdate) -> Result<SettingsUpdated, Refusal> {
     let (set, unset, rights) = (update.set.clone(), update.unset.clone(), decision.rights());
+    if set.contains(&Setting::NotifyTo) {
+        rights.capabilities.require(Capability::RecordsRead, "Choosing who is sent visitors' messages")?;
+    }
     let changed: Vec<_> = set.iter().chain(&unset).map(Setting::to_string).collect();
     if !changed.is_empty() {
         let change = IntegrationChange::Settings { by: rights.actor, set: set.clone(), unset: unset.clone() };

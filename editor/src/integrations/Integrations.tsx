@@ -7,9 +7,9 @@ import { call, command, type ToolInput, touchesAccess, useQuery, useSession } fr
 import { Button, Card, Chip, ErrorNotice, Field, FormDialog, Input, Loaded, Select, toast, useSubmit } from "../kit";
 
 type Update = ToolInput<"update_integration_settings">;
-type Key = Extract<keyof Update, `smtp${string}` | `mail${string}` | `stripe${string}`>;
+type Key = Extract<keyof Update, `smtp${string}` | `mail${string}` | "notifyTo" | `stripe${string}`>;
 
-const MAIL: Key[] = ["smtpHost", "smtpPort", "smtpSecurity", "smtpUsername", "smtpPassword", "mailFrom"];
+const MAIL: Key[] = ["smtpHost", "smtpPort", "smtpSecurity", "smtpUsername", "smtpPassword", "mailFrom", "notifyTo"];
 const STRIPE: Key[] = ["stripeSecretKey", "stripeWebhookSecret"];
 const KEPT = "Saved. Type to replace it.";
 
@@ -47,6 +47,7 @@ export default function Integrations() {
               <Value name="smtpPassword" label="Password" type="password" hint="Give it again when you change the server." />
             </div>
             <Value name="mailFrom" label="Sender" placeholder="Your site <hello@example.com>" />
+            <Value name="notifyTo" label="Send notices to" type="email" multiple placeholder="you@example.com" hint="They get each new form submission and review. Put commas between several." />
           </Service>
           <Service title="Stripe" description="Lets the shop take cards through Stripe Checkout." keys={STRIPE} needs={STRIPE}>
             <Value name="stripeSecretKey" label="Secret key" type="password" placeholder="sk_…" />

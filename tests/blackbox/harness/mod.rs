@@ -8,7 +8,7 @@ mod person;
 mod receiver;
 mod server;
 mod site;
-mod smtp;
+pub mod smtp;
 mod subscriber;
 
 pub use client::{Client, Reply};
