@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::harness::{PATIENCE, Receiver, Server, Site, assert_contains, text};
@@ -224,6 +225,46 @@ async fn an_endpoint_that_fails_to_the_end_is_switched_off() {
     let _server = serve(&site);
     let list = once(&site, "webhook_list", json!({}), |list| list["webhooks"][0]["off"] == "failing").await;
     assert_eq!([&list["webhooks"][0]["failed"], &list["webhooks"][0]["waiting"]], [1, 0]);
+}
+
+#[tokio::test]
+async fn retry_after_is_honoured_up_to_a_day() {
+    let site = Site::new();
+    let asked = [("7200", 2), ("Fri, 01 Jan 2100 00:00:00 GMT", 24)];
+    let receivers = asked.map(|(value, _)| Receiver::answering_with(429, ("retry-after", value)));
+    let ids = receivers.each_ref().map(|receiver| add_webhook(&site, receiver, &["page.created"]));
+    add_page(&site, "Busy");
+    let _server = serve(&site);
+    for (id, (_, hours)) in ids.iter().zip(asked) {
+        let delivery = deliveries_once(&site, id, |all| all.len() == 1).await[0].take();
+        let [tried, next] =
+            ["attemptedAt", "nextAttemptAt"].map(|key| text(&delivery[key]).parse::<Timestamp>().unwrap());
+        assert_eq!(next.duration_since(tried).as_hours(), hours);
+    }
+}
+
+#[tokio::test]
+async fn with_a_hundred_waiting_new_messages_stay_in_the_log() {
+    let site = Site::new();
+    let (mut down, mut working) = (Receiver::answering_with(503, ("retry-after", "3600")), Receiver::answering(200));
+    let [id, _] = [&down, &working].map(|receiver| add_webhook(&site, receiver, &["page.created"]));
+    let calls = (0..102).map(|n| json!({ "tool": "site_add_page", "arguments": { "title": format!("Page {n}") } }));
+    site.call("batch", json!({ "calls": calls.collect::<Vec<_>>() }));
+    let mut server = serve(&site);
+    for _ in 0..100 {
+        down.next().await;
+    }
+    let has_100 = |hook: &Value| hook["id"] == id && hook["waiting"] == 100;
+    once(&site, "webhook_list", json!({}), |list| list["webhooks"].as_array().unwrap().iter().any(has_100)).await;
+    add_page(&site, "Later");
+    while working.next_line().await != "page.created Later" {}
+    server.stop();
+    assert!(down.is_empty());
+
+    down.answer(200);
+    let _server = serve(&site);
+    let rest = [down.next_line().await, down.next_line().await, down.next_line().await];
+    assert_eq!(rest[2], "page.created Later");
 }
 
 #[tokio::test]

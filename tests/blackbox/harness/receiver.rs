@@ -31,6 +31,10 @@ impl Receiver {
     pub const SILENT: u16 = 0;
 
     pub fn answering(status: u16) -> Receiver {
+        Receiver::answering_with(status, ("location", "/hook/moved"))
+    }
+
+    pub fn answering_with(status: u16, header: (&'static str, &'static str)) -> Receiver {
         let (status, (keep, received)) = (Arc::new(AtomicU16::new(status)), mpsc::unbounded_channel());
         let current = status.clone();
         let answer = move |headers: HeaderMap, body: String| async move {
@@ -38,7 +42,7 @@ impl Receiver {
             let id = headers["webhook-id"].to_str().unwrap().to_owned();
             _ = keep.send(Received { id, body: serde_json::from_str(&body).unwrap() });
             let Ok(status) = status else { return std::future::pending().await };
-            (status, [("location", "/hook/moved")])
+            (status, [header])
         };
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();

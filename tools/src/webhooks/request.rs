@@ -17,7 +17,7 @@ use sha2::Sha256;
 use crate::Services;
 
 const ANSWER_TIME: Duration = Duration::from_secs(15);
-const LONGEST_RETRY_AFTER: u32 = 86_400;
+const LONGEST_RETRY_AFTER: SignedDuration = SignedDuration::from_hours(24);
 const ERROR_CHARS: usize = 200;
 
 /// What became of a request. The answer's body is never read, so nothing that it repeats is kept.
@@ -87,13 +87,19 @@ pub(crate) async fn post(services: &Services, id: WebhookId, message_id: &str, b
         Err(error) => return Ok(Posted::failure(&format!("The request failed: {error}"))),
     };
     let status = response.status();
-    let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
+    let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| wait_asked_for(value.to_str().ok()?));
     let advice = if status.is_redirection() { ", and redirects are not followed" } else { "" };
     Ok(Posted {
         status: Some(status.as_u16()),
         error: (!status.is_success()).then(|| format!("It answered {status}{advice}")),
-        retry_after: SignedDuration::from_secs(asked.unwrap_or_default().min(LONGEST_RETRY_AFTER).into()),
+        retry_after: asked.unwrap_or_default().min(LONGEST_RETRY_AFTER),
     })
+}
+
+/// `Retry-After` gives seconds or a date.
+fn wait_asked_for(value: &str) -> Option<SignedDuration> {
+    let until_date = || Some(jiff::fmt::rfc2822::parse(value).ok()?.timestamp().duration_since(Timestamp::now()));
+    value.parse().ok().map(SignedDuration::from_secs).or_else(until_date)
 }
 
 fn signed(endpoint: &Endpoint, message_id: &str, body: String) -> Result<Request, Error> {
