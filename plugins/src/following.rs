@@ -64,6 +64,7 @@ async fn follow(mut follower: Follower) -> Result<(), Refusal> {
             }
         }
         if tick <= Instant::now() {
+            follower.still_leads().await;
             worker.keep_current()?;
             if let Some(now) = worker.run_what_is_due(follower.note().parse().unwrap_or_default()).await? {
                 follower.save_note(now.to_string()).await?;

@@ -58,7 +58,9 @@ impl Lease {
         // The number spells "follow".
         const SQL: &str = "SELECT pg_try_advisory_lock(112628796125047)";
         match (&mut self.connection, self.lock_file.as_ref().map(File::try_lock)) {
-            (Connection::Postgres(connection), _) => Ok(sqlx::query_scalar(SQL).fetch_one(connection).await?),
+            (Connection::Postgres(connection), _) => {
+                within(POSTGRES_PATIENCE, sqlx::query_scalar(SQL).fetch_one(connection)).await
+            }
             (_, Some(Err(TryLockError::Error(error)))) => Err(error.into()),
             (_, locked) => Ok(locked.is_some_and(|locked| locked.is_ok())),
         }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use self::rig::Cluster;
 use crate::harness::{EMAIL, Reply, Subscriber, assert_contains, machine::eventually, text};
+use crate::plugins::witness::Witness;
 
 #[tokio::test]
 async fn three_nodes_behind_nginx_are_one_site() {
@@ -17,6 +18,7 @@ async fn three_nodes_behind_nginx_are_one_site() {
     media_is_on_every_node(&cluster).await;
     editors_see_each_other(&cluster).await;
     a_schedule_fires_once(&cluster).await;
+    a_webhook_and_a_plugin_fire_once(&cluster).await;
     a_revoked_token_fails_everywhere_at_once(&cluster).await;
     budgets_and_throttles_are_shared(&cluster).await;
     the_site_outlives_two_of_its_nodes(&mut cluster).await;
@@ -81,6 +83,16 @@ async fn a_schedule_fires_once(Cluster { site, nodes, front, .. }: &Cluster) {
         eventually("the page", async || (node.get("/soon").await.status == 200).then_some(())).await;
     }
     assert_eq!(site.events(&["--since", &scheduled["seq"].to_string()]).len(), 1);
+}
+
+async fn a_webhook_and_a_plugin_fire_once(Cluster { site, nodes, front, .. }: &Cluster) {
+    let (mut witness, token) = (Witness::start(site, &front.owner().await).await, site.agent());
+    let titles = ["Assam", "Sencha", "Rooibos"];
+    for (node, title) in nodes.iter().zip(titles) {
+        node.client(&token).ok("site_add_page", json!({ "title": title })).await;
+    }
+    witness.hears_once_of(&titles).await;
+    site.ok(&["plugin", "remove", "witness"]);
 }
 
 async fn a_revoked_token_fails_everywhere_at_once(Cluster { site, nodes, .. }: &Cluster) {

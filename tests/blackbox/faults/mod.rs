@@ -4,6 +4,7 @@ mod caches;
 mod clock;
 mod database;
 mod disk;
+mod followers;
 mod killed;
 mod subscribers;
 

@@ -59,8 +59,12 @@ impl Server {
 
     /// Sends a signal, such as `TERM`, and waits for the server to end.
     pub fn signal(&mut self, name: &str) -> ExitStatus {
-        Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.id().to_string()]).status().unwrap();
+        self.send_signal(name);
         self.wait()
+    }
+
+    pub fn send_signal(&self, name: &str) {
+        Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.id().to_string()]).status().unwrap();
     }
 
     pub fn id(&self) -> u32 {

@@ -5,6 +5,7 @@ mod delivery;
 mod examples;
 mod installing;
 mod sandbox;
+pub mod witness;
 
 use std::{
     fs,

@@ -34,6 +34,7 @@ impl Follower {
     /// It is refused once the reader has lost its access.
     pub async fn next(&mut self) -> Result<Frame, Refusal> {
         loop {
+            self.still_leads().await;
             self.forget_outdated()?;
             if self.waiting.is_empty() {
                 self.cursor.position = self.subscription.position();
@@ -47,6 +48,11 @@ impl Follower {
             self.read_under = Some(self.circumstances()?);
             self.waiting = self.subscription.read().await?.into();
         }
+    }
+
+    /// To await before work that does not come from [`Follower::next`], since another node may be doing it by now.
+    pub async fn still_leads(&self) {
+        self.tenure.still_holds().await;
     }
 
     /// Counts the last frame as finished and writes the cursor now, for work that should not be repeated if the

@@ -1,6 +1,9 @@
 //! One process's time with the lease. Cursors move in memory, and those that moved are written once a second.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use daybook_domain::Refusal;
 use daybook_store::{Cursor, Lease, Log, StoreError};
@@ -10,6 +13,8 @@ use rustc_hash::FxHashMap;
 use tokio::sync::watch;
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// Well within the silence after which PostgreSQL gives the lease to another.
+const TRUSTED_FOR: Duration = Duration::from_secs(5);
 
 /// Lets all the features of a process share one lease.
 #[derive(Default)]
@@ -32,7 +37,8 @@ impl Tenures {
             }
             tokio::time::sleep(SAVE_INTERVAL).await;
         };
-        let tenure = Arc::new(Tenure { lease: Some(lease).into(), ..Default::default() });
+        let renewed_at = watch::Sender::new(Some(Instant::now()));
+        let tenure = Arc::new(Tenure { lease: Some(lease).into(), renewed_at, ..Default::default() });
         let kept = Arc::downgrade(&tenure);
         tokio::spawn(async move {
             loop {
@@ -66,12 +72,19 @@ struct Tracked {
 pub(crate) struct Tenure {
     lease: tokio::sync::Mutex<Option<Lease>>,
     cursors: Mutex<FxHashMap<String, Tracked>>,
+    renewed_at: watch::Sender<Option<Instant>>,
     has_ended: watch::Sender<bool>,
 }
 
 impl Tenure {
     pub async fn ended(&self) {
         _ = self.has_ended.subscribe().wait_for(|has_ended| *has_ended).await;
+    }
+
+    /// Returns at once, unless the process has been frozen or cut off. Then it waits for proof that the lease still
+    /// holds, and never returns if it does not.
+    pub async fn still_holds(&self) {
+        _ = self.renewed_at.subscribe().wait_for(|at| at.is_some_and(|at| at.elapsed() < TRUSTED_FOR)).await;
     }
 
     pub async fn cursor(&self, name: &str) -> Result<Cursor, Refusal> {
@@ -116,11 +129,15 @@ impl Tenure {
             lease.save(&name, &cursor).await?;
             self.cursors.lock().entry(name).and_modify(|tracked| tracked.is_saved = tracked.cursor == cursor);
         }
-        lease.renew().await
+        let asked_at = Instant::now();
+        lease.renew().await?;
+        self.renewed_at.send_replace(Some(asked_at));
+        Ok(())
     }
 
     fn end(&self, held: &mut Option<Lease>, error: &StoreError) -> Refusal {
         tracing::warn!(%error, "this process lost the followers' lease");
+        self.renewed_at.send_replace(None);
         self.has_ended.send_replace(true);
         *held = None;
         lost()

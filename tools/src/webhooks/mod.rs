@@ -112,6 +112,7 @@ impl Sender {
 
     /// Makes one attempt, records it, and says whether it got through.
     async fn send(&self, mut delivery: Delivery) -> Result<bool, Refusal> {
+        self.tenure.still_holds().await;
         let state = self.catalog.writer().fresh_state().await?;
         let is_sending = |webhook: &&Webhook| webhook.is_sending(&state.access, Timestamp::now());
         let Some(webhook) = state.access.integrations.webhook(self.id).filter(is_sending) else {
