@@ -1,7 +1,7 @@
 //! Publishing: the only way in which the public's version of a document changes.
 
 use daybook_domain::{
-    Actor, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Status, Version, Versions,
+    Actor, Capability, Change, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Status, Version, Versions,
     check::may_read,
     content::{Collection, address},
     excerpt, media,
@@ -23,7 +23,7 @@ const SCHEDULED: &str = "Scheduled. Name it to publish it at another time.";
 pub struct Publish {
     /// Ids or slugs. Default: the site documents that you changed.
     pub document_ids: Option<Vec<String>>,
-    /// Everyone's changed documents, except entries.
+    /// Everyone's changed documents. Of entries, only deletions.
     pub all: Option<bool>,
     /// Publish the drafts as they are now at this later time, such as 2031-03-09T09:00:00+01:00.
     pub at: Option<String>,
@@ -85,8 +85,9 @@ impl Listed {
 }
 
 pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published, Refusal> {
-    let (site, url) = (decision.site().clone(), decision.url());
     let due = input.at.map(|at| scheduling::due_time(decision, "at", &at)).transpose()?;
+    let deleted = if input.all == Some(true) && due.is_none() { end_deleted(decision)? } else { Vec::new() };
+    let (site, url) = (decision.site().clone(), decision.url());
     let mut plan = Plan::default();
     match (input.document_ids.filter(|names| !names.is_empty()), input.all.unwrap_or_default()) {
         (Some(names), all) => {
@@ -103,6 +104,7 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
         (None, true) => plan.choose_all(&site),
         (None, false) => plan.choose_work_of(&site, decision.rights().actor),
     }
+    deleted.into_iter().for_each(|id| plan.choose(id));
     let named = plan.chosen.len();
     plan.add_dependencies(&site);
     // A cancelled schedule takes only dependencies with it, so a script would go live without its page.
@@ -136,6 +138,22 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
         left_count: plan.left.len(),
         scheduled_at: due.map(|at| at.to_string()),
     })
+}
+
+/// A revert or a restore drops drafts, and no list of entries shows what is left of them. This takes such documents off
+/// the schedule, and yields the entries that are still live.
+fn end_deleted(decision: &mut Decision<'_>) -> Result<Vec<DocumentId>, Refusal> {
+    let (site, may_end_entries) =
+        (decision.site().clone(), decision.rights().capabilities.has(Capability::ContentPublishAny));
+    let is_deleted = |id: &DocumentId| {
+        let left = site.versions(*id).filter(|versions| versions.draft().is_none()).and_then(Versions::any);
+        left.is_some_and(|left| may_end_entries || left.kind() != DocumentKind::Entry)
+    };
+    for id in site.scheduled().map(|(id, _)| id).filter(is_deleted) {
+        scheduling::cancel(decision, id)?;
+    }
+    let is_live = |id: &DocumentId| site.get(*id, Version::Live).is_some();
+    Ok(site.unpublished(DocumentKind::Entry).filter(is_deleted).filter(is_live).collect())
 }
 
 /// A document, and after it what has to go live with it.

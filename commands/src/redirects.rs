@@ -47,6 +47,7 @@ pub fn set(decision: &mut Decision<'_>, input: SetRedirect) -> Result<RedirectSa
 /// People paste addresses from a browser, so this site's own origin and percent-encoding are taken off.
 fn source_path(url: &SiteUrl, given: &str) -> String {
     match without_origin(url, given.trim()) {
+        address if let Some(numbered) = redirect::numbered_address(address) => numbered,
         // The check explains what is wrong with these.
         unusable if unusable.contains(['?', '#']) || unusable.contains("://") => unusable.to_owned(),
         path => redirect::local_path(path).unwrap_or_else(|| redirect::normalize(path)),

@@ -43,6 +43,8 @@ pub mod key {
     pub const HEAD: &str = "head";
     /// `transitional` or `none`, on an imported page that browsers lay out by older rules.
     pub const DOCTYPE: &str = "doctype";
+    /// The texts of an imported page's JSON-LD blocks.
+    pub const STRUCTURED_DATA: &str = "structuredData";
     /// Of any imported document: what it was in its source.
     pub const IMPORTED: &str = "imported";
     /// Starts the key of an attribute of `<html>`.
@@ -87,6 +89,10 @@ pub enum Doctype {
 }
 
 impl Doctype {
+    pub fn named(name: Option<&str>) -> Doctype {
+        [Doctype::Transitional, Doctype::None].into_iter().find(|old| old.name() == name).unwrap_or(Doctype::Standard)
+    }
+
     /// The value of [`key::DOCTYPE`].
     pub fn name(self) -> Option<&'static str> {
         match self {
@@ -154,8 +160,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn doctype(self) -> Doctype {
-        let name = self.0.root().text(key::DOCTYPE);
-        [Doctype::Transitional, Doctype::None].into_iter().find(|old| old.name() == name).unwrap_or(Doctype::Standard)
+        Doctype::named(self.0.root().text(key::DOCTYPE))
     }
 
     pub fn robots(self) -> Option<&'a str> {
@@ -183,6 +188,10 @@ impl<'a> Page<'a> {
 
     pub fn head(self) -> impl Iterator<Item = HeadElement<'a>> {
         self.0.root().get(key::HEAD).map_or(&[][..], Value::as_list).iter().map(|item| HeadElement(item.as_list()))
+    }
+
+    pub fn structured_data(self) -> impl Iterator<Item = &'a str> {
+        self.0.root().get(key::STRUCTURED_DATA).map_or(&[][..], Value::as_list).iter().filter_map(Value::as_str)
     }
 
     /// The stylesheets that the page names itself, if it names any.

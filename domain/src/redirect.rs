@@ -118,6 +118,15 @@ pub fn local_path(address: &str) -> Option<String> {
     Some(normalize(&percent_encoding::percent_decode_str(path).decode_utf8_lossy()))
 }
 
+/// The stored form of an address such as `/?p=123`, which is how WordPress and others number their pages. No other
+/// query can be matched.
+pub fn numbered_address(address: &str) -> Option<String> {
+    let (name, number) = address.split_once('?')?.1.split_once('=')?;
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    (is_name && is_number).then(|| Some(format!("{}?{name}={number}", local_path(address)?))).flatten()
+}
+
 /// The address of a page or an entry, or for a collection the wildcard over its entries.
 pub fn address_of(site: &Site, version: Version, document: &Document) -> Option<String> {
     match document.kind() {

@@ -22,6 +22,7 @@ use percent_encoding::percent_decode_str;
 pub use assets::ASSETS_PATH;
 pub use feeds::Feed;
 pub use preview::{PREVIEW_PATH, PreviewSite};
+pub use redirects::find_numbered;
 pub use served::Served;
 pub(crate) use sitemap::FILE_URLS;
 pub use sitemap::Sitemap;

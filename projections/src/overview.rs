@@ -124,8 +124,10 @@ impl<'a> Lister<'a> {
             found.retain(|(_, versions)| !versions.draft().is_some_and(|it| media::lacks_file(it) || is_record(it)));
             found.sort_unstable_by_key(|(id, versions)| (Reverse(versions.changed().seq), *id));
             if kind == DocumentKind::Entry {
-                more_entries = found.len().saturating_sub(LISTED_ENTRIES);
-                found.truncate(LISTED_ENTRIES);
+                // A deleted entry is in no other list.
+                let (all, mut drafts) = (found.len(), 0..LISTED_ENTRIES);
+                found.retain(|(_, versions)| versions.draft().is_none() || drafts.next().is_some());
+                more_entries = all - found.len();
             }
             changes.extend(found.into_iter().filter_map(|(_, versions)| self.change(versions)));
         }

@@ -41,6 +41,12 @@ pub struct Import {
     /// How to read 1,234, where the rest of its column does not tell
     #[arg(long, value_name = "point|comma", value_parser = named::<DecimalMark>)]
     decimal_mark: Option<DecimalMark>,
+    /// What a table or Markdown is in if it is not Unicode, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Keep this source apart from another with the same paths; give the same name when importing it again
+    #[arg(long, value_name = "NAME")]
+    source_name: Option<String>,
     /// Print the whole report as JSON
     #[arg(long)]
     json: bool,
@@ -50,8 +56,27 @@ impl Import {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
         let source = Source::open(&self.path)?;
         let uploads = self.uploads.as_deref().map(Source::open).transpose()?;
-        let Import { collection, publish, fetch_attachments, dry_run, date_order, decimal_mark, .. } = self;
-        let options = Options { collection, fetch_attachments, uploads, publish, date_order, decimal_mark };
+        let Import {
+            collection,
+            publish,
+            fetch_attachments,
+            dry_run,
+            date_order,
+            decimal_mark,
+            encoding,
+            source_name,
+            ..
+        } = self;
+        let options = Options {
+            collection,
+            fetch_attachments,
+            uploads,
+            publish,
+            date_order,
+            decimal_mark,
+            encoding,
+            source_name,
+        };
         let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {percent:>3}% {elapsed}")?;
         let report = site
             .with_catalog(async |catalog| {
@@ -115,11 +140,16 @@ fn print(report: &Report) -> io::Result<()> {
         None if report.dry_run => "\nA dry run: nothing was stored.".to_owned(),
         None => "\nNothing changed.".to_owned(),
         Some(run) => {
-            let state = match published + scheduled {
-                0 => "Saved as drafts. Import again with --publish to make them live.".to_owned(),
-                _ => format!("Published {published} documents and scheduled {scheduled}."),
-            };
-            format!("\n{state}\nTo take the drafts back: daybook call history_revert '{{\"runId\":\"{run}\"}}'")
+            let revert = format!("daybook call history_revert '{{\"runId\":\"{run}\"}}'");
+            match published + scheduled {
+                0 => format!(
+                    "\nSaved as drafts. Import again with --publish to make them live.\nTo take them back: {revert}"
+                ),
+                _ => format!(
+                    "\nPublished {published} documents and scheduled {scheduled}.\nTo take the drafts back: {revert}\n\
+                    And then to take them offline: daybook call site_publish '{{\"all\":true}}'"
+                ),
+            }
         }
     })
 }

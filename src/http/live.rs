@@ -8,7 +8,7 @@ use axum::{
 };
 use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::page::is_reserved;
-use daybook_projections::live_site::{ASSETS_PATH, Served};
+use daybook_projections::live_site::{ASSETS_PATH, Served, find_numbered};
 
 use super::{App, error, visits};
 
@@ -36,6 +36,10 @@ pub fn answer(app: &App, request: &Request) -> Response {
         return Redirect::temporary(&[writer.url().as_str(), target].concat()).into_response();
     }
     let (state, path) = (writer.log().state(), request.uri().path());
+    if let Some(moved) = request.uri().query().and_then(|query| find_numbered(&state.site, writer.url(), path, query)) {
+        // The query named the old page, so it is not passed on.
+        return respond(&moved, &Request::default());
+    }
     let render = || off_the_fast_path(|| app.live_site.get(&state, writer.url(), path));
     let served = app.live_site.cached(&state, path).unwrap_or_else(render);
     visits::count(app, request, &served);

@@ -222,6 +222,35 @@ async fn a_published_import_can_be_reverted_and_made_again() {
 }
 
 #[tokio::test]
+async fn another_site_with_the_same_paths_replaces_nothing_unasked() {
+    let site = Site::new();
+    let shop = |name: &str| {
+        let home = format!("<!doctype html><title>{name}</title><link rel=stylesheet href=a.css><p>{name}");
+        files([("index.html", &home), ("a.css", &format!(".{name} {{ margin: 0 }}"))])
+    };
+    import(&site, &shop("Tea"), &["--publish"]);
+    write(&site.folder.path().join("old"), &shop("Coffee"));
+    assert_contains(site.fails(&["import", "old", "--publish"]), "looks like another site");
+
+    let apart = ["--source-name", "coffee", "--publish"];
+    assert_eq!(count(&import(&site, &shop("Coffee"), &apart), "stylesheet", "added"), 1);
+    assert_eq!(import(&site, &shop("Coffee"), &apart)["runId"], Value::Null);
+    assert_eq!(import(&site, &shop("Tea"), &["--publish"])["runId"], Value::Null);
+    let server = site.serve();
+    assert_contains(page(&server, "/").await, "<p>Tea");
+    assert_contains(page(&server, "/index-2").await, "<p>Coffee");
+}
+
+#[tokio::test]
+async fn structured_data_stays_and_cannot_become_markup() {
+    let site = Site::new();
+    let home = r#"<!doctype html><script type="application/ld+json">{"name": "<!-- {{ a }}"}</script><p>Tea"#;
+    import(&site, &files([("index.html", home)]), &["--publish"]);
+    let block = r#"<script type="application/ld+json">{"name": "\u003c!-- {{ a }}"}</script>"#;
+    assert_contains(page(&site.serve(), "/").await, block);
+}
+
+#[tokio::test]
 async fn untouched_starter_pages_give_way_but_edited_ones_keep_their_address() {
     let site = Site::uninitialized();
     site.ok(&["init", "--email", EMAIL]);
@@ -261,6 +290,7 @@ async fn an_old_page_is_laid_out_by_the_rules_that_it_was_made_for() {
     for (path, start) in [("/new", "<!doctype html>"), ("/old", "<!doctype html public"), ("/oldest", "<html")] {
         assert!(page(&server, path).await.starts_with(start), "{path}");
     }
+    assert!(page(&server, "/api/v1/canvas?doctype=none").await.starts_with("<html"));
 }
 
 #[test]

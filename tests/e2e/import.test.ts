@@ -83,3 +83,20 @@ test("a person says how a table's dates are written, imports it, and exports the
   assert.equal(download.suggestedFilename(), "teas.csv");
   assert.match(readFileSync(await download.path(), "utf8"), /"'=Sencha","2024-02-01"/);
 });
+
+test("a page without a doctype is edited under the layout rules that visitors get", async (t) => {
+  const admin = await openAdmin(t);
+  if (!admin) return;
+  const { page, daybook } = admin;
+  const call = (tool: string, input: object) => daybook.run("call", tool, JSON.stringify(input));
+  const showsIn = (mode: string) => page.waitForFunction((mode) => {
+    const canvas = document.querySelector("iframe")?.contentDocument;
+    return canvas?.compatMode === mode && canvas.querySelector("p")?.textContent === "Tea";
+  }, mode);
+  call("site_import", { filename: "old.html", text: "<p>Tea" });
+  const { documents } = JSON.parse(call("site_list_documents", {})) as { documents: { id: string; slug: string }[] };
+  await page.goto(`/admin/pages/${documents.find(({ slug }) => slug === "old")?.id}`);
+  await showsIn("BackCompat");
+  call("site_update_page", { pageId: "old", unset: ["doctype"] });
+  await showsIn("CSS1Compat");
+});

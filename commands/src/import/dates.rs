@@ -2,8 +2,8 @@
 
 use daybook_domain::{Site, Version, page::slug_from_title, settings::Settings};
 use jiff::{
-    Timestamp,
-    civil::{Date, Time},
+    SignedDuration, Timestamp,
+    civil::{Date, DateTime, Time},
     tz::{Offset, TimeZone},
 };
 use schemars::JsonSchema;
@@ -27,6 +27,7 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const FILLERS: [&str; 10] = ["st", "nd", "rd", "th", "er", "of", "de", "at", "um", "t"];
 const LONGEST: usize = 64;
+const SERIAL_EPOCH: DateTime = DateTime::constant(1899, 12, 30, 0, 0, 0, 0);
 
 /// How to read 01/02/2024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -54,6 +55,17 @@ impl Written {
         let (day, clock) = text.split_at(clock_at.unwrap_or(text.len()));
         let (time, offset) = if clock.is_empty() { (None, None) } else { parse_clock(clock)? };
         Some(Written { time, offset, ..parse_day(day)? })
+    }
+
+    /// A spreadsheet's count of days, as it saves a date whose cell has lost its format. Five digits span 1927 to 2173.
+    pub fn of_serial(text: &str) -> Option<Written> {
+        let (days, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+        if days.len() != 5 || !days.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let seconds = (format!("{days}.{fraction}").parse::<f64>().ok()? * 86_400.0).round() as i64;
+        let at = SERIAL_EPOCH.checked_add(SignedDuration::from_secs(seconds)).ok()?;
+        Written::parse(&at.to_string())
     }
 
     /// The order that this date proves its column to have.

@@ -13,7 +13,7 @@ use super::{
     links::Spots,
     parts::{self, PART_BYTES, Part},
     plan::Key,
-    provenance::Overwrite,
+    provenance::{Overwrite, Scope},
     report::Tally,
     survey::{Surveyed, survey},
 };
@@ -89,7 +89,8 @@ impl Import {
         // An entry's address depends on its collection.
         let mut fork = into.decision(site, &memo);
         plan.collections.iter().try_for_each(|planned| parts::define(&mut fork, planned, &mut Tally::default()))?;
-        let Surveyed { mut spots, last_imported } = survey(fork.site(), &mut plan, overwrite, &mut tally)?;
+        let Surveyed { mut spots, last_imported } =
+            survey(fork.site(), &mut plan, overwrite, Scope::of(&options), &mut tally)?;
         plan.left_out.iter().for_each(|(key, url)| spots.give_up(*key, url));
         let (format, files) = (importer.name, FxHashMap::default());
         Ok(Import { format, last_imported, source, options, capabilities, overwrite, plan, spots, files, tally })

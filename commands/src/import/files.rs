@@ -51,7 +51,8 @@ impl Import {
             Ok(Wanted::Bytes(bytes)) => Digest::of(bytes).to_string(),
             _ => path.clone(),
         };
-        let fingerprint = Fingerprint::of(key, &(content, &planned.filename, &planned.title, &planned.alt));
+        let fingerprint =
+            self.spots.scope.fingerprint(key, &(content, &planned.filename, &planned.title, &planned.alt));
         let fate = self.overwrite.fate(self.spots.id(key).and_then(|id| site.draft(id)), &fingerprint);
         self.files.insert(key, Taken { fingerprint, stored: None });
         match wanted {

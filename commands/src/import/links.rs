@@ -4,7 +4,10 @@ use daybook_domain::DocumentId;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::plan::{ID_MARK, KEY_CHARS, Key, URL_MARK};
+use super::{
+    plan::{ID_MARK, KEY_CHARS, Key, URL_MARK},
+    provenance::Scope,
+};
 
 /// Where an item goes.
 #[derive(Debug)]
@@ -18,6 +21,7 @@ pub(super) struct Spot {
 
 #[derive(Debug, Default)]
 pub(super) struct Spots {
+    pub scope: Scope,
     spots: FxHashMap<Key, Spot>,
     /// The addresses that links keep when their item is not imported.
     fallbacks: FxHashMap<Key, String>,

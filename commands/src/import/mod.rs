@@ -49,6 +49,10 @@ pub struct Options {
     /// For dates and numbers whose column does not tell.
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
+    /// Of tables and Markdown that are not in Unicode, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// Keeps a source apart from another that has the same paths.
+    pub source_name: Option<String>,
 }
 
 /// What an importer may look at.
@@ -76,6 +80,10 @@ const IMPORTERS: &[Importer] = &[wordpress::IMPORTER, static_site::IMPORTER, mar
 
 pub fn importer_for(source: &Source) -> Result<&'static Importer, Refusal> {
     IMPORTERS.iter().find(|importer| (importer.recognises)(source)).ok_or_else(|| {
+        if source.contains("xl/workbook.xml") {
+            return Refusal::invalid(format!("`{}` is an Excel workbook.", source.name()))
+                .hint("Nothing was stored. Save its sheet as “CSV UTF-8”, and import that.");
+        }
         let names: Vec<_> = IMPORTERS.iter().map(|importer| importer.name).collect();
         Refusal::invalid(format!("`{}` is in no format that Daybook imports.", source.name()))
             .hint(format!("Nothing was stored. Daybook imports: {}.", names.join("; ")))

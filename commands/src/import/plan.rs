@@ -21,7 +21,7 @@ pub(super) const KEY_CHARS: usize = 32;
 
 /// What makes an item the same item in the next run. It is stored with the document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Key(u128);
+pub struct Key(pub(super) u128);
 
 impl Key {
     /// `scope` keeps formats and sorts of item apart, as in `wordpress/post`. `name` is a path, a GUID or a slug.
@@ -169,6 +169,8 @@ pub struct Page {
     pub html: String,
     pub description: Option<String>,
     pub social_image: Option<Key>,
+    /// JSON-LD.
+    pub structured_data: Vec<String>,
     /// In cascade order. `None` is the site's stylesheet.
     pub stylesheets: Option<Vec<StylesheetLink>>,
     pub release: Release,

@@ -20,11 +20,14 @@ fn stored_path(planned: &plan::Redirect) -> Result<String, &'static str> {
     let is_usable = |path: &String| {
         path.len() <= limits::SLUG_BYTES && !path.contains(|c: char| c.is_control() || matches!(c, '?' | '#' | '*'))
     };
+    let numbered = redirect::numbered_address(&planned.from).filter(|from| from.len() <= limits::SLUG_BYTES);
     match redirect::local_path(&planned.from).filter(is_usable) {
-        _ if planned.from.contains('?') => Err("No redirect was made: an address with a query cannot have one."),
+        _ if planned.from.contains('?') && numbered.is_none() => {
+            Err("No redirect was made: the only query that can have one is a number, as in /?p=123.")
+        }
         None => Err("No redirect was made: this is not a path that can have one."),
         Some(path) if page::is_reserved(&path) => Err("No redirect was made: Daybook serves this address itself."),
-        Some(path) => Ok(path),
+        Some(path) => Ok(numbered.unwrap_or(path)),
     }
 }
 
@@ -63,7 +66,7 @@ pub(super) fn write(
     } else if Redirect::named(site, Version::Live, &from, false).is_some() {
         return revive(decision, &from, &to, tally);
     } else {
-        let from = SiteUrl::encode(&from).to_string();
+        let from = if from.contains('?') { planned.from.clone() } else { SiteUrl::encode(&from).to_string() };
         redirects::set(decision, SetRedirect { from, to: Some(to), status: None, remove: None })?;
         tally.count(DocumentKind::Redirect, Fate::Added);
     }

@@ -12,7 +12,7 @@ use ulid::Ulid;
 use super::{
     links::{Spot, Spots},
     plan::{Entry, Item, Key, NoteKind, Plan},
-    provenance::{self, Overwrite},
+    provenance::{self, Overwrite, Scope},
     report::Tally,
 };
 
@@ -27,6 +27,7 @@ pub(super) fn survey(
     site: &Site,
     plan: &mut Plan,
     overwrite: Overwrite,
+    scope: Scope,
     tally: &mut Tally,
 ) -> Result<Surveyed, Refusal> {
     let mut keys = FxHashSet::default();
@@ -34,7 +35,7 @@ pub(super) fn survey(
     drop_repeats(&mut plan.pages, &mut keys, tally);
     drop_repeats(&mut plan.entries, &mut keys, tally);
     drop_repeats(&mut plan.menus, &mut keys, tally);
-    let all_known = provenance::imported(site);
+    let all_known = provenance::imported(site, scope);
     keys.extend(plan.stylesheets.iter().map(|item| item.key).chain(plan.scripts.iter().map(|item| item.key)));
     let (known, strangers): (FxHashMap<_, _>, FxHashMap<_, _>) =
         all_known.into_iter().partition(|(key, _)| keys.contains(key));
@@ -42,6 +43,7 @@ pub(super) fn survey(
     let ids = known.values().map(|(id, _)| *id).collect();
     let (spots, names, paths, numbers) = Default::default();
     let mut surveyor = Surveyor { site, overwrite, tally, known, ids, spots, names, paths, numbers };
+    surveyor.spots.scope = scope;
 
     for item in &plan.media {
         let id = surveyor.known.get(&item.key).map_or_else(|| Ulid::generate().into(), |(id, _)| *id);
@@ -166,11 +168,12 @@ impl Surveyor<'_> {
             bare if page::check_slug(bare).is_ok() && !is_reserved(bare) => bare.to_owned(),
             _ => format!("site-{usable}"),
         };
-        let mut slug = stem.clone();
+        // Templates name a menu, where `-` would subtract.
+        let (mut slug, joint) = (stem.clone(), if claim(&stem).0.kind == DocumentKind::Menu { '_' } else { '-' });
         while self.is_taken(claim(&slug)) {
             let number = self.numbers.entry(stem.clone()).or_insert(1);
             *number += 1;
-            slug = format!("{stem}-{number}");
+            slug = format!("{stem}{joint}{number}");
         }
         slug
     }

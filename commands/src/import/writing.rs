@@ -71,7 +71,8 @@ impl Draft {
         let sheet = WholeSheet::parse(&css)?;
         let id = item.content.link_id.as_deref().map(|id| (stylesheet::key::LINK_ID, Value::text(id)));
         let properties = Properties::from_iter(id);
-        let (warnings, fingerprint) = (sheet.warnings().to_vec(), Fingerprint::of(item.key, &(&css, &properties)));
+        let (warnings, fingerprint) =
+            (sheet.warnings().to_vec(), spots.scope.fingerprint(item.key, &(&css, &properties)));
         Ok(Draft {
             warnings,
             ..Draft::new(spot, DocumentKind::Stylesheet, fingerprint, Body::Stylesheet(properties, sheet))
@@ -91,11 +92,15 @@ impl Draft {
             StylesheetLink::Planned(key) => spots.id(*key).map(Value::Reference),
             StylesheetLink::Outside(url) => Some(Value::text(url.as_str())),
         };
-        let mut properties = Properties::default();
+        let (mut properties, structured) = (Properties::default(), &page.structured_data);
         let settings = [
             (key::TITLE, Some(Value::text(&*title))),
             (key::DESCRIPTION, page.description.as_deref().map(Value::text)),
             (key::SOCIAL_IMAGE, page.social_image.and_then(|image| spots.id(image)).map(Value::Reference)),
+            (
+                key::STRUCTURED_DATA,
+                (!structured.is_empty()).then(|| Value::list(structured.iter().map(|json| Value::text(json.as_str())))),
+            ),
             (key::STYLESHEETS, page.stylesheets.as_ref().map(|links| Value::list(links.iter().filter_map(link)))),
         ];
         properties.0.extend(settings.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
@@ -103,7 +108,7 @@ impl Draft {
             describe_whole_page(shell, &mut properties);
             properties.0.extend(doctype_of(&html).name().map(|name| (key::DOCTYPE.into(), Value::text(name))));
         }
-        let fingerprint = Fingerprint::of(item.key, &(&properties, &html));
+        let fingerprint = spots.scope.fingerprint(item.key, &(&properties, &html));
         Ok(Draft { warnings, ..Draft::new(spot, DocumentKind::Page, fingerprint, Body::Page(properties, fragment)) })
     }
 
@@ -122,7 +127,7 @@ impl Draft {
         for (name, value) in &planned.attributes {
             properties.set(&attribute_key(name), Value::text(value.as_str()));
         }
-        Draft::new(spot, DocumentKind::Script, Fingerprint::of(item.key, &properties), Body::Script(properties))
+        Draft::new(spot, DocumentKind::Script, spots.scope.fingerprint(item.key, &properties), Body::Script(properties))
     }
 
     pub fn entry(item: &Item<plan::Entry>, spot: &Spot, spots: &Spots) -> Draft {
@@ -130,7 +135,7 @@ impl Draft {
         let given = item.content.fields.iter().filter(|(name, _)| *name != key::SLUG || updates.is_some());
         let fields: Map<_, _> =
             given.filter_map(|(name, value)| Some((name.clone(), spots.resolve_json(value)?))).collect();
-        let (fingerprint, collection) = (Fingerprint::of(item.key, &fields), item.content.collection.clone());
+        let (fingerprint, collection) = (spots.scope.fingerprint(item.key, &fields), item.content.collection.clone());
         let body = match updates {
             Some(seen) => Body::Update(seen, fields),
             None => Body::Entry { collection, fields },
@@ -140,7 +145,7 @@ impl Draft {
 
     pub fn menu(item: &Item<plan::Menu>, spot: &Spot, spots: &Spots) -> Draft {
         let items: Json = item.content.items.iter().filter_map(|item| spots.resolve_json(item)).collect();
-        Draft::new(spot, DocumentKind::Menu, Fingerprint::of(item.key, &items), Body::Menu(items))
+        Draft::new(spot, DocumentKind::Menu, spots.scope.fingerprint(item.key, &items), Body::Menu(items))
     }
 
     /// `current` is the site's draft.

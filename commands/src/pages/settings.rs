@@ -21,8 +21,9 @@ use crate::{
 const LANG: &str = "lang";
 const PROPS: &str = "props";
 /// Each is its own key, but for `lang` and `props`.
-const OPTIONAL: [&str; 14] = [
+const OPTIONAL: [&str; 15] = [
     key::DOCTYPE,
+    key::STRUCTURED_DATA,
     key::SEO_TITLE,
     key::DESCRIPTION,
     key::CANONICAL,

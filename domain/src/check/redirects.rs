@@ -15,12 +15,16 @@ pub(super) fn check(draft: &Document) -> Result<(), Refusal> {
     if from.len() > limits::SLUG_BYTES && !redirect.is_automatic() {
         return Err(Refusal::too_large(format!("`from` is limited to {} bytes.", limits::SLUG_BYTES)));
     }
-    let fixed = from.strip_suffix(WILDCARD).unwrap_or(from);
+    let numbered = redirect::numbered_address(from).and_then(|_| from.split_once('?'));
+    if numbered.is_some() && redirect.to().is_some_and(|to| to.starts_with('/') && to.contains('?')) {
+        return Err(Refusal::invalid("`to` cannot have a query if `from` has one, since that could make a loop."));
+    }
+    let fixed = numbered.map_or(from.strip_suffix(WILDCARD).unwrap_or(from), |(path, _)| path);
     if from != redirect::normalize(from) || fixed.contains(|c: char| c.is_control() || matches!(c, '?' | '#' | '*')) {
         return Err(Refusal::invalid(format!("`from` must be a path, not “{}”.", excerpt(from, 80)))
-            .hint("Write it like /old-page, or /old/* for everything beneath. A query cannot be matched."));
+            .hint("Write it like /old-page, or /old/* for everything beneath. The only query can be one number, as in /?p=123."));
     }
-    if is_reserved(from) {
+    if is_reserved(numbered.map_or(from, |(path, _)| path)) {
         return Err(Refusal::invalid(format!("`{from}` is reserved: Daybook serves that address itself.")));
     }
     if redirect.status().is_none() {
@@ -29,10 +33,12 @@ pub(super) fn check(draft: &Document) -> Result<(), Refusal> {
     match redirect.to() {
         _ if draft.len() > 1 => Err(Refusal::invalid("A redirect holds no nodes.")),
         None if redirect.is_automatic() => Ok(()),
-        Some(to) if !redirect.is_automatic() && is_target(to) => match to.ends_with(WILDCARD) && fixed == from {
-            true => Err(Refusal::invalid("`to` can end in /* only if `from` does.")),
-            false => Ok(()),
-        },
+        Some(to) if !redirect.is_automatic() && is_target(to) => {
+            match to.ends_with(WILDCARD) && !from.ends_with(WILDCARD) {
+                true => Err(Refusal::invalid("`to` can end in /* only if `from` does.")),
+                false => Ok(()),
+            }
+        }
         to => Err(Refusal::invalid(format!(
             "`to` must be a path such as /new-page or an http(s) URL, not “{}”.",
             excerpt(to.unwrap_or_default(), 80)

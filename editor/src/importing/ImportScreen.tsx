@@ -3,7 +3,7 @@
 import "./importing.css";
 
 import { CircleCheck, FileUp, Undo2 } from "lucide-react";
-import { useRef, useState } from "react";
+import { type ComponentProps, useRef, useState } from "react";
 
 import { Screen } from "../app";
 import { useCollections } from "../content/collections";
@@ -21,7 +21,11 @@ interface Choices {
   fetchAttachments: boolean;
   dateOrder?: "dmy" | "mdy";
   decimalMark?: "point" | "comma";
+  encoding?: string;
+  sourceName?: string;
 }
+
+const ENCODINGS = { "windows-1252": "Western (Windows)", macintosh: "Western (Mac)", "windows-1250": "Central European", "windows-1251": "Cyrillic", "windows-1253": "Greek", "windows-1254": "Turkish", shift_jis: "Japanese", gbk: "Chinese", "euc-kr": "Korean" };
 
 const DEFAULTS: Choices = { collection: "", publish: false, overwrite: false, fetchAttachments: false };
 
@@ -116,15 +120,18 @@ function Options({ forEntries, isRefused, choices, disabled, onChange }: { forEn
   const can = useCan();
   const collections = useCollections().data ?? [];
   const flag = (key: "publish" | "overwrite" | "fetchAttachments") => ({ disabled, checked: choices[key], onChange: () => onChange({ ...choices, [key]: !choices[key] }) });
-  const choose = ({ value }: HTMLInputElement) => value.trim() !== choices.collection && onChange({ ...choices, collection: value.trim() });
+  function typed(name: "collection" | "sourceName"): Pick<ComponentProps<"input">, "onBlur" | "onKeyDown"> {
+    const choose = ({ value }: HTMLInputElement) => value.trim() !== (choices[name] ?? "") && onChange({ ...choices, [name]: value.trim() });
+    return { onBlur: ({ target }) => choose(target), onKeyDown: ({ key, currentTarget }) => key === "Enter" && choose(currentTarget) };
+  }
   return (
     <>
       {forEntries && (
         <Field label="Collection for entries" hint="Leave it empty to let the file decide. A new name starts a collection.">
-          <Input list="import-collections" defaultValue={choices.collection} autoComplete="off" disabled={disabled} onBlur={({ target }) => choose(target)} onKeyDown={({ key, currentTarget }) => key === "Enter" && choose(currentTarget)} />
+          <Input list="import-collections" defaultValue={choices.collection} autoComplete="off" disabled={disabled} {...typed("collection")} />
         </Field>
       )}
-      {(isRefused || choices.dateOrder || choices.decimalMark) && (
+      {(isRefused || choices.dateOrder || choices.decimalMark || choices.encoding) && (
         <div className="row wrap">
           <Field label="01/02/2024 is">
             <Select disabled={disabled} value={choices.dateOrder ?? ""} onChange={({ target }) => onChange({ ...choices, dateOrder: (["dmy", "mdy"] as const).find((order) => order === target.value) })}>
@@ -140,7 +147,18 @@ function Options({ forEntries, isRefused, choices, disabled, onChange }: { forEn
               <option value="comma">A comma: 1.234,50</option>
             </Select>
           </Field>
+          <Field label="Encoding">
+            <Select disabled={disabled} value={choices.encoding ?? ""} onChange={({ target }) => onChange({ ...choices, encoding: target.value || undefined })}>
+              <option value="">Unicode</option>
+              {Object.entries(ENCODINGS).map(([name, label]) => <option key={name} value={name}>{label}</option>)}
+            </Select>
+          </Field>
         </div>
+      )}
+      {(isRefused || choices.sourceName) && (
+        <Field label="Source name" hint="Keeps this site apart from another that you imported. Give the same name next time.">
+          <Input defaultValue={choices.sourceName} autoComplete="off" disabled={disabled} {...typed("sourceName")} />
+        </Field>
       )}
       <datalist id="import-collections">{collections.map(({ slug }) => <option key={slug} value={slug} />)}</datalist>
       {can("pages.publish", "content.publish.any", "content.publish.own") && <Checkbox label="Publish what was public" hint="Drafts and private posts stay drafts." {...flag("publish")} />}

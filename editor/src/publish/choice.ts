@@ -19,7 +19,7 @@ function withUsed(changes: readonly Change[], ids: Iterable<string>, follows: (u
 }
 
 export function firstChoice(changes: readonly Change[], wish: Wish): Set<string> {
-  const isReady = ({ document, isWithdrawn }: Change) => document.kind !== "entry" && document.status !== "scheduled" && !isWithdrawn;
+  const isReady = ({ document, isWithdrawn }: Change) => (document.kind !== "entry" || document.status === "deleted") && document.status !== "scheduled" && !isWithdrawn;
   const named = wish.documentIds ?? changes.filter(isReady).map(({ document }) => document.id);
   return new Set(withUsed(changes, named, (used) => !!wish.withUsed && isReady(used)).keys());
 }

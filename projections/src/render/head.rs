@@ -95,6 +95,10 @@ impl<'a> Body<'_, 'a> {
             out.push_str(images::SIZING_STYLE);
         }
         authored.iter().for_each(|tag| tag.write(out));
+        for json in self.scene.layers.all().flat_map(|document| Page(document).structured_data()) {
+            // Without a `<`, no text can end the element.
+            _ = writeln!(out, "<script type=\"application/ld+json\">{}</script>", json.replace('<', "\\u003c"));
+        }
         self.stylesheet_links(asset_href).iter().for_each(|link| link.write(out));
         for script in scripts {
             let src = Script(script).src().map_or_else(|| asset_href(script), str::to_owned);

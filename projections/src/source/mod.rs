@@ -177,6 +177,8 @@ impl PageSettings {
             }
         };
         all.extend(page.own_stylesheets().map(|links| (page::key::STYLESHEETS, links.into_iter().map(name).collect())));
+        let structured: Vec<&str> = page.structured_data().collect();
+        all.extend((!structured.is_empty()).then(|| (page::key::STRUCTURED_DATA, structured.into())));
         let mut head = String::new();
         page.head().for_each(|element| crate::html::write_open_tag(element.tag(), element.attributes(), &mut head));
         all.extend((!head.is_empty()).then(|| (page::key::HEAD, head.into())));

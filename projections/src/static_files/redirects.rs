@@ -28,6 +28,8 @@ pub(super) fn each(
     let (mut old_paths, mut wildcards) = (BTreeSet::new(), Vec::new());
     for redirect in site.of_kind(version, DocumentKind::Redirect).map(Redirect) {
         match (redirect.from().strip_suffix(WILDCARD), redirect.followed_address(site, version)) {
+            // No file can be named after a query.
+            (None, _) if redirect.from().contains('?') => {}
             (None, _) => _ = old_paths.insert(redirect.from().to_owned()),
             (Some(old), Some(new)) => old_paths.extend(addresses.iter().filter_map(|at| moved_from(at, old, &new))),
             (Some(old), None) => wildcards.extend(redirect.to().zip(redirect.status()).map(|rule| (old, rule))),

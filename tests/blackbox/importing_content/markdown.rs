@@ -121,3 +121,14 @@ fn broken_front_matter_is_refused_with_its_file() {
         assert_contains(site.fails(&["import", "old"]), message);
     }
 }
+
+#[test]
+fn two_folders_of_posts_keep_their_own_pictures() {
+    let site = Site::new();
+    for folder in ["tea", "coffee"] {
+        let post = (format!("{folder}.md"), b"![](cover.png)".to_vec());
+        write(&site.folder.path().join(folder), &vec![post, ("cover.png".into(), png())]);
+        site.ok(&["import", folder]);
+    }
+    assert_ne!(entry(&site, "tea")["fields"]["body"], entry(&site, "coffee")["fields"]["body"]);
+}

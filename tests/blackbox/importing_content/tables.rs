@@ -89,6 +89,16 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_row() {
 }
 
 #[test]
+fn excels_old_encodings_and_day_counts_are_read() {
+    let site = site_with_teas();
+    let saved = b"title;price;picked\r\nTh\xe9;4,50 \x80;45376\r\n";
+    assert_contains(refusal(&site, "teas.csv", saved, &[]), "--encoding windows-1252");
+    assert_contains(import_file(&site, "teas.csv", saved, &["--encoding", "windows-1252"]), "count of days");
+    let tea = entry(&site, "the")["fields"].take();
+    assert_eq!(json!([tea["title"], tea["price"], tea["picked"]]), json!(["Thé", "4.50", "2024-03-25"]));
+}
+
+#[test]
 fn a_new_collection_gets_types_that_lose_nothing() {
     let site = Site::new();
     let shops = "ID,Name,Area,Card,Release,Rent,Staff,Opened\n7,North,01234,12345678901234567890,1.1,€12.50,3,9 March 2031\n8,South,99999,2,1.10,€3,4,2031-04-01\n";

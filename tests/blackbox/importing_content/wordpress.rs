@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{assert_redirects, entry, import_file, refusal};
 use crate::{
-    harness::{Site, assert_contains},
+    harness::{EMAIL, Site, assert_contains},
     importing::{count, page, png, write},
 };
 
@@ -121,6 +121,53 @@ async fn only_what_was_public_goes_live() {
     let server = site.serve();
     assert_eq!(server.get("/api/v1/content/posts").await.json()["total"], 0);
     assert_eq!(server.get("/n4").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_numbered_permalink_redirects() {
+    let (site, post) = (Site::new(), item(7, "post", "publish", "first", "Hi", ""));
+    let file = export(&[post.replace("/2020/first/", "/?p=7"), item(8, "page", "publish", "index", "Home", "")]);
+    import_file(&site, "blog.xml", &file, &["--publish"]);
+    let server = site.serve();
+    assert_redirects(&server, "/?p=7", "/blog/first").await;
+    assert_redirects(&server, "/?utm_source=mail&p=7", "/blog/first").await;
+    assert_contains(page(&server, "/?p=70").await, "Home");
+    assert_eq!(import_file(&site, "blog.xml", &file, &["--publish"])["runId"], Value::Null);
+    site.ok(&["export", "out"]);
+    assert!(!site.folder.path().join("out/?p=7").exists());
+}
+
+fn with_menu(name: &str) -> String {
+    let menu = format!(r#"<category domain="nav_menu" nicename="{name}">Menu</category>"#);
+    let link = [menu, meta("_menu_item_type", "custom"), meta("_menu_item_url", "https://tea.invalid/")].concat();
+    export(&[item(1, "nav_menu_item", "publish", "link", "", &link)])
+}
+
+#[tokio::test]
+async fn the_main_menu_takes_the_starters_place_but_not_that_of_ones_own() {
+    let site = Site::uninitialized();
+    site.ok(&["init", "--email", EMAIL]);
+    import_file(&site, "blog.xml", with_menu("primary"), &["--publish"]);
+    assert_contains(page(&site.serve(), "/").await, "https://tea.invalid/");
+    assert_eq!(import_file(&site, "blog.xml", with_menu("primary"), &["--publish"])["runId"], Value::Null);
+
+    let site = Site::new();
+    site.call("site_set_menu", json!({ "slug": "main", "items": [{ "label": "Ours", "url": "/" }] }));
+    import_file(&site, "blog.xml", with_menu("main"), &[]);
+    ["Ours", "main_2"].into_iter().for_each(|kept| assert_contains(site.call("site_list_menus", json!({})), kept));
+}
+
+#[tokio::test]
+async fn a_published_import_goes_offline_when_its_revert_is_published() {
+    let site = Site::new();
+    let file = export(&[item(1, "post", "publish", "first", "Hi", ""), item(2, "post", "future", "later", "Soon", "")]);
+    let report = import_file(&site, "blog.xml", file, &["--publish", "--collection", "news"]);
+    site.call("history_revert", json!({ "runId": report["runId"] }));
+    assert_contains(page(&site.serve(), "/news/first").await, "Hi");
+
+    site.call("site_publish", json!({ "all": true }));
+    assert_eq!(site.serve().get("/news/first").await.status, 404);
+    assert_eq!(site.call("admin_overview", json!({}))["scheduled"]["total"], 0);
 }
 
 #[test]

@@ -44,6 +44,9 @@ pub(super) struct Wishes {
     fetch_attachments: Option<bool>,
     date_order: Option<DateOrder>,
     decimal_mark: Option<DecimalMark>,
+    encoding: Option<String>,
+    /// Keeps it apart from another site with the same paths.
+    source_name: Option<String>,
     #[schemars(skip)]
     dry_run: Option<bool>,
     #[schemars(skip)]
@@ -114,6 +117,8 @@ impl Catalog {
                 uploads: None,
                 date_order: wishes.date_order,
                 decimal_mark: wishes.decimal_mark,
+                encoding: wishes.encoding,
+                source_name: wishes.source_name,
             };
             let overwrite_until = (wishes.overwrite == Some(true)).then(|| wishes.base_seq.unwrap_or(caller.state.seq));
             let job = ImportJob { source, options, overwrite_until, dry_run: wishes.dry_run == Some(true) };

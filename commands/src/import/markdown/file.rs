@@ -52,7 +52,7 @@ impl<'a> File<'a> {
         input: Input<'_>,
         zone: &TimeZone,
     ) -> Result<Option<File<'a>>, Refusal> {
-        let text = input.source.strict_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = input.text(path)?.replace("\r\n", "\n").replace('\r', "\n");
         let (settings, body) = Settings::split(path, &text)?;
         let (name, locale) = without_language(inner.rsplit_once('.').map_or(inner, |(stem, _)| stem), project);
         let mut folders: Vec<&str> = name.split('/').collect();
@@ -167,14 +167,9 @@ impl<'a> File<'a> {
             None if BLOG_SECTIONS.contains(&name) => POSTS_SLUG.to_owned(),
             None => slug_from_title(name),
         });
-        // A folder of posts has nothing but its name to tell it from another.
-        let key = Key::new(
-            "markdown/text",
-            &[if generator == Generator::None { input.source.name() } else { "" }, path].join("/"),
-        );
         Ok(Some(File {
             path,
-            key,
+            key: project.key(path),
             settings,
             body,
             title,

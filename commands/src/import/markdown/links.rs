@@ -79,7 +79,7 @@ impl<'a> Targets<'a> {
             return Some(*key);
         }
         let path = paths.into_iter().find(|path| self.source.contains(path) && super::is_media(path))?;
-        let key = media_key(&path);
+        let key = self.project.key(&path);
         plan.add_media(key, Origin::Source(path), written);
         Some(key)
     }
@@ -215,10 +215,6 @@ impl<'a> Targets<'a> {
             _ => None,
         }
     }
-}
-
-pub(super) fn media_key(path: &str) -> Key {
-    Key::new("markdown/media", path)
 }
 
 pub(super) fn options() -> Options {

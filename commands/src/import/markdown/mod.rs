@@ -28,6 +28,7 @@ use super::{
     Importer, Input, Plan, body, dates,
     plan::{self, Item, Key, Redirect, Release},
     posts::{Post, Posts, beside_listing},
+    provenance,
     table::{Column, Reader, Wanted, field_name, field_type},
 };
 
@@ -68,7 +69,7 @@ pub(super) const IMPORTER: Importer = Importer {
 
 fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     let (source, zone, mut plan) = (input.source, dates::site_zone(input.site), Plan::default());
-    let (project, mut files) = (Project::of(source)?, Vec::new());
+    let (project, mut files) = (Project::of(input)?, Vec::new());
     let bundles: FxHashSet<&str> = source
         .paths()
         .filter_map(|path| path.strip_suffix("/index.md"))
@@ -94,6 +95,7 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     if files.is_empty() {
         return Err(Refusal::invalid(format!("`{}` has no Markdown content.", source.name())));
     }
+    provenance::check_same_site(input, files.iter().map(|file| (file.key, file.title.as_str())))?;
     let hidden: FxHashSet<String> = files
         .iter()
         .filter(|file| file.hides_folder)
@@ -194,8 +196,15 @@ fn add_page(mut file: File<'_>, targets: &Targets<'_>, plan: &mut Plan) {
     let cleaned = fragment::clean(&html_of(&file.body));
     cleaned.removed.iter().for_each(|removal| plan.dropped(file.path, format!("Removed {removal}.")));
     let html = body::article(&file.title, &cleaned.html);
-    let content =
-        plan::Page { title: file.title, slug: file.slug, html, description, social_image, stylesheets: None, release };
+    let content = plan::Page {
+        title: file.title,
+        slug: file.slug,
+        html,
+        description,
+        social_image,
+        release,
+        ..plan::Page::default()
+    };
     plan.pages.push(Item { key: file.key, place: file.path.to_owned(), content });
 }
 
@@ -308,7 +317,7 @@ fn note_the_rest(input: Input<'_>, project: &Project, plan: &mut Plan) {
         let is_built = is_built(&path) || project.generator != Generator::Astro && path.starts_with("public/");
         let top = path.split_inclusive('/').next().unwrap_or(path);
         if !is_built && is_media(path) {
-            if !plan.has_media(links::media_key(path)) {
+            if !plan.has_media(project.key(path)) {
                 plan.dropped(path, "No text uses this file.");
             }
         } else if path.starts_with(&project.root) && project.generator == Generator::Hugo && !project.root.is_empty() {

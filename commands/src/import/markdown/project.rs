@@ -4,7 +4,7 @@ use daybook_domain::Refusal;
 use serde_json::Value as Json;
 
 use super::front_matter::{Settings, texts_of};
-use crate::import::Source;
+use crate::import::{Input, plan::Key};
 
 pub(super) const ENDINGS: [&str; 5] = ["md", "markdown", "mdx", "mdown", "mkd"];
 const CONFIGURATIONS: [&str; 12] = [
@@ -40,15 +40,17 @@ pub(super) struct Project {
     pub settings: Settings,
     /// The folder of the content, with its slash.
     pub root: String,
+    /// A plain folder has nothing but its name to tell it from another.
+    name: String,
 }
 
 impl Project {
-    pub fn of(source: &Source) -> Result<Project, Refusal> {
+    pub fn of(input: Input<'_>) -> Result<Project, Refusal> {
+        let source = input.source;
         let has_folder = |folder: &str| source.paths().any(|path| path.starts_with(folder));
         let mut paths =
             ["", HUGO_CONFIGURATION].into_iter().flat_map(|folder| CONFIGURATIONS.map(|name| [folder, name].concat()));
-        let read =
-            |path: &str| Settings::parse(path, &source.strict_text(path)?, path.rsplit('.').next().unwrap_or_default());
+        let read = |path: &str| Settings::parse(path, &input.text(path)?, path.rsplit('.').next().unwrap_or_default());
         let path = paths.find(|path| source.contains(path));
         let mut settings = path.as_deref().map(read).transpose()?.unwrap_or_default();
         for key in ["permalinks", "languages"] {
@@ -74,7 +76,12 @@ impl Project {
         } else {
             (Generator::None, root)
         };
-        Ok(Project { generator, settings, root })
+        let name = if generator == Generator::None { source.name().to_owned() } else { String::new() };
+        Ok(Project { generator, settings, root, name })
+    }
+
+    pub fn key(&self, path: &str) -> Key {
+        Key::new("markdown", &[&self.name, path].join("/"))
     }
 
     /// A file's path within the content, if it is content.

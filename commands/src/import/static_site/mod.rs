@@ -12,6 +12,7 @@ use self::{css::Sheets, files::Files, scripts::Scripts};
 use super::{
     Importer, Input, Plan, Source,
     plan::{Item, Key, Media, Origin, Page, Redirect},
+    provenance,
 };
 
 pub(super) const IMPORTER: Importer = Importer { name: "a static site", recognises, plan };
@@ -58,6 +59,7 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     files.paths().filter(|path| !files::is_page(path)).for_each(|path| reader.take_file(path));
     let Reader { mut plan, scripts, .. } = reader;
     scripts.finish(&mut plan);
+    provenance::check_same_site(input, plan.pages.iter().map(|page| (page.key, page.content.title.as_str())))?;
     tell_titles_apart(&mut plan.pages);
     Ok(plan)
 }

@@ -32,6 +32,7 @@ struct Visit<'a> {
     stylesheets: Vec<StylesheetLink>,
     styles: usize,
     scripts: Vec<Loaded>,
+    structured_data: Vec<String>,
     /// Where a `<meta>` sends visitors at once.
     moved_to: Option<String>,
 }
@@ -47,8 +48,9 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
         };
-        let (title, stylesheets, styles, scripts, moved_to) = Default::default();
-        let mut visit = Visit { path, base: files::base_of(path)?, title, stylesheets, styles, scripts, moved_to };
+        let (title, stylesheets, styles, scripts, structured_data, moved_to) = Default::default();
+        let mut visit =
+            Visit { path, base: files::base_of(path)?, title, stylesheets, styles, scripts, structured_data, moved_to };
         let html = tree.rewrite(&mut |element| self.take_element(element, &mut visit))?;
         let slug = match files::stem(path).rsplit_once('/') {
             Some((folder, _)) if files::is_index(path) => folder,
@@ -67,8 +69,9 @@ impl<'a> Reader<'a> {
         tree.warnings().iter().for_each(|warning| self.plan.dropped(path, warning));
         self.scripts.run_on(key, visit.scripts);
         let (title, stylesheets) = (visit.title.unwrap_or_default(), Some(visit.stylesheets));
+        let (slug, structured_data) = (slug.to_owned(), visit.structured_data);
         let content =
-            Page { title, slug: slug.to_owned(), html, stylesheets, release: Release::Publish, ..Page::default() };
+            Page { title, slug, html, stylesheets, structured_data, release: Release::Publish, ..Page::default() };
         self.plan.pages.push(Item { key, place: path.to_owned(), content });
         Ok(())
     }
@@ -111,6 +114,14 @@ impl<'a> Reader<'a> {
         let is_css =
             element.attribute("type").is_none_or(|kind| kind.is_empty() || kind.eq_ignore_ascii_case("text/css"));
         match element.name.as_str() {
+            "script"
+                if element
+                    .attribute("type")
+                    .is_some_and(|kind| kind.trim().eq_ignore_ascii_case("application/ld+json")) =>
+            {
+                visit.structured_data.push(element.text.trim().to_owned());
+                return Ok(false);
+            }
             "script" if !element.is_inert() => {
                 visit.scripts.extend(self.script(element, (&visit.base, visit.path), visit.scripts.len() + 1)?);
                 return Ok(false);

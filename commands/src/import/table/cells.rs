@@ -140,7 +140,8 @@ impl Reader<'_> {
         let proofs = || column.texts().filter_map(|text| dates::Written::parse(text)?.proves());
         let (order, header) = (agreed(proofs()).or(self.options.date_order), column.header.clone());
         self.convert(column, |text, place| {
-            let written = dates::Written::parse(text).ok_or_else(|| {
+            let serial = dates::Written::of_serial(text);
+            let written = serial.or_else(|| dates::Written::parse(text)).ok_or_else(|| {
                 Refusal::invalid("is not a date")
                     .hint("Nothing was stored. Write it as 2031-03-09 or 2031-03-09 14:30.")
             })?;
@@ -149,6 +150,9 @@ impl Reader<'_> {
                     .hint("Nothing was stored. Say which comes first: `--date-order dmy` or `mdy`.")
             };
             let mut note = |what: &str| plan.changed(place, format!("Under `{header}`, {what}."));
+            if serial.is_some() {
+                note("a number was read as a spreadsheet's count of days since 1900");
+            }
             if written.has_short_year {
                 note("a year of two digits was read as one from 1969 to 2068");
             }

@@ -121,7 +121,7 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     if let Some(collection) = collection {
         input.held.require(reading_capability(collection.document), "Importing into this collection")?;
     }
-    let (text, mut plan) = (input.source.strict_text(path)?, Plan::default());
+    let (text, mut plan) = (input.text(path)?, Plan::default());
     let is_known = |header: &str| {
         columns::target(collection, header).is_some() || ["id", "title", "name"].contains(&&*fold(header))
     };

@@ -16,7 +16,7 @@ use super::{Table, cells::plain_truth};
 use crate::import::{
     Input, Plan,
     plan::{self, Item, Key, Origin, Release, Seen},
-    provenance,
+    provenance::{self, Scope},
 };
 
 /// What the columns that need not be fields say about a row.
@@ -120,8 +120,9 @@ impl<'a> Rows<'a> {
                 *value = self.references(field, value.take(), &place, plan);
             }
         }
+        let stored = Scope::of(self.input.options).apply(key);
         // An entry that this same row made earlier is the engine's to compare.
-        let named = existing.filter(|entry| by_id.is_some() || provenance::key_of(entry.document) != Some(key));
+        let named = existing.filter(|entry| by_id.is_some() || provenance::key_of(entry.document) != Some(stored));
         if let Some((entry, collection)) = named.zip(self.collection) {
             fields.retain(|name, value| !has_already(site, collection, entry, name, value));
             fields
@@ -232,7 +233,7 @@ impl<'a> Rows<'a> {
             plan.dropped(format!("{place}, {}", excerpt(name, 80)), why);
             return None;
         };
-        let key = Key::new("table/media", name);
+        let key = Key::new(&format!("table/{}/media", self.slug), &format!("{}/{name}", source.name()));
         plan.add_media(key, origin, name);
         Some(key.id())
     }

@@ -53,8 +53,16 @@ impl<'a> Addresses<'a> {
     }
 
     /// The scheme is left out, so that an export is still the same blog's after a move to https.
+    fn blog(&self) -> String {
+        self.home.as_ref().map(file_name).unwrap_or_default()
+    }
+
+    pub fn key_of_menu(&self, name: &str) -> Key {
+        Key::new("wordpress/menu", &format!("{} {name}", self.blog()))
+    }
+
     pub fn key(&self, item: &Item) -> Key {
-        let blog = self.home.as_ref().map(file_name).unwrap_or_default();
+        let blog = self.blog();
         let is_first = self.item(item.id).is_some_and(|first| std::ptr::eq(first, item));
         let distinction = if is_first { String::new() } else { [&*item.kind, &item.link, &item.title].join(" ") };
         Key::new("wordpress/post", &format!("{blog} {} {distinction}", item.id))

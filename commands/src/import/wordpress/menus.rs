@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use daybook_domain::{
+    DocumentKind, Version,
     markup::safety,
     menu::{MAX_DEPTH, MAX_ITEMS},
 };
@@ -14,11 +15,17 @@ use super::{
     is_ever_public,
 };
 use crate::import::{
-    Plan, body,
+    Input, Plan, body,
     plan::{self, Key},
+    provenance::{self, Scope},
 };
 
+/// The menu that the starter site's layout shows.
+const MAIN: &str = "main";
+const MAIN_WORDS: [&str; 5] = ["main", "primary", "header", "top", "navigation"];
+
 pub(super) fn plan(
+    input: Input<'_>,
     export: &Export,
     addresses: &Addresses<'_>,
     term_url: &dyn Fn(&Term) -> Option<String>,
@@ -31,6 +38,8 @@ pub(super) fn plan(
             None => plan.dropped(format!("Menu item {}", item.id), "It was in no menu."),
         }
     }
+    let says_main = |name: &&str| name.split(['-', '_']).any(|word| MAIN_WORDS.contains(&word));
+    let likeliest = menus.keys().copied().find(says_main).or(menus.keys().next().copied().filter(|_| menus.len() == 1));
     for (name, mut items) in menus {
         let place = format!("The menu {name}");
         items.sort_by_key(|item| item.order);
@@ -44,12 +53,28 @@ pub(super) fn plan(
         let items = tops.into_iter().flat_map(|top| builder.build(top, 1)).collect();
         let words: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(60).collect();
         let slug = if words.starts_with(|c: char| c.is_ascii_alphabetic()) { words } else { format!("menu_{words}") };
-        plan.menus.push(plan::Item {
-            key: Key::new("wordpress/menu", name),
-            place,
-            content: plan::Menu { slug, items },
-        });
+        let key = addresses.key_of_menu(name);
+        let is_main = likeliest == Some(name) && may_become_main(input, key);
+        plan.changed(
+            &place,
+            match is_main {
+                true => "It is now the menu `main`, which the layout shows.",
+                false => {
+                    "An export does not say where a menu was shown. Add it to a template, or copy its items to `main`."
+                }
+            },
+        );
+        let slug = if is_main { MAIN.to_owned() } else { slug };
+        plan.menus.push(plan::Item { key, place, content: plan::Menu { slug, items } });
     }
+}
+
+/// Only while that menu is the starter site's, or is this one from an earlier run.
+fn may_become_main(input: Input<'_>, key: Key) -> bool {
+    input.site.named(Version::Draft, DocumentKind::Menu, MAIN).is_some_and(|main| {
+        input.overwrite.starter == Some(main.changed().seq)
+            || provenance::key_of(main) == Some(Scope::of(input.options).apply(key))
+    })
 }
 
 fn parent(item: &Item) -> u64 {

@@ -84,7 +84,7 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     content.into_iter().try_for_each(|item| planner.add(item))?;
 
     let Planner { addresses, posts, others, mut plan, .. } = planner;
-    menus::plan(&export, &addresses, &|term| term_url(&posts, term), &mut plan);
+    menus::plan(input, &export, &addresses, &|term| term_url(&posts, term), &mut plan);
     export.detailed_terms.iter().for_each(|name| {
         plan.dropped(name, "A category or a tag is only a name here, without a parent or a description.")
     });
@@ -183,8 +183,15 @@ impl<'a> Planner<'a> {
         if item.kind == "page" {
             let slug = beside_listing(self.input.site, self.page_slug(item), &place, &mut self.plan);
             let html = body::article(&title, &html);
-            let content =
-                plan::Page { title, slug, html, description: excerpt, social_image: image, stylesheets: None, release };
+            let content = plan::Page {
+                title,
+                slug,
+                html,
+                description: excerpt,
+                social_image: image,
+                release,
+                ..plan::Page::default()
+            };
             self.plan.pages.push(plan::Item { key, place, content });
             return Ok(());
         }

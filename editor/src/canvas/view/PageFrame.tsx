@@ -1,6 +1,6 @@
 // A sandboxed frame of a given width that shows a rendering, scaled to the room that it has.
 
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
 import type { Rendering } from "./rendering";
 import { FRAME_SANDBOX, FRAME_URL, Surface } from "./surface";
@@ -15,9 +15,11 @@ interface PageFrameProps {
 }
 
 export function PageFrame({ rendering, title, width, scale, onSurface }: PageFrameProps) {
+  // A document's layout rules are fixed when it loads, so another doctype takes another frame.
+  const doctype = useSyncExternalStore(useCallback((changed: () => void) => rendering.onRepaint(changed), [rendering]), () => rendering.doctype);
   const [loaded, setLoaded] = useState<{ frame: HTMLIFrameElement }>();
   useEffect(() => {
-    if (!loaded) return;
+    if (!loaded?.frame.isConnected) return;
     const surface = new Surface(loaded.frame, rendering);
     const stop = surface.start();
     onSurface?.(surface);
@@ -25,10 +27,11 @@ export function PageFrame({ rendering, title, width, scale, onSurface }: PageFra
       onSurface?.(undefined);
       stop();
     };
-  }, [loaded, rendering, onSurface]);
+  }, [loaded, doctype, rendering, onSurface]);
   return (
     <iframe
-      src={FRAME_URL}
+      key={doctype}
+      src={doctype ? `${FRAME_URL}?doctype=${doctype}` : FRAME_URL}
       sandbox={FRAME_SANDBOX}
       title={title}
       tabIndex={-1}

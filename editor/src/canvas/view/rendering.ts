@@ -27,6 +27,8 @@ export const byUid = (id: string) => `[uid="${CSS.escape(id)}"]`;
 export class Rendering {
   readonly state = createStore<RenderingState>({});
   page = parse("");
+  /** Of an imported page that browsers lay out by older rules. */
+  doctype?: "transitional" | "none";
   /** The address that the page's relative URLs start from. */
   url = "";
   /** The CSS of each draft stylesheet, by document id, in cascade order. */
@@ -84,6 +86,7 @@ export class Rendering {
       if (stylesheets.some(({ id, css }) => typeof css !== "string" && !this.stylesheets.has(id))) return undefined;
       this.stylesheets = new Map(stylesheets.map(({ id, css }) => [id, css ?? this.stylesheets.get(id) ?? ""]));
       [this.page, this.faults] = [parse(html), faults];
+      this.doctype = !this.page.doctype ? "none" : this.page.doctype.publicId ? "transitional" : undefined;
       return { kept };
     }
     for (const { id, css } of stylesheets) if (this.stylesheets.has(id)) this.stylesheets.set(id, css ?? "");
