@@ -16,6 +16,7 @@ mod rig;
 mod scale;
 mod site;
 mod subscribers;
+mod sweep;
 mod webhooks;
 
 use std::env;
@@ -34,6 +35,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("plugins", plugins::run),
     ("scale-10x", scale::run_at_ten_times),
     ("headless-10x", headless::run_at_ten_times),
+    ("sweep", sweep::run),
+    ("sweep-10x", sweep::run_at_ten_times),
 ];
 
 fn main() {
@@ -50,8 +53,12 @@ fn main() {
     );
 
     let rig = rig::Rig::new(arguments.iter().any(|argument| argument == "--postgres"));
-    report::heading();
-    for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(name)) {
+    // A sweep prints a table of its own, and runs only when it is named.
+    let is_sweep = |name: &str| name.starts_with("sweep");
+    if wanted.is_empty() || !wanted.iter().all(|name| is_sweep(name)) {
+        report::heading();
+    }
+    for (_, run) in GROUPS.iter().filter(|(name, _)| wanted.contains(name) || wanted.is_empty() && !is_sweep(name)) {
         run(&rig);
     }
 }

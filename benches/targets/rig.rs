@@ -135,7 +135,7 @@ impl Server {
         reply.split_once("\r\n\r\n").unwrap().1.to_owned()
     }
 
-    fn try_send(&self, request: &Request) -> std::io::Result<String> {
+    pub fn try_send(&self, request: &Request) -> std::io::Result<String> {
         let mut connection = TcpStream::connect(("127.0.0.1", self.port))?;
         connection.write_all(request.to_wire("Connection: close\r\n").as_bytes())?;
         let mut reply = Vec::new();

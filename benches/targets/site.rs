@@ -15,6 +15,8 @@ use crate::{
     rig::{DAYBOOK, Rig, Server, free_port, on_server_core},
 };
 
+pub const OWNER: &str = "owner@example.test";
+pub const PASSWORD: &str = "correct horse";
 pub const TAGS: [&str; 12] =
     ["tea", "coffee", "cake", "bread", "news", "events", "hours", "staff", "recipes", "garden", "market", "travel"];
 
@@ -60,11 +62,7 @@ impl Site {
     /// Unpublished pages of 300 elements, and published entries of 2 KB.
     pub fn new(rig: &Rig, pages: usize, entries: usize) -> Site {
         let mut site = Site::uninitialized(rig);
-        site.run(
-            Command::new(DAYBOOK)
-                .args(["init", "--empty", "--email", "owner@example.test"])
-                .env("DAYBOOK_PASSWORD", "correct horse"),
-        );
+        site.run(Command::new(DAYBOOK).args(["init", "--empty", "--email", OWNER]).env("DAYBOOK_PASSWORD", PASSWORD));
         site.token = site.run(
             Command::new(DAYBOOK).args(["token", "create", "--label", "Bench", "--preset", "full", "--rate", "0"]),
         );
@@ -130,7 +128,7 @@ impl Site {
         });
     }
 
-    fn with_catalog<T>(&self, rig: &Rig, work: impl AsyncFnOnce(&Catalog) -> T) -> T {
+    pub fn with_catalog<T>(&self, rig: &Rig, work: impl AsyncFnOnce(&Catalog) -> T) -> T {
         rig.runtime.block_on(async {
             let catalog = Catalog::open(&self.location, SiteUrl::new("http://localhost")).await.unwrap();
             let outcome = work(&catalog).await;
@@ -139,7 +137,7 @@ impl Site {
         })
     }
 
-    fn locate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+    pub fn locate<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         let database = self.location.database_url.iter().map(|url| ("DAYBOOK_DATABASE_URL", url));
         command.env("DAYBOOK_DATA", &self.location.data_dir).envs(database)
     }

@@ -15,11 +15,12 @@ export function findChromium(): string | undefined {
   return (process.env.CHROMIUM ? [process.env.CHROMIUM] : [...onPath, onMac]).find((path) => existsSync(path));
 }
 
+export const startChromium = () => chromium.launch({ executablePath: findChromium() });
+
 /** A browser until the test ends. Without one the test is skipped, or under `DAYBOOK_NO_SKIPS` it fails. */
 export async function launchBrowser(test: TestContext): Promise<Browser | undefined> {
-  const executablePath = findChromium();
-  if (!executablePath) return skipWithout(test, "Chromium", "install it, or name it in CHROMIUM");
-  const browser = await chromium.launch({ executablePath });
+  if (!findChromium()) return skipWithout(test, "Chromium", "install it, or name it in CHROMIUM");
+  const browser = await startChromium();
   test.after(() => browser.close());
   return browser;
 }
