@@ -1,17 +1,18 @@
 //! Reading events: all of them in order, or those of one document, actor or run by the index.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use daybook_domain::{
-    Actor, ConnectorId, DocumentId, Moment, Refusal, RunId, Seq, State, Text, UserId,
+    Actor, Change, ConnectorId, DocumentId, Moment, Refusal, RunId, Seq, State, Text, UserId, Version,
     event::{Envelope, Event, Outcome},
     excerpt,
 };
-use futures_util::TryStreamExt;
+use futures_util::{TryStreamExt, stream::BoxStream};
 use jiff::Timestamp;
 
 use crate::{
     Digest, Log, StoreError, StoredEvent,
+    chain::to_json,
     database::{Database, either},
     stored_log::{Source, StoredLog},
 };
@@ -20,6 +21,8 @@ use crate::{
 const FIRST_PAGE_EVENTS: i64 = 32;
 const PAGE_EVENTS: i64 = 4_096;
 const PAGE_BYTES: usize = 8 << 20;
+/// A reader lets other tasks run after this much, about a millisecond of decoding and replaying.
+const BYTES_AT_A_STRETCH: usize = 64 << 10;
 
 /// What the index finds events by. Keys can collide, so readers check each event that they get.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +31,8 @@ pub(crate) enum Key {
     Effect,
     /// Events that make a point worth going back to: a snapshot, a publication, or a run's first change.
     Landmark,
+    /// Events that drop a draft.
+    Deletion,
     Failed,
     Denied,
     /// Events outside the `ai.mcp_connector` stream. Marking these spares each connector's call a row.
@@ -49,8 +54,10 @@ impl Key {
         let is_landmark = !event.payload.snapshots.is_empty()
             || state.last_publication == envelope.seq
             || run.is_some_and(|run| run.first_change == Some(envelope.seq));
+        let drop = Change::Drop { version: Version::Draft };
         let single = [
             effect,
+            event.payload.operations.iter().any(|operation| operation.change == drop).then_some(Key::Deletion),
             is_landmark.then_some(Key::Landmark),
             Key::of_refusal(envelope.outcome),
             (!envelope.kind.is_about_connectors()).then_some(Key::NotAboutConnectors),
@@ -77,6 +84,7 @@ impl Key {
             Key::Failed => return 2,
             Key::Denied => return 3,
             Key::NotAboutConnectors => return 4,
+            Key::Deletion => return 5,
             Key::Document(id) => *id.as_bytes(),
             Key::Connector(id) => *id.as_bytes(),
             Key::User(id) => *id.as_bytes(),
@@ -106,6 +114,8 @@ pub struct EventFilter {
     pub only_effects: bool,
     /// Only snapshots, publications and the first change of each run.
     pub only_landmarks: bool,
+    /// Only events that drop a draft.
+    pub only_deletions: bool,
     /// Only the `ai.mcp_connector` stream.
     pub only_connectors: bool,
     pub newest_first: bool,
@@ -134,6 +144,9 @@ impl EventFilter {
         if self.only_landmarks {
             return Some(Key::Landmark);
         }
+        if self.only_deletions {
+            return Some(Key::Deletion);
+        }
         let actor = match self.actor {
             Some(Actor::User(id)) => Some(Key::User(id)),
             Some(Actor::Connector(id)) => Some(Key::Connector(id)),
@@ -160,11 +173,21 @@ pub struct EventCursor<'a> {
     filter: EventFilter,
     page: VecDeque<StoredEvent>,
     page_size: i64,
+    bytes_since_pause: usize,
+    /// In place of the filter's range and index: the events to read, oldest first.
+    chosen: Option<Vec<i64>>,
 }
 
 impl<'a> EventCursor<'a> {
     pub(crate) fn new(database: &'a Database, filter: EventFilter) -> Self {
-        EventCursor { database, filter, page: VecDeque::new(), page_size: FIRST_PAGE_EVENTS }
+        EventCursor {
+            database,
+            filter,
+            page: VecDeque::new(),
+            page_size: FIRST_PAGE_EVENTS,
+            bytes_since_pause: 0,
+            chosen: None,
+        }
     }
 
     pub async fn next(&mut self) -> Result<Option<Event>, StoreError> {
@@ -188,7 +211,13 @@ impl<'a> EventCursor<'a> {
     pub async fn next_stored(&mut self) -> Result<Option<StoredEvent>, StoreError> {
         if self.page.is_empty() {
             self.narrow_times_to_seqs().await?;
-            self.page = self.database.page(&self.filter, self.page_size).await?;
+            self.page = match &self.chosen {
+                Some(seqs) => {
+                    let rest = &seqs[seqs.partition_point(|seq| *seq as u64 <= self.filter.after.0)..];
+                    self.database.page_of(&rest[..rest.len().min(self.page_size as usize)]).await?
+                }
+                None => self.database.page(&self.filter, self.page_size).await?,
+            };
             self.page_size = PAGE_EVENTS.min(self.page_size * 4);
             match self.page.back() {
                 Some(last) if self.filter.newest_first => self.filter.until = Some(last.seq.previous()),
@@ -196,7 +225,11 @@ impl<'a> EventCursor<'a> {
                 None => {}
             }
         }
-        Ok(self.page.pop_front())
+        if self.bytes_since_pause > BYTES_AT_A_STRETCH {
+            self.bytes_since_pause = 0;
+            tokio::task::yield_now().await;
+        }
+        Ok(self.page.pop_front().inspect(|event| self.bytes_since_pause += event.envelope.len() + event.payload.len()))
     }
 
     async fn narrow_times_to_seqs(&mut self) -> Result<(), StoreError> {
@@ -214,6 +247,31 @@ impl<'a> EventCursor<'a> {
 impl Log {
     pub fn events(&self, filter: EventFilter) -> EventCursor<'_> {
         EventCursor::new(&self.database, filter)
+    }
+
+    /// The events of any of these documents, oldest first. One that changed many of them is read once.
+    pub(crate) async fn events_of(
+        &self,
+        ids: &BTreeSet<DocumentId>,
+        until: Seq,
+    ) -> Result<EventCursor<'_>, StoreError> {
+        const SQLITE: &str = "SELECT DISTINCT seq FROM event_keys \
+            WHERE key IN (SELECT value FROM json_each($1)) AND seq <= $2 ORDER BY seq";
+        const POSTGRES: &str = "SELECT DISTINCT seq FROM event_keys WHERE key = ANY($1) AND seq <= $2 ORDER BY seq";
+        if let (Some(id), 1) = (ids.first(), ids.len()) {
+            return Ok(self.events(EventFilter { document: Some(*id), until: Some(until), ..Default::default() }));
+        }
+        let keys: Vec<i64> = ids.iter().map(|id| Key::Document(*id).number()).collect();
+        let seqs = match &self.database {
+            _ if keys.is_empty() => Vec::new(),
+            Database::Sqlite(pool) => {
+                sqlx::query_scalar(SQLITE).bind(to_json(&keys)).bind(number(until)).fetch_all(pool).await?
+            }
+            Database::Postgres(pool) => {
+                sqlx::query_scalar(POSTGRES).bind(keys).bind(number(until)).fetch_all(pool).await?
+            }
+        };
+        Ok(EventCursor { chosen: Some(seqs), ..self.events(EventFilter::default()) })
     }
 
     /// The event that a caller named.
@@ -276,21 +334,25 @@ impl Database {
             (Some(_), false) => page_sql!(keyed, "ASC"),
             (Some(_), true) => page_sql!(keyed, "DESC"),
         };
-        let number = |seq: Seq| i64::try_from(seq.0).unwrap_or(i64::MAX);
-        let (mut page, mut bytes) = (VecDeque::new(), 0);
         either!(Database: self, pool => {
             let mut query = sqlx::query_as(sql).bind(number(filter.after)).bind(filter.until.map_or(i64::MAX, number)).bind(limit);
             if let Some(key) = key {
                 query = query.bind(key.number());
             }
-            let mut rows = query.fetch(pool);
-            while bytes < PAGE_BYTES && let Some(row) = rows.try_next().await? {
-                let event = stored_event(row)?;
-                bytes += event.payload.len();
-                page.push_back(event);
-            }
-        });
-        Ok(page)
+            fill_page(query.fetch(pool)).await
+        })
+    }
+
+    async fn page_of(&self, seqs: &[i64]) -> Result<VecDeque<StoredEvent>, StoreError> {
+        const SQLITE: &str = "SELECT seq, envelope, payload, digest, hash FROM events \
+            WHERE seq IN (SELECT value FROM json_each($1)) ORDER BY seq";
+        const POSTGRES: &str =
+            "SELECT seq, envelope, payload, digest, hash FROM events WHERE seq = ANY($1) ORDER BY seq";
+        match self {
+            _ if seqs.is_empty() => Ok(VecDeque::new()),
+            Database::Sqlite(pool) => fill_page(sqlx::query_as(SQLITE).bind(to_json(&seqs)).fetch(pool)).await,
+            Database::Postgres(pool) => fill_page(sqlx::query_as(POSTGRES).bind(seqs).fetch(pool)).await,
+        }
     }
 
     pub async fn event(&self, seq: Seq) -> Result<Option<StoredEvent>, StoreError> {
@@ -317,6 +379,22 @@ impl Database {
         }
         Ok(Seq(earlier))
     }
+}
+
+fn number(seq: Seq) -> i64 {
+    i64::try_from(seq.0).unwrap_or(i64::MAX)
+}
+
+async fn fill_page(mut rows: BoxStream<'_, sqlx::Result<Row>>) -> Result<VecDeque<StoredEvent>, StoreError> {
+    let (mut page, mut bytes) = (VecDeque::new(), 0);
+    while bytes < PAGE_BYTES
+        && let Some(row) = rows.try_next().await?
+    {
+        let event = stored_event(row)?;
+        bytes += event.payload.len();
+        page.push_back(event);
+    }
+    Ok(page)
 }
 
 fn stored_event((seq, envelope, payload, erased, hash): Row) -> Result<StoredEvent, StoreError> {

@@ -1,6 +1,9 @@
 //! Documents as they were. The cost is that of one document's history, never the whole log's.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use daybook_domain::{
     Change, Document, DocumentId, DocumentKind, Refusal, ReplayError, Seq, Site, State, Value, Version, Versions,
@@ -15,16 +18,23 @@ type Around = [Option<Arc<Document>>; 2];
 impl Log {
     /// The versions of a document right after event `seq`, or `None` if it did not exist then.
     pub async fn document_at(&self, id: DocumentId, seq: Seq) -> Result<Option<Versions>, StoreError> {
+        Ok(self.documents_at([id], seq).await?.versions(id).cloned())
+    }
+
+    /// The same for several, as a site that need hold no others. An event that many of them share is read once.
+    pub async fn documents_at(&self, ids: impl IntoIterator<Item = DocumentId>, seq: Seq) -> Result<Site, StoreError> {
         if let Some(site) = self.recent_site_at(seq) {
-            return Ok(site.versions(id).cloned());
+            return Ok(site);
         }
         let state = self.state();
-        if let Some(unchanged) = state.site.versions(id).filter(|now| seq <= state.seq && now.changed().seq <= seq) {
-            return Ok(Some(unchanged.clone()));
+        let unchanged = |id| state.site.versions(id).filter(|now| seq <= state.seq && now.changed().seq <= seq);
+        let (kept, replayed): (BTreeSet<_>, BTreeSet<_>) = ids.into_iter().partition(|id| unchanged(*id).is_some());
+        let mut site = Site::default().fork_with(kept.into_iter().map(|id| (id, unchanged(id).cloned())));
+        let mut events = self.events_of(&replayed, seq).await?;
+        while let Some(event) = events.next().await? {
+            apply_to(&mut site, &event, |id| replayed.contains(&id))?;
         }
-        let mut site = Site::default();
-        self.replay_document(&mut site, id, seq).await?;
-        Ok(site.versions(id).cloned())
+        Ok(site)
     }
 
     /// The site right after event `seq`, made from `state` by replaying only the documents that changed since. With
@@ -48,28 +58,40 @@ impl Log {
             }
             None => self.documents_changed(seq, state.seq).await?,
         };
-        for id in changed {
-            documents.push((id, self.document_at(id, seq).await?));
-        }
+        let then = self.documents_at(changed.clone(), seq).await?;
+        documents.extend(changed.into_iter().map(|id| (id, then.versions(id).cloned())));
         Ok(state.site.fork_with(documents))
     }
 
     /// A document's draft right before and right after each of these events, in one pass over its history.
     pub async fn drafts_around(&self, id: DocumentId, seqs: &BTreeSet<Seq>) -> Result<Vec<(Seq, Around)>, StoreError> {
-        let draft_in = |site: &Site| site.versions(id)?.shared(Version::Draft).cloned();
-        let Some((first, last)) = seqs.first().zip(seqs.last()) else { return Ok(Vec::new()) };
+        let around = self.drafts_around_each(&seqs.iter().map(|seq| (*seq, vec![id])).collect()).await?;
+        Ok(around.into_iter().map(|((_, seq), drafts)| (seq, drafts)).collect())
+    }
+
+    /// The same for the documents that are named for each event, in one pass over all their histories.
+    pub async fn drafts_around_each(
+        &self,
+        wanted: &BTreeMap<Seq, Vec<DocumentId>>,
+    ) -> Result<Vec<((DocumentId, Seq), Around)>, StoreError> {
+        let wanted_at = |seq| wanted.get(&seq).into_iter().flatten().copied();
+        let draft_in = |site: &Site, id| site.versions(id)?.shared(Version::Draft).cloned();
+        let mut around = Vec::new();
+        let Some((first, last)) = wanted.keys().next().zip(wanted.keys().next_back()) else { return Ok(around) };
         if let Some(commits) = self.commits_after(first.previous()) {
-            let chosen = commits.iter().filter(|commit| seqs.contains(&commit.event.envelope.seq));
-            return Ok(chosen
-                .map(|commit| (commit.event.envelope.seq, [&commit.before, &commit.after].map(draft_in)))
-                .collect());
+            for commit in commits {
+                let (seq, sites) = (commit.event.envelope.seq, [&commit.before, &commit.after]);
+                around.extend(wanted_at(seq).map(|id| ((id, seq), sites.map(|site| draft_in(site, id)))));
+            }
+            return Ok(around);
         }
-        let (mut site, mut around) = (Site::default(), Vec::new());
-        let mut events = self.events(EventFilter { document: Some(id), until: Some(*last), ..Default::default() });
+        let (ids, mut site) = (wanted.values().flatten().copied().collect(), Site::default());
+        let mut events = self.events_of(&ids, *last).await?;
         while let Some(event) = events.next().await? {
-            let before = seqs.contains(&event.envelope.seq).then(|| draft_in(&site));
-            apply_to_document(&mut site, &event, id)?;
-            around.extend(before.map(|before| (event.envelope.seq, [before, draft_in(&site)])));
+            let seq = event.envelope.seq;
+            let before: Vec<_> = wanted_at(seq).map(|id| (id, draft_in(&site, id))).collect();
+            apply_to(&mut site, &event, |id| ids.contains(&id))?;
+            around.extend(before.into_iter().map(|(id, before)| ((id, seq), [before, draft_in(&site, id)])));
         }
         Ok(around)
     }
@@ -127,15 +149,6 @@ impl Log {
         Ok(documents)
     }
 
-    /// Applies a document's events up to `seq` to a site that does not hold it yet.
-    pub async fn replay_document(&self, site: &mut Site, id: DocumentId, seq: Seq) -> Result<(), StoreError> {
-        let mut events = self.events(EventFilter { document: Some(id), until: Some(seq), ..Default::default() });
-        while let Some(event) = events.next().await? {
-            apply_to_document(site, &event, id)?;
-        }
-        Ok(())
-    }
-
     /// The whole site right after event `seq`, if that is recent enough to be in memory.
     pub fn recent_site_at(&self, seq: Seq) -> Option<Site> {
         let recent = self.recent.lock();
@@ -152,10 +165,10 @@ fn referenced_documents(document: &Document) -> Vec<DocumentId> {
     values.flat_map(|value| std::iter::once(value).chain(value.as_list())).filter_map(Value::as_reference).collect()
 }
 
-/// Applies those of an event's operations that are for one document.
-pub(crate) fn apply_to_document(site: &mut Site, event: &Event, id: DocumentId) -> Result<(), ReplayError> {
+/// Applies those of an event's operations that are for the wanted documents.
+fn apply_to(site: &mut Site, event: &Event, is_wanted: impl Fn(DocumentId) -> bool) -> Result<(), ReplayError> {
     let stamp = event.envelope.stamp();
-    let mut operations = event.payload.operations.iter().filter(|operation| operation.document == id);
+    let mut operations = event.payload.operations.iter().filter(|operation| is_wanted(operation.document));
     operations
         .try_for_each(|operation| apply_tree_operation(site, operation, &stamp))
         .map_err(|error| ReplayError::Structure(stamp.seq, error))

@@ -92,9 +92,9 @@ pub async fn prepare(past: Past<'_>, input: Restore) -> Result<Plan, Refusal> {
         }
         (None, _) => past.log.documents_changed(seq, past.state.seq).await?,
     };
-    let mut drafts = Vec::new();
+    let (mut drafts, site) = (Vec::new(), past.log.documents_at(ids.clone(), seq).await?);
     for id in ids {
-        let then = past.log.document_at(id, seq).await?.and_then(|versions| versions.shared(version).cloned());
+        let then = site.versions(id).and_then(|versions| versions.shared(version).cloned());
         let is_off_limits =
             [then.as_deref(), past.site.draft(id)].into_iter().flatten().any(|draft| past.is_off_limits(draft));
         match (only, &then) {

@@ -177,18 +177,14 @@ pub(super) fn drafts_changed(past: Past<'_>, event: &Event) -> BTreeSet<Document
 
 /// `events` are newest first.
 pub(super) async fn plan(past: Past<'_>, events: &[Event]) -> Result<Plan, Refusal> {
-    let mut seqs_by_document: BTreeMap<DocumentId, BTreeSet<Seq>> = BTreeMap::new();
     let (proposed, saved): (Vec<&Event>, Vec<&Event>) = events.iter().partition(|event| event.payload.is_proposed());
-    for event in saved {
-        drafts_changed(past, event)
-            .into_iter()
-            .for_each(|id| _ = seqs_by_document.entry(id).or_default().insert(event.envelope.seq));
-    }
     let mut around = off_the_fast_path(|| events.iter().flat_map(created_drafts).collect::<BTreeMap<_, _>>());
-    seqs_by_document.iter_mut().for_each(|(id, seqs)| seqs.retain(|seq| !around.contains_key(&(*id, *seq))));
-    for (id, seqs) in &seqs_by_document {
-        around.extend(past.log.drafts_around(*id, seqs).await?.into_iter().map(|(seq, drafts)| ((*id, seq), drafts)));
-    }
+    let wanted = saved.into_iter().map(|event| {
+        let (seq, changed) = (event.envelope.seq, drafts_changed(past, event).into_iter());
+        (seq, changed.filter(|id| !around.contains_key(&(*id, seq))).collect::<Vec<_>>())
+    });
+    let wanted = wanted.filter(|(_, ids)| !ids.is_empty()).collect();
+    around.extend(past.log.drafts_around_each(&wanted).await?);
     if let Some(proposal) = past.state.proposals.pending_of(past.rights.actor).filter(|_| !proposed.is_empty()) {
         let seqs = proposed.iter().map(|event| event.envelope.seq).collect();
         around.extend(past.log.proposed_drafts_around(&past.state.site, proposal, &seqs).await?);

@@ -95,13 +95,26 @@ impl Sides<'_> {
         site: &Site,
         id: DocumentId,
     ) -> Result<[Option<Arc<Document>>; 2], Refusal> {
-        Ok(match self {
-            Sides::Points(from, to) => [at(inquiry, site, id, *from).await?, at(inquiry, site, id, *to).await?],
+        Ok(self.of_each(inquiry, site, &[id]).await?.pop().unwrap_or_default())
+    }
+
+    async fn of_each(
+        &self,
+        inquiry: Inquiry<'_>,
+        site: &Site,
+        ids: &[DocumentId],
+    ) -> Result<Vec<[Option<Arc<Document>>; 2]>, Refusal> {
+        let sides = match self {
+            Sides::Points(from, to) => [at(inquiry, site, ids, *from).await?, at(inquiry, site, ids, *to).await?],
             Sides::Proposal(proposal) => {
-                proposal.documents.get(&id).map(|both| [both.fork.clone(), both.draft.clone()]).unwrap_or_default()
+                let both = |id| proposal.documents.get(id).map(|both| [both.fork.clone(), both.draft.clone()]);
+                return Ok(ids.iter().map(|id| both(id).unwrap_or_default()).collect());
             }
-            Sides::Rehearsal(after) => [site, *after].map(|site| site.versions(id)?.shared(Version::Draft).cloned()),
-        })
+            Sides::Rehearsal(after) => [site, *after].map(|site| (site.clone(), Version::Draft)),
+        };
+        let both =
+            |id: &DocumentId| sides.each_ref().map(|(site, version)| site.versions(*id)?.shared(*version).cloned());
+        Ok(ids.iter().map(both).collect())
     }
 }
 
@@ -189,8 +202,14 @@ pub(super) async fn list(
         (read_cursor(first_id)?.unwrap_or_default(), read_cursor(first_change)?.unwrap_or(0));
     let mut documents = Vec::new();
     let mut room = inquiry.budget;
-    for id in ids.range(first_id..).copied() {
-        let [from, to] = sides.of(inquiry, site, id).await?;
+    let (ids, mut fetched) = (Vec::from_iter(ids.range(first_id..).copied()), Vec::new().into_iter());
+    for (done, &id) in ids.iter().enumerate() {
+        if fetched.as_slice().is_empty() {
+            // More each time, since most lists end soon and documents tend to share their largest events.
+            let next = &ids[done..ids.len().min(done + done.clamp(16, 512))];
+            fetched = sides.of_each(inquiry, site, next).await?.into_iter();
+        }
+        let [from, to] = fetched.next().unwrap_or_default();
         let skipped = std::mem::take(&mut skipped);
         let is_readable =
             [&from, &to].into_iter().flatten().all(|document| may_read(inquiry.rights.capabilities, document));
@@ -226,12 +245,11 @@ pub(super) async fn list(
 async fn at(
     inquiry: Inquiry<'_>,
     site: &Site,
-    id: DocumentId,
+    ids: &[DocumentId],
     Point(seq, version): Point,
-) -> Result<Option<Arc<Document>>, Refusal> {
-    let versions =
-        if seq == inquiry.state.seq { site.versions(id).cloned() } else { inquiry.log.document_at(id, seq).await? };
-    Ok(versions.and_then(|versions| versions.shared(version).cloned()))
+) -> Result<(Site, Version), Refusal> {
+    let is_now = seq == inquiry.state.seq;
+    Ok((if is_now { site.clone() } else { inquiry.log.documents_at(ids.to_vec(), seq).await? }, version))
 }
 
 /// `cut` shortens a property's two values.

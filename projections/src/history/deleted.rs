@@ -29,7 +29,7 @@ pub struct DeletedEntry {
 /// The latest that are still gone, newest first. The caller must be allowed to read the collection.
 pub async fn list(inquiry: Inquiry<'_>, collection: DocumentId) -> Result<DeletedEntries, Refusal> {
     let Inquiry { log, state, .. } = inquiry;
-    let filter = EventFilter { only_effects: true, newest_first: true, until: Some(state.seq), ..Default::default() };
+    let filter = EventFilter { only_deletions: true, newest_first: true, until: Some(state.seq), ..Default::default() };
     let (mut events, mut inspected, mut entries) = (log.events(filter), FxHashSet::default(), Vec::new());
     for _ in 0..SCANNED_EVENTS {
         let Some(event) = events.next().await? else { break };

@@ -11,6 +11,8 @@ use super::frame::{Frame, FrameBuilder};
 
 /// Past this, documents are forgotten, and replayed again if a later event needs them.
 const KEPT_NODES: usize = 100_000;
+/// The documents of one event tend to share earlier ones too, such as their import.
+const FETCHED_TOGETHER: usize = 256;
 
 /// The documents that later events will change, as they were at the subscriber's position.
 #[derive(Default)]
@@ -38,11 +40,13 @@ impl Replay {
             operations.entry(operation.document).or_default().push(operation);
         }
         let mut frame = FrameBuilder::new(capabilities);
-        for &id in &event.envelope.documents {
-            let before = match self.take(id) {
-                Some(kept) => Some(kept),
-                None => log.document_at(id, seq.previous()).await?,
-            };
+        let (ids, mut fetched) = (&event.envelope.documents, Vec::new().into_iter());
+        for (at, &id) in ids.iter().enumerate() {
+            if fetched.as_slice().is_empty() {
+                let next = &ids[at..ids.len().min(at + FETCHED_TOGETHER)];
+                fetched = self.take_or_fetch(log, next, seq.previous()).await?.into_iter();
+            }
+            let before = fetched.next().flatten();
             let mut site = Site::default().fork_with([(id, before.clone())]);
             for operation in operations.remove(&id).unwrap_or_default() {
                 apply_tree_operation(&mut site, operation, &stamp)
@@ -56,6 +60,17 @@ impl Replay {
             }
         }
         Ok(frame.finish(event, &now.access))
+    }
+
+    async fn take_or_fetch(
+        &mut self,
+        log: &Log,
+        ids: &[DocumentId],
+        seq: Seq,
+    ) -> Result<Vec<Option<Versions>>, StoreError> {
+        let missing: Vec<DocumentId> = ids.iter().copied().filter(|id| !self.documents.contains_key(id)).collect();
+        let then = log.documents_at(missing, seq).await?;
+        Ok(ids.iter().map(|id| self.take(*id).or_else(|| then.versions(*id).cloned())).collect())
     }
 
     fn take(&mut self, id: DocumentId) -> Option<Versions> {
