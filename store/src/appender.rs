@@ -7,12 +7,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use daybook_domain::{Refusal, Seq, Site, State, erasure::Target, event::Event};
+use daybook_domain::{Refusal, Seq, Site, State, event::Event};
 
 use crate::{
     Checkpoint, Commit, EventFilter, Location, Log, Receipt, Secret, StoreError, StoredEvent,
     database::{Connection, Database, WAIT_FOR_DATABASE, either, within},
-    erasure::{self, Erasure},
+    erasure::{Erasure, Rewriting},
     events::EventCursor,
     events::Key,
     state_cache::StateCache,
@@ -213,10 +213,10 @@ impl Append<'_> {
         self.rows.events.push(stored);
     }
 
-    /// Works out an erasure. No event may have been pushed yet.
-    pub async fn plan_erasure(&mut self, target: Target) -> Result<Erasure, Refusal> {
+    /// Brings an erasure up to the end of the log. No event may have been pushed yet.
+    pub async fn plan_erasure(&mut self, rewriting: Rewriting) -> Result<Erasure, Refusal> {
         self.connection.keep_lock().await?;
-        erasure::plan(&self.appender.own_reader(), &mut self.connection, target).await
+        rewriting.finish(&self.appender.own_reader(), self.state.seq, &mut self.connection).await
     }
 
     /// Adds an erasure with the event that lists its new digests.

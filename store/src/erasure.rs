@@ -1,17 +1,19 @@
 //! Erasure's part in the database: the one kind of update that the log allows.
 
+use std::time::{Duration, Instant};
+
 use daybook_domain::{
     DocumentId, Refusal, Seq, State,
-    erasure::{Search, Target},
+    erasure::{Eraser, Search, Target},
     event::{ErasedPayload, Event},
 };
 use futures_util::TryStreamExt;
 
 use crate::{
-    Digest, EventCursor, EventFilter, StoreError,
+    Digest, EventCursor, EventFilter, Log, StoreError,
     chain::to_json,
     conversations::ErasedTalk,
-    database::{Connection, Database, either},
+    database::{Connection, Database, WAIT_FOR_DATABASE, either},
 };
 
 /// What a repeated call gets once its first result has been erased.
@@ -55,47 +57,91 @@ impl Erasure {
     }
 }
 
-/// Reads the log twice. The caller holds the append lock, so nothing can slip in behind the search.
-pub(crate) async fn plan(reader: &Database, connection: &mut Connection, target: Target) -> Result<Erasure, Refusal> {
-    let must_vanish = if let Target::Text(text) = &target { Some(text.clone()) } else { None };
-    let mut search = Search::new(target.clone())?;
-    let mut events = EventCursor::new(reader, EventFilter::default());
-    while let Some(event) = events.next().await? {
-        search.observe(&event).map_err(StoreError::from)?;
+/// The log's events as an erasure would leave them. Working that out reads the log twice, so it is done before the
+/// append lock is taken, and only the events since then are added under it.
+pub struct Rewriting {
+    target: Target,
+    eraser: Eraser,
+    /// The last event that the first pass saw.
+    searched: Seq,
+    rewrites: Vec<Rewrite>,
+    log_bytes: usize,
+    state: State,
+}
+
+impl Rewriting {
+    pub async fn of(log: &Log, target: Target) -> Result<Rewriting, Refusal> {
+        let mut rewriting = Rewriting::up_to(&log.database, log.state().seq, target).await?;
+        rewriting.catch_up(&log.database, log.state().seq).await?;
+        Ok(rewriting)
     }
 
-    let mut eraser = search.into_eraser()?;
-    let (mut state, mut rewrites, mut log_bytes) = (State::default(), Vec::new(), 0);
-    let mut events = EventCursor::new(reader, EventFilter::default());
-    while let Some(stored) = events.next_stored().await? {
-        let mut event: Event = stored.decode()?;
-        let mut bytes = &stored.payload;
-        if let Some(payload) = eraser.rewrite(&event).map_err(StoreError::from)? {
-            let original = stored.erased.unwrap_or_else(|| Digest::of(&stored.payload));
-            bytes = &rewrites.push_mut(Rewrite { seq: stored.seq, payload: to_json(&payload), original }).payload;
-            event.payload = payload;
+    async fn up_to(reader: &Database, searched: Seq, target: Target) -> Result<Rewriting, Refusal> {
+        let mut search = Search::new(target.clone())?;
+        let mut events = EventCursor::new(reader, EventFilter { until: Some(searched), ..Default::default() });
+        while let Some(event) = events.next().await? {
+            search.observe(&event).map_err(StoreError::from)?;
         }
-        log_bytes += stored.envelope.len() + bytes.len();
-        if must_vanish.as_ref().is_some_and(|text| bytes.contains(text.as_str())) || state.apply(&event).is_err() {
-            return Err(Refusal::invalid(format!(
-                "That text is part of the structure of event {}, which cannot be erased.",
-                stored.seq
-            ))
-            .hint("Nothing was erased. Give a longer or more particular text."));
-        }
+        let (eraser, state) = (search.into_eraser()?, State::default());
+        let mut rewriting = Rewriting { target, eraser, searched, rewrites: Vec::new(), log_bytes: 0, state };
+        rewriting.catch_up(reader, searched).await?;
+        Ok(rewriting)
     }
-    let receipts = connection.receipts_where(|result| eraser.is_echoed_in(result)).await?;
-    Ok(Erasure {
-        documents: eraser.documents().to_vec(),
-        files: eraser.forgotten_files(),
-        rewrites,
-        receipts,
-        talk: connection.talk_to_erase(&eraser, &target).await?,
-        plugin_values: connection.plugin_values_where(|value| eraser.is_echoed_in(value)).await?,
-        counted_names: connection.counted_names_where(|name| eraser.is_echoed_in(name)).await?,
-        log_bytes,
-        state,
-    })
+
+    /// Goes on to `last`, unless an event on the way outdates the first pass.
+    async fn catch_up(&mut self, reader: &Database, last: Seq) -> Result<(), Refusal> {
+        let Rewriting { target, eraser, searched, rewrites, log_bytes, state } = self;
+        let mut events =
+            EventCursor::new(reader, EventFilter { after: state.seq, until: Some(last), ..Default::default() });
+        while let Some(stored) = events.next_stored().await? {
+            let mut event: Event = stored.decode()?;
+            if stored.seq > *searched && eraser.is_outdated_by(&event).map_err(StoreError::from)? {
+                break;
+            }
+            let mut bytes = &stored.payload;
+            if let Some(payload) = eraser.rewrite(&event).map_err(StoreError::from)? {
+                let original = stored.erased.unwrap_or_else(|| Digest::of(&stored.payload));
+                bytes = &rewrites.push_mut(Rewrite { seq: stored.seq, payload: to_json(&payload), original }).payload;
+                event.payload = payload;
+            }
+            *log_bytes += stored.envelope.len() + bytes.len();
+            if matches!(&*target, Target::Text(text) if bytes.contains(text.as_str())) || state.apply(&event).is_err() {
+                return Err(Refusal::invalid(format!(
+                    "That text is part of the structure of event {}, which cannot be erased.",
+                    stored.seq
+                ))
+                .hint("Nothing was erased. Give a longer or more particular text."));
+            }
+        }
+        Ok(())
+    }
+
+    /// The caller holds the append lock, so nothing can slip in behind the search.
+    pub(crate) async fn finish(
+        mut self,
+        reader: &Database,
+        last: Seq,
+        connection: &mut Connection,
+    ) -> Result<Erasure, Refusal> {
+        self.catch_up(reader, last).await?;
+        if self.state.seq < last {
+            let target = self.target.clone();
+            drop(self);
+            self = Rewriting::up_to(reader, last, target).await?;
+        }
+        let Rewriting { target, eraser, rewrites, log_bytes, state, .. } = self;
+        Ok(Erasure {
+            documents: eraser.documents().to_vec(),
+            files: eraser.forgotten_files(),
+            rewrites,
+            receipts: connection.receipts_where(|result| eraser.is_echoed_in(result)).await?,
+            talk: connection.talk_to_erase(&eraser, &target).await?,
+            counted_names: connection.counted_names_where(|name| eraser.is_echoed_in(name)).await?,
+            plugin_values: connection.plugin_values_where(|value| eraser.is_echoed_in(value)).await?,
+            log_bytes,
+            state,
+        })
+    }
 }
 
 impl Connection {
@@ -129,7 +175,15 @@ impl Connection {
         match self {
             Connection::Sqlite(connection) => {
                 sqlx::query("VACUUM").execute(&mut *connection).await?;
-                Ok(sqlx::query_scalar::<_, i64>("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await? == 0)
+                // SQLite waits for readers, but gives up at once while another connection makes a checkpoint.
+                let began = Instant::now();
+                while sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await? {
+                    if began.elapsed() >= WAIT_FOR_DATABASE {
+                        return Ok(false);
+                    }
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+                Ok(true)
             }
             Connection::Postgres(_) => self
                 .run(

@@ -38,7 +38,7 @@ pub use counts::Counts;
 pub use cursors::{Cursor, Lease};
 pub use database::Location;
 pub use deliveries::{Delivery, DeliveryCounts, DeliveryId};
-pub use erasure::Erasure;
+pub use erasure::{Erasure, Rewriting};
 pub use error::StoreError;
 pub use events::{EventCursor, EventFilter};
 pub use log::{Commit, Log};

@@ -7,7 +7,7 @@ use daybook_domain::{
     erasure::Target,
     event::EventType,
 };
-use daybook_store::{Appender, Blobs};
+use daybook_store::{Appender, Blobs, Rewriting};
 use serde_json::json;
 
 use super::{
@@ -27,11 +27,12 @@ pub struct Erase {
 pub(super) async fn run(
     appender: &mut Appender,
     Erase { call, target, dry_run, blobs }: Erase,
+    rewriting: Result<Rewriting, Refusal>,
 ) -> Result<JsonObject, Refusal> {
     let mut append = appender.begin().await?;
     let rights = admit(append.state(), call.actor, event_time(append.state()))?;
-    let planned = match permit(append.state(), &rights, &target) {
-        Ok(()) => append.plan_erasure(target.clone()).await,
+    let planned = match permit(append.state(), &rights, &target).and(rewriting) {
+        Ok(rewriting) => append.plan_erasure(rewriting).await,
         Err(refusal) => Err(refusal),
     };
     let now = event_time(append.state());

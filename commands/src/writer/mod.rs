@@ -16,7 +16,7 @@ use daybook_domain::{
     event::{CallPart, EventType},
     is_prose, merge,
 };
-use daybook_store::{Appender, Digest, Location, Log, StoreError};
+use daybook_store::{Appender, Digest, Location, Log, Rewriting, StoreError};
 use serde_json::{Map, Value as Json};
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -144,7 +144,7 @@ type Reply = oneshot::Sender<Result<Answer, Refusal>>;
 enum Message {
     Work(Box<Work>, Reply),
     CatchUp(Seq, Reply),
-    Erase(Box<Erase>, Reply),
+    Erase(Box<(Erase, Result<Rewriting, Refusal>)>, Reply),
     Close(oneshot::Sender<()>),
 }
 
@@ -154,6 +154,8 @@ pub struct Writer {
     url: SiteUrl,
     queue: mpsc::Sender<Message>,
     failure: watch::Receiver<Option<String>>,
+    /// One erasure at a time, since each holds copies of the whole state.
+    erasing: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Writer {
@@ -164,7 +166,7 @@ impl Writer {
         let (queue, messages) = mpsc::channel(QUEUE);
         let (report_failure, failure) = watch::channel(None);
         tokio::spawn(task::run(appender, url.clone(), messages, report_failure));
-        Ok(Writer { log, url, queue, failure })
+        Ok(Writer { log, url, queue, failure, erasing: Arc::default() })
     }
 
     pub fn log(&self) -> &Arc<Log> {
@@ -221,9 +223,11 @@ impl Writer {
         Ok(seen)
     }
 
-    /// Removes something from the whole log. Every other write, on every node, waits for it.
+    /// Removes something from the whole log. Other writes, on every node, wait only while it is written.
     pub async fn erase(&self, erase: Erase) -> Result<JsonObject, Refusal> {
-        match self.ask(|reply| Message::Erase(Box::new(erase), reply)).await? {
+        let _alone = self.erasing.lock().await;
+        let rewriting = Rewriting::of(&self.log, erase.target.clone()).await;
+        match self.ask(|reply| Message::Erase(Box::new((erase, rewriting)), reply)).await? {
             Answer::Done(result) => Ok(result),
             Answer::NeedsBase(_) => Ok(JsonObject::new()),
         }

@@ -41,7 +41,7 @@ pub(super) async fn run(
                         answer_all(outcome, vec![(reply, Ok(Answer::Done(JsonObject::new())))])
                     }
                     Message::Erase(erase, reply) => {
-                        _ = reply.send(erase::run(&mut appender, *erase).await.map(Answer::Done));
+                        _ = reply.send(erase::run(&mut appender, erase.0, erase.1).await.map(Answer::Done));
                         Ok(())
                     }
                     Message::Close(done) => return Some(done),

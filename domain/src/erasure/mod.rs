@@ -125,6 +125,7 @@ impl Search {
         documents.sort();
         let echoes = Needles::new(self.echoes)?;
         Ok(Eraser {
+            later: Search::new(self.target.clone())?,
             target: self.target,
             text: self.text,
             echoes,
@@ -150,6 +151,8 @@ pub struct Eraser {
     files: FxHashMap<String, bool>,
     /// The log as it was, replayed to learn what each splice led to.
     original: State,
+    /// Looks at the events that came after the first pass.
+    later: Search,
 }
 
 impl Eraser {
@@ -166,6 +169,21 @@ impl Eraser {
     /// Whether text that is kept outside the log, such as a stored result, repeats what is erased.
     pub fn is_echoed_in(&self, text: &str) -> bool {
         self.echoes.occur_in(text)
+    }
+
+    /// Whether the next event, which the first pass never saw, would have changed what that pass found. If not,
+    /// it can be given to [`Eraser::rewrite`] like the others.
+    pub fn is_outdated_by(&mut self, event: &Event) -> Result<bool, ReplayError> {
+        let Payload { operations, proposals, erased, .. } = &event.payload;
+        let is_erased = |operation: &TreeOperation| self.documents.binary_search(&operation.document).is_ok();
+        if !erased.is_empty() || !proposals.is_empty() || operations.iter().any(is_erased) {
+            return Ok(true);
+        }
+        self.later.echoes.clear();
+        self.later.tainted.clear();
+        self.later.state = self.original.clone();
+        self.later.observe(event)?;
+        Ok(!self.later.tainted.is_empty() || !self.later.echoes.is_empty())
     }
 
     /// Takes every event of the log again, and yields its new payload if it needs one.

@@ -1,11 +1,12 @@
 use std::path::Path;
 
-use daybook_domain::{Actor, Code, Seq, SiteUrl, Version};
+use daybook_domain::{Actor, Code, Seq, SiteUrl, Version, erasure::Target};
+use daybook_store::{Appender, Rewriting};
 use daybook_tools::Catalog;
 use serde_json::json;
 
 use super::{Page, column};
-use crate::harness::{URL, text};
+use crate::harness::{TestSite, URL, text};
 
 const SECRET: &str = "sk-live-4eC39HqLyjWDarjtT1zdp7dc";
 
@@ -192,4 +193,27 @@ async fn erasing_a_name_reaches_the_redirect_from_its_old_address() {
         assert_eq!(page.editor.ok("redirect_list", json!({})).await["redirects"][0]["automatic"], true);
         page.site.finish().await;
     }
+}
+
+#[tokio::test]
+async fn what_is_written_while_an_erasure_is_worked_out_is_erased_too() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    let post = async |title: &str| {
+        let arguments = json!({ "collection": "posts", "slug": title.len().to_string(), "fields": { "title": title } });
+        text(&agent.ok("content_create_document", arguments).await["documentId"])
+    };
+    let mut tainted = vec![post(SECRET).await];
+    let mut appender = Appender::open(&site.location).await.unwrap();
+    for later in ["Nothing to hide".to_owned(), format!("Again {SECRET}")] {
+        let rewriting = Rewriting::of(appender.log(), Target::Text(SECRET.into())).await.unwrap();
+        let id = post(&later).await;
+        tainted.extend(later.contains(SECRET).then_some(id));
+        tainted.sort();
+
+        let erasure = appender.begin().await.unwrap().plan_erasure(rewriting).await.unwrap();
+        assert_eq!(erasure.documents.iter().map(ToString::to_string).collect::<Vec<_>>(), tainted);
+        assert_eq!(erasure.new_digests().len(), tainted.len());
+    }
+    appender.close().await;
 }
