@@ -101,7 +101,7 @@ impl SearchFolder {
 pub struct SearchIndex(SqliteConnection);
 
 impl SearchIndex {
-    /// For one search of a site that no file reflects, such as one of the past.
+    /// For one search of a site that is unlike any that a file reflects, such as one of long ago.
     pub async fn in_memory() -> Result<SearchIndex, StoreError> {
         SearchIndex::connect(SqliteConnectOptions::new().filename(":memory:")).await
     }
@@ -153,6 +153,10 @@ impl SearchIndex {
         let sql = "INSERT OR REPLACE INTO position VALUES (1, $1, $2)";
         sqlx::query(sql).bind(seq.0 as i64).bind(hash).execute(&mut self.0).await?;
         self.run("COMMIT").await
+    }
+
+    pub async fn roll_back(&mut self) -> Result<(), StoreError> {
+        self.run("ROLLBACK").await
     }
 
     /// One page of the matches, best first, and the number of them all. A word in a title counts ten times.

@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use daybook_domain::{
-    Document, DocumentId, DocumentKind, Seq, Site, State, Version, Versions, content::Collection, page::Page,
+    Document, DocumentId, DocumentKind, Seq, Site, State, Version, Versions,
+    content::{Collection, Field},
+    page::Page,
 };
 use daybook_store::{Indexed, Log, Matching, SearchFolder, SearchIndex, StoreError};
 
@@ -12,6 +14,9 @@ use super::{PAGES, text, words};
 
 /// This many documents are turned into words at a time, which bounds the memory of a rebuild.
 const BATCH: usize = 32;
+
+/// Changing an index by more keeps other searches waiting noticeably.
+const MANY_DOCUMENTS: usize = 1_000;
 
 type Hits = (Vec<DocumentId>, usize);
 
@@ -49,6 +54,37 @@ impl Keeper {
         }
     }
 
+    /// Searches a proposal's site or one of the past, by changing the index for the moment. `None` means that the
+    /// site differs too much for that.
+    pub async fn find_in(
+        &mut self,
+        log: &Log,
+        folder: &SearchFolder,
+        site: &Site,
+        matching: &Matching<'_>,
+    ) -> Result<Option<Hits>, StoreError> {
+        self.find(log, folder, None).await?;
+        let (version, Some(open)) = (self.version, &self.open) else { return Ok(None) };
+        // What others committed since the index was brought up to date counts as a difference too.
+        let (state, seq) = (log.state(), open.seq.unwrap_or_default());
+        let mut changed = log.documents_changed(seq, last_change(&state, version)).await?;
+        changed.extend(state.site.changes_to(site).take(MANY_DOCUMENTS + 1));
+        for collection in Collection::all(site, version) {
+            if changed.contains(&collection.id()) {
+                let indexed = log.document_at(collection.id(), seq).await?;
+                changed.extend(entries_read_anew(site, version, &collection, indexed.as_ref()));
+            }
+        }
+        changed.extend(pages_of_changed_components(site, version, &changed, Seq(0)));
+        let Some(mut open) = self.open.take_if(|_| changed.len() <= MANY_DOCUMENTS) else { return Ok(None) };
+        open.index.begin().await?;
+        update(&mut open.index, site, version, Vec::from_iter(changed)).await?;
+        let hits = open.index.find(matching).await?;
+        open.index.roll_back().await?;
+        self.open = Some(open);
+        Ok(Some(hits))
+    }
+
     pub async fn close_if_older(&mut self, last_erasure: Seq) {
         if let Some(open) = self.open.take_if(|open| open.last_erasure < last_erasure) {
             open.index.close().await;
@@ -71,7 +107,7 @@ impl Keeper {
                 Open { index, last_erasure: state.last_erasure, seq: None }
             }
         };
-        let wanted = if self.version == Version::Live { state.last_publication } else { state.last_effect };
+        let wanted = last_change(&state, self.version);
         if open.seq != Some(wanted) {
             catch_up(&mut open.index, log, &state, self.version, wanted).await?;
             open.seq = Some(wanted);
@@ -83,6 +119,10 @@ impl Keeper {
         self.open = Some(open);
         Ok(hits)
     }
+}
+
+fn last_change(state: &State, version: Version) -> Seq {
+    if version == Version::Live { state.last_publication } else { state.last_effect }
 }
 
 async fn catch_up(
@@ -108,11 +148,18 @@ async fn catch_up(
             for collection in Collection::all(&state.site, version) {
                 let written = state.site.versions(collection.id()).and_then(|versions| versions.written(version));
                 if written.is_some_and(|stamp| stamp.seq > seq) {
-                    changed.extend(collection.entry_ids(&state.site, version));
+                    let indexed = log.document_at(collection.id(), seq).await?;
+                    changed.extend(entries_read_anew(&state.site, version, &collection, indexed.as_ref()));
                 }
             }
             changed.extend(pages_of_changed_components(&state.site, version, &changed, seq));
-            update(index, &state.site, version, Vec::from_iter(changed)).await?;
+            // Each removal leaves a mark that slows the later ones, so past some share starting afresh is quicker.
+            if state.site.documents().nth(changed.len() * 4).is_none() && changed.len() > MANY_DOCUMENTS {
+                index.clear().await?;
+                fill(index, &state.site, version).await?;
+            } else {
+                update(index, &state.site, version, Vec::from_iter(changed)).await?;
+            }
         }
         None => {
             index.clear().await?;
@@ -120,6 +167,26 @@ async fn catch_up(
         }
     }
     index.commit(position(wanted).await?).await
+}
+
+/// The entries whose text may differ because their collection is no longer as it was when they were indexed. A new
+/// field concerns only those that have a value for it, as they do when a removed one is brought back.
+fn entries_read_anew(
+    site: &Site,
+    version: Version,
+    now: &Collection<'_>,
+    indexed: Option<&Versions>,
+) -> Vec<DocumentId> {
+    fn keys<'a>(fields: &'a [Field<'_>]) -> Vec<&'a str> {
+        fields.iter().flat_map(|field| keys(&field.fields).into_iter().chain([field.key.as_str()])).collect()
+    }
+    let ids = now.entry_ids(site, version);
+    let then = indexed.and_then(|versions| versions.get(version)).map(Collection::of);
+    let Some(then) = then.filter(|then| now.only_extends(then)) else { return ids.collect() };
+    let (mut added, known) = (keys(&now.fields), keys(&then.fields));
+    added.retain(|key| !known.contains(key));
+    let has_value = |entry: &Document| entry.nodes().any(|node| added.iter().any(|key| node.get(key).is_some()));
+    ids.take_while(|_| !added.is_empty()).filter(|id| site.get(*id, version).is_some_and(has_value)).collect()
 }
 
 /// The pages that may show a component which has changed since `seq`.

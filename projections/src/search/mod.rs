@@ -184,6 +184,9 @@ impl Search {
             let matching = Matching { phrases, is_unfinished, with_private, scopes, locale, offset, limit };
             let mut keeper = if version == Version::Live { &search.live } else { &search.drafts }.lock().await;
             let Some(site) = other_site else { return keeper.find(&search.log, &search.folder, Some(&matching)).await };
+            if let Some(hits) = keeper.find_in(&search.log, &search.folder, &site, &matching).await? {
+                return Ok(hits);
+            }
             drop(keeper);
             let mut index = SearchIndex::in_memory().await?;
             indexing::fill(&mut index, &site, version).await?;

@@ -151,3 +151,32 @@ async fn a_server_builds_the_index_of_a_large_site_before_anyone_searches() {
     assert_eq!(search(&site.owner(), "tea").await["total"], 250);
     indexer.abort();
 }
+
+#[tokio::test]
+async fn a_proposer_finds_its_own_work_and_leaves_nothing_for_others_to_find() {
+    let site = TestSite::new().await;
+    let (agent, proposer) =
+        (site.agent().await, site.connector(json!({ "label": "Proposer", "preset": "full", "propose": true })).await);
+    let id = post(&agent, "Rye", "Dark bread").await;
+    post(&agent, "Spelt", "Light bread").await;
+    proposer
+        .ok("content_set_document_field", json!({ "documentId": id, "fieldId": "body", "value": "Sour loaf" }))
+        .await;
+
+    assert_eq!(titles(&proposer, "sour").await, ["Rye"]);
+    assert_eq!(titles(&proposer, "bread").await, ["Spelt"]);
+    assert_eq!(titles(&agent, "sour").await, [""; 0]);
+    assert_eq!(titles(&agent, "dark").await, ["Rye"]);
+}
+
+#[tokio::test]
+async fn a_field_that_is_brought_back_is_found_again() {
+    let site = TestSite::new().await;
+    let agent = site.agent().await;
+    post(&agent, "Rye", "Dark bread").await;
+    let removed = agent.ok("content_set_collection", json!({ "slug": "posts", "removeFields": ["body"] })).await;
+    assert_eq!(titles(&agent, "dark").await, [""; 0]);
+
+    agent.ok("history_revert", json!({ "seqs": [removed["seq"]] })).await;
+    assert_eq!(titles(&agent, "dark").await, ["Rye"]);
+}
