@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use daybook_domain::{
-    DocumentId, DocumentKind, Site, SiteUrl, Version,
+    Document, DocumentId, DocumentKind, Site, SiteUrl, Version,
     content::{Collection, Entry},
     page::{NOT_FOUND_SLUG, Page},
 };
@@ -45,6 +45,22 @@ pub fn all(site: &Site, version: Version, entries: &Entries, url: &SiteUrl) -> V
     let firsts: FxHashSet<String> =
         listing.found.iter().filter(|at| at.number == 1).map(|at| at.path.clone()).collect();
     listing.found.retain(|address| address.number == 1 || !firsts.contains(&address.path));
+    listing.found
+}
+
+/// Those of them that are one page's or entry's.
+pub fn of_document(site: &Site, version: Version, entries: &Entries, url: &SiteUrl, id: DocumentId) -> Vec<Address> {
+    let mut listing = Listing { site, version, entries, url, found: Vec::new() };
+    let (sources, scope) = (listing.sources(), Scope::public(site, version));
+    let is_shown = |document: &&Document| match document.collection() {
+        Some(of) => scope.collection_by_id(of).is_some_and(|collection| scope.entry(&collection, id).is_some()),
+        None => document.kind() == DocumentKind::Page,
+    };
+    if let Some(document) = site.get(id, version).filter(is_shown) {
+        listing.add(&sources, &Route::of(&sources, document), listing.written(id), None);
+    }
+    let is_own = |address: &Address| Route::find(&sources, &address.path).is_some_and(|route| route.number > 1);
+    listing.found.retain(|address| address.number == 1 || is_own(address));
     listing.found
 }
 

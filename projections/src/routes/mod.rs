@@ -11,7 +11,7 @@ use daybook_domain::{
     template::Target,
 };
 
-pub use listing::{Address, all};
+pub use listing::{Address, all, of_document};
 
 use crate::{entries::Tag, render::Sources};
 

@@ -1,6 +1,6 @@
 //! Problems in stylesheets and scripts.
 
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 use daybook_domain::{
     Document, DocumentKind, excerpt,
@@ -20,13 +20,19 @@ pub(super) const SANDBOX_ADVICE: &str =
 pub(super) fn check(inspected: Inspected<'_>) -> Vec<Problem> {
     let Inspected { site, version, .. } = inspected;
     let of_kind = move |kind| site.of_kind(version, kind);
-    let (defined, mut problems) = (defined_variables(inspected), Vec::new());
+    // Finding those of elements reads every page, so it waits until a variable is missing.
+    let (defined, inline) = (variables_of_sheets(inspected), LazyCell::new(|| variables_of_elements(inspected)));
+    let mut problems = Vec::new();
     let mut add = |kind, document: &Document, message| problems.push(Problem::new(kind, message, Some(document.id())));
     for sheet in of_kind(DocumentKind::Stylesheet) {
         let used = stylesheet::declarations(sheet).flat_map(|(_, value)| stylesheet::variables_needed(value));
         let is_set_by_script =
             |name: &str| of_kind(DocumentKind::Script).any(|script| Script(script).code().contains(name));
-        for name in used.collect::<BTreeSet<_>>().difference(&defined).filter(|name| !is_set_by_script(name)) {
+        for name in used
+            .collect::<BTreeSet<_>>()
+            .difference(&defined)
+            .filter(|name| !inline.contains(*name) && !is_set_by_script(name))
+        {
             let message = format!("{} uses `{}`, which nothing defines.", asset_name(sheet), excerpt(name, 80));
             add(ProblemKind::UndefinedVariable, sheet, message);
         }
@@ -42,15 +48,19 @@ pub(super) fn check(inspected: Inspected<'_>) -> Vec<Problem> {
     problems
 }
 
-/// Those of stylesheets, and those that elements set in their `style`.
-fn defined_variables(Inspected { site, version, .. }: Inspected<'_>) -> BTreeSet<&str> {
-    let nodes = move |kind| site.of_kind(version, kind).flat_map(Document::nodes);
-    let in_sheets = nodes(DocumentKind::Stylesheet).filter_map(|node| match Css::of(node)? {
+fn variables_of_sheets(Inspected { site, version, .. }: Inspected<'_>) -> BTreeSet<&str> {
+    let nodes = site.of_kind(version, DocumentKind::Stylesheet).flat_map(Document::nodes);
+    let names = nodes.filter_map(|node| match Css::of(node)? {
         Css::Declaration { name, .. } => Some(name),
         css @ Css::AtRule { prelude, .. } if css.is_at_rule("property") => Some(prelude),
         _ => None,
     });
+    names.filter(|name| name.starts_with("--")).collect()
+}
+
+fn variables_of_elements(Inspected { site, version, .. }: Inspected<'_>) -> BTreeSet<&str> {
+    let nodes = move |kind| site.of_kind(version, kind).flat_map(Document::nodes);
     let styles = DocumentKind::MARKUP.into_iter().flat_map(nodes).filter_map(|node| Element(node).attribute("style"));
     let inline = styles.flat_map(|style| style.split(';')).filter_map(|part| Some(part.split_once(':')?.0.trim()));
-    in_sheets.chain(inline).filter(|name| name.starts_with("--")).collect()
+    inline.filter(|name| name.starts_with("--")).collect()
 }

@@ -106,11 +106,13 @@ pub fn run(inspected: Inspected<'_>, input: &Check, budget: usize) -> Result<Rep
         .and_then(|(step, skipped)| step.parse().ok().zip(skipped.parse().ok()))
         .ok_or_else(|| Refusal::invalid("`cursor` is not the `next` of a check."))?;
 
-    let addresses = routes::all(site, version, entries, url);
+    let addresses = match only {
+        Some(id) => routes::of_document(site, version, entries, url, id),
+        None => routes::all(site, version, entries, url),
+    };
     let mut crawl = Crawl::new(inspected, &addresses);
-    let chosen = addresses.iter().filter(|address| only.is_none() || address.document == only);
     let (mut report, mut spent) = (Report::default(), ENVELOPE_BYTES);
-    for (step, address) in std::iter::once(None).chain(chosen.map(Some)).enumerate().skip(first) {
+    for (step, address) in std::iter::once(None).chain(addresses.iter().map(Some)).enumerate().skip(first) {
         if report.pages_checked == PAGES_AT_A_TIME {
             return Ok(Report { next: Some(format!("{step}.0")), ..report });
         }

@@ -129,6 +129,6 @@ impl<'a> Crawl<'a> {
         self.paths.contains(path)
             || is_reserved(path)
             || Feed::at(&self.sources(), path).is_some()
-            || self.render(path).is_some()
+            || Route::find(&self.sources(), path).is_some_and(|route| route.number == 1 || self.render(path).is_some())
     }
 }
