@@ -296,6 +296,9 @@ impl Catalog {
         let shown = reading.shown.clone();
         let seq = reading.seq;
         let mut result = match &tool.handler {
+            Handler::Query(read) if tool.is_heavy || options.at.is_some() => {
+                off_the_fast_path(|| read(&reading, &arguments))?
+            }
             Handler::Query(read) => read(&reading, &arguments)?,
             Handler::AsyncQuery(read) => read(reading, &arguments).await?,
             Handler::Command { .. } | Handler::Batch | Handler::Erase(_) | Handler::Job(_) | Handler::Plugin(_) => {

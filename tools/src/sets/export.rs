@@ -47,8 +47,10 @@ impl Catalog {
             let (collection, mut chunk) = (Collection::of(&document), String::new());
             for piece in export::pieces(drafts(&reading), &collection, &ids, format) {
                 chunk += &piece;
-                if chunk.len() >= CHUNK_BYTES && sender.send(std::mem::take(&mut chunk)).await.is_err() {
-                    return;
+                if chunk.len() >= CHUNK_BYTES {
+                    let Ok(()) = sender.send(std::mem::take(&mut chunk)).await else { return };
+                    // A reader that keeps up would otherwise never let a visitor in between.
+                    tokio::task::yield_now().await;
                 }
             }
             _ = sender.send(chunk).await;
