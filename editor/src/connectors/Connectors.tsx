@@ -6,7 +6,7 @@ import { Link, useLocation, useParams } from "wouter";
 
 import { Screen, useCommands } from "../app";
 import { type ToolOutput, useQuery, useSession } from "../data";
-import { Avatar, Card, Chip, type Column, Empty, LinkButton, Loaded, Snippet, Switch, Table, Time } from "../kit";
+import { Avatar, Card, Chip, type Column, Empty, LinkButton, Loaded, LongTable, Snippet, Switch, Time } from "../kit";
 import { ClientSetUp } from "./ClientSetUp";
 import { ConnectorDetails, ConnectorStatus } from "./ConnectorDetails";
 import { type Connector, grantOf, type Listing } from "./grants";
@@ -38,7 +38,7 @@ export default function Connectors() {
         <Loaded query={listing}>
           {({ presets }) => {
             const rows = connectors.filter(({ status }) => showsAll || status === "active").reverse();
-            if (rows.length > 0) return <Table label="Connectors" columns={columns(presets)} rows={rows} rowKey={({ id }) => id} />;
+            if (rows.length > 0) return <LongTable label="Connectors" columns={columns(presets)} rows={rows} rowKey={({ id }) => id} />;
             return (
               <Empty icon={Plug} tone="agent" title="No agent is connected" action={<LinkButton href="/connectors/new">Connect an agent</LinkButton>}>
                 A connector gives one agent its own token, with only the rights that you choose.

@@ -1,6 +1,10 @@
 // A table of rows. A link or button with the class `row-link` makes its whole row clickable.
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+
+import { Button } from "./Button";
+
+const STEP = 100;
 
 export interface Column<Row> {
   header: string;
@@ -42,5 +46,21 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
         ))}
       </tbody>
     </table>
+  );
+}
+
+/** For a list that comes whole, however long it is. Drawing thousands of rows would take seconds. */
+export function LongTable<Row>({ rows, ...table }: TableProps<Row>) {
+  const [shown, setShown] = useState(STEP);
+  return (
+    <>
+      <Table {...table} rows={rows.slice(0, shown)} />
+      {rows.length > shown && (
+        <div className="row table-more">
+          <span className="grow faint">{shown} of {rows.length.toLocaleString()}</span>
+          <Button onClick={() => setShown(shown * 2)}>Show more</Button>
+        </div>
+      )}
+    </>
   );
 }

@@ -6,7 +6,7 @@ import { Redirect, useLocation, useParams } from "wouter";
 
 import { Screen, useCommands } from "../app";
 import { command, type ToolOutput, touchesAccess, useQuery, useSession } from "../data";
-import { Avatar, Button, Card, Chip, type Column, FormDialog, LinkButton, LinkTabs, Loaded, MenuItem, MenuSeparator, RowMenu, Table, Time, toast, toastError } from "../kit";
+import { Avatar, Button, Card, Chip, type Column, FormDialog, LinkButton, LinkTabs, Loaded, LongTable, MenuItem, MenuSeparator, RowMenu, Time, toast, toastError } from "../kit";
 import { ChangeRole, Invite, OneTimeLink } from "./dialogs";
 import { RoleDialog, roleLabel, Roles } from "./Roles";
 
@@ -104,5 +104,5 @@ function Members({ users, roles, show }: Listing & { show: (dialog: ReactNode) =
     { header: "Last sign-in", width: 140, wideOnly: true, cell: ({ lastSignInAt }) => <span className="faint">{lastSignInAt ? <Time at={lastSignInAt} /> : "Never"}</span> },
     { header: "Actions", quiet: true, width: 48, cell: (user) => user.manageable && menuOf(user) },
   ];
-  return <Table label="Members" columns={columns} rows={users} rowKey={({ id }) => id} />;
+  return <LongTable label="Members" columns={columns} rows={users} rowKey={({ id }) => id} />;
 }
