@@ -169,8 +169,8 @@ async fn catch_up(
     index.commit(position(wanted).await?).await
 }
 
-/// The entries whose text may differ because their collection is no longer as it was when they were indexed. A new
-/// field concerns only those that have a value for it, as they do when a removed one is brought back.
+/// The entries whose text may differ because their collection is no longer as it was when they were indexed. A field
+/// that came or went concerns only those that have a value for it.
 fn entries_read_anew(
     site: &Site,
     version: Version,
@@ -182,11 +182,11 @@ fn entries_read_anew(
     }
     let ids = now.entry_ids(site, version);
     let then = indexed.and_then(|versions| versions.get(version)).map(Collection::of);
-    let Some(then) = then.filter(|then| now.only_extends(then)) else { return ids.collect() };
-    let (mut added, known) = (keys(&now.fields), keys(&then.fields));
-    added.retain(|key| !known.contains(key));
-    let has_value = |entry: &Document| entry.nodes().any(|node| added.iter().any(|key| node.get(key).is_some()));
-    ids.take_while(|_| !added.is_empty()).filter(|id| site.get(*id, version).is_some_and(has_value)).collect()
+    let Some(then) = then.filter(|then| now.only_extends(then) || then.only_extends(now)) else { return ids.collect() };
+    let [new, old] = [now, &then].map(|collection| BTreeSet::from_iter(keys(&collection.fields)));
+    let differing: Vec<&str> = new.symmetric_difference(&old).copied().collect();
+    let has_value = |entry: &Document| entry.nodes().any(|node| differing.iter().any(|key| node.get(key).is_some()));
+    ids.take_while(|_| !differing.is_empty()).filter(|id| site.get(*id, version).is_some_and(has_value)).collect()
 }
 
 /// The pages that may show a component which has changed since `seq`.

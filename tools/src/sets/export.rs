@@ -1,5 +1,6 @@
 //! A collection as one file. It is no tool, since no result can hold it, but it passes the gate like a listing.
 
+use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::{Refusal, content::Collection};
 use daybook_projections::entries::export::{self, Format};
 use serde_json::Value as Json;
@@ -23,7 +24,7 @@ impl Catalog {
         self.admit_now(actor, caller.sign_in_id()).inspect_err(|refusal| self.count_over_budget(actor, refusal))?;
         let logged = ARGUMENTS.iter().filter_map(|name| Some((*name, shorten_text(arguments.get(*name)?.as_str()?))));
         let logged: Json = logged.collect();
-        let started = self.start_export(caller, arguments);
+        let started = off_the_fast_path(|| self.start_export(caller, arguments));
         self.record_read(caller, "export", logged, started.as_ref().err()).await?;
         started
     }
