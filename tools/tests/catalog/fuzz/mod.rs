@@ -4,6 +4,7 @@
 
 mod addresses;
 mod files;
+mod imports;
 mod markup;
 mod prose;
 mod styles;
