@@ -38,7 +38,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         Tool::command(("content_delete_collection", &[ContentManage], "Deletes a collection."), collections::delete).heavy(),
         super::search::tool(),
-        Tool::query(("content_list_documents", READ, "Lists a collection's entries, filtered and sorted."), list_entries).core(),
+        Tool::query(("content_list_documents", READ, "Lists a collection's entries, filtered and sorted."), list_entries).heavy().core(),
         Tool::query(
             (
                 "content_get_document",
