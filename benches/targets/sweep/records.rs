@@ -107,6 +107,7 @@ async fn post_each(catalog: &Catalog, count: usize, collection: &str, products: 
         max: None,
         min_length: None,
         max_length: None,
+        pattern: None,
         message: None,
     };
     let asked = [("name", FieldType::Text), ("body", FieldType::LongText), ("rating", FieldType::Number)];
@@ -120,8 +121,13 @@ async fn post_each(catalog: &Catalog, count: usize, collection: &str, products: 
     catalog.submit_form(&form, &post).await.unwrap();
     let store = async |n| {
         let ((form, post), state) = (sent(n), catalog.log().state());
-        let answers =
-            form.answers(&forms::ready_collection(&state.site, &form).unwrap().unwrap(), &post.fields).unwrap();
+        let answers = form
+            .answers(
+                &forms::ready_collection(&state.site, &form).unwrap().unwrap(),
+                &jiff::tz::TimeZone::UTC,
+                &post.fields,
+            )
+            .unwrap();
         let stored = catalog.commit_as_visitor("form", None, move |decision| {
             Ok(JsonObject::from_iter([("id".into(), json!(forms::submit(decision, &form, &answers)?))]))
         });
