@@ -56,11 +56,6 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// The same caller in a fresh run, which its actor's other calls do not join.
-    pub fn in_new_run(self) -> Caller {
-        Caller { run: Some(ulid::Ulid::generate().into()), ..self }
-    }
-
     /// The one way from a caller to the writer, so that no command loses its run or a plugin's ceiling.
     fn call(&self, tool: Option<&'static str>, arguments: Option<String>) -> Call {
         let (actor, tool, client) = (self.rights.actor, tool.map(Text::from), self.logged_client());

@@ -18,6 +18,8 @@ use tokio_util::sync::CancellationToken;
 
 pub const KINDS: [&str; 5] = ["anthropic", "openai", "openrouter", "ollama", "compatible"];
 
+type Headers = Vec<(&'static str, String)>;
+
 #[derive(Clone, Default)]
 pub struct Says {
     pub text: &'static str,
@@ -29,7 +31,7 @@ pub struct Says {
     pub breaks: bool,
     pub runs_out: bool,
     /// A status, headers and a body in place of a reply.
-    pub refusal: Option<(u16, Vec<(&'static str, String)>, Value)>,
+    pub refusal: Option<(u16, Headers, Value)>,
 }
 
 pub fn says(text: &'static str) -> Says {
