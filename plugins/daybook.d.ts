@@ -65,7 +65,7 @@ export interface ChangedDocument {
   status: ListedDocument["status"] | null;
   version: "draft" | "scheduled" | "live";
   /** Publishing is `copied`, with the version `live`. */
-  change: "created" | "edited" | "copied" | "dropped";
+  change: "created" | "edited" | "erased" | "copied" | "dropped";
   /** The draft's new and changed nodes. In `properties`, an attribute has `@` before its name, as in `@href`. */
   nodes: { id: string; kind: string; parent: string | null; properties: Record<string, unknown>; children: string[] }[];
   removed: string[];

@@ -21,7 +21,7 @@ export interface FrameDocument {
   /** `null` once no version is left. */
   status: DocumentStatus | null;
   version: "draft" | "scheduled" | "live";
-  change: "created" | "edited" | "copied" | "dropped";
+  change: "created" | "edited" | "erased" | "copied" | "dropped";
   nodes: FrameNode[];
   removed: string[];
 }

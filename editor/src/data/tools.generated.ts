@@ -186,7 +186,7 @@ export interface Tools { redirect_set: { input: { from: string; to?: string; sta
 
 export interface Tools { restore_snapshot: { input: { snapshot?: string; seq?: number; documentId?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { documentIds: Array<string>; documentCount: number } } }
 
-export interface Tools { review_list: { input: { status?: "pending" | "approved" | "rejected"; about?: string; cursor?: string; at?: number; maxBytes?: number }; output: { reviews: Array<{ id: string; untrusted: boolean; status: "pending" | "approved" | "rejected"; sentAt: string; about: { id: string; title: string | null; url: string | null } | null; fields: Record<string, unknown> }>; total: number; pending: number; next: string | null } } }
+export interface Tools { review_list: { input: { status?: "pending" | "approved" | "rejected"; about?: string; cursor?: string; at?: number; maxBytes?: number }; output: { reviews: Array<{ id: string; untrusted: boolean; status: "pending" | "approved" | "rejected"; sentAt: string; about: { id: string; title: string | null; url: string | null } | null; fields: Record<string, unknown>; cut?: boolean }>; total: number; pending: number; next: string | null } } }
 
 export interface Tools { review_moderate: { input: { reviewIds: Array<string>; status?: "pending" | "approved" | "rejected"; reply?: string; baseSeq?: number; idempotencyKey?: string; dryRun?: boolean }; output: { count: number } } }
 

@@ -28,7 +28,7 @@ pub struct Frame {
     pub actor: Actor,
     /// As in its event's envelope.
     pub hops: u8,
-    /// What `documents` says, without the nodes. An erasure counts as an edit of each draft.
+    /// What `documents` says, without the nodes.
     pub changes: Arc<[DocumentChange]>,
     message: Bytes,
     json_start: usize,
@@ -77,6 +77,21 @@ impl FrameBuilder {
 
     /// Adds an entry for each version that differs between a document's two states.
     pub fn add(&mut self, before: Option<&Versions>, after: Option<&Versions>) {
+        self.add_versions(before, after, &Version::ALL, VersionChange::Created);
+    }
+
+    /// An erasure changes what a draft always was, so subscribers get it again whole. Nothing was created or published.
+    pub fn add_erased(&mut self, after: Option<&Versions>) {
+        self.add_versions(None, after, &[Version::Draft], VersionChange::Erased);
+    }
+
+    fn add_versions(
+        &mut self,
+        before: Option<&Versions>,
+        after: Option<&Versions>,
+        versions: &[Version],
+        new_draft: VersionChange,
+    ) {
         let mut named = [after, before].into_iter().filter_map(|versions| versions?.any()).peekable();
         let Some(&document) = named.peek() else { return };
         if !named.all(|document| may_read(self.capabilities, document)) {
@@ -84,13 +99,13 @@ impl FrameBuilder {
             return;
         }
         let root = document.root();
-        for version in Version::ALL {
+        for &version in versions {
             let [old, new] = [before, after].map(|versions| versions?.get(version));
             let change = match (old, new) {
                 _ if old.map(std::ptr::from_ref) == new.map(std::ptr::from_ref) => continue,
                 (_, None) => VersionChange::Dropped,
                 _ if version != Version::Draft => VersionChange::Copied,
-                (None, _) => VersionChange::Created,
+                (None, _) => new_draft,
                 _ => VersionChange::Edited,
             };
             let (id, kind, status) = (document.id(), document.kind(), after.map(Versions::status));
@@ -113,7 +128,7 @@ impl FrameBuilder {
     }
 
     /// `None` when the reader may see nothing of the event.
-    pub fn finish(mut self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
+    pub fn finish(self, Event { envelope, payload }: &Event, access: &Access) -> Option<Frame> {
         let manages = match payload.access.first() {
             Some(AccessChange::Integrations(_)) => Capability::IntegrationsManage,
             _ if envelope.kind.is_about_connectors() => Capability::AiProvidersManage,
@@ -130,10 +145,6 @@ impl FrameBuilder {
         let is_bookkeeping = sees_history && (proposal_id.is_some() || !payload.snapshots.is_empty());
         if self.documents.is_empty() && !(changes_access && sees_access) && !is_bookkeeping {
             return None;
-        }
-        if !payload.erased.is_empty() {
-            self.changes.retain(|change| change.version == Version::Draft);
-            self.changes.iter_mut().for_each(|change| change.change = VersionChange::Edited);
         }
         let sees_all = !self.withheld_any && (sees_access || !changes_access);
         let (seq, actor) = (envelope.seq, envelope.actor());
@@ -194,6 +205,7 @@ struct FrameBody<'a> {
 pub enum VersionChange {
     Created,
     Edited,
+    Erased,
     /// Published or scheduled. The nodes are not sent again.
     Copied,
     Dropped,

@@ -52,8 +52,10 @@ impl Replay {
                 apply_tree_operation(&mut site, operation, &stamp)
                     .map_err(|error| ReplayError::Structure(seq, error))?;
             }
-            // An erasure changes what a document always was, so subscribers get it again whole.
-            frame.add(before.as_ref().filter(|_| event.payload.erased.is_empty()), site.versions(id));
+            match event.payload.erased.is_empty() {
+                true => frame.add(before.as_ref(), site.versions(id)),
+                false => frame.add_erased(site.versions(id)),
+            }
             let changes_again = now.site.versions(id).is_none_or(|versions| versions.changed().seq > seq);
             if let Some(after) = site.versions(id).filter(|_| changes_again) {
                 self.keep(id, after.clone());

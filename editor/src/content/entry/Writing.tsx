@@ -77,8 +77,7 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
     edits.isOnScreen = true;
     // Another's edit shows in a field once the server has merged it with what was being typed there.
     const stop = onFrame((frame) => {
-      // A draft that is here already comes again whole only when something was erased from it.
-      if (frame.documents.some(({ id, change }) => id === entry.id && change === "created")) {
+      if (frame.documents.some(({ id, change }) => id === entry.id && change === "erased")) {
         edits.unpinSaved();
         setTheirs(undefined);
       }

@@ -89,7 +89,9 @@ async fn an_erased_string_is_in_no_file_and_no_node_and_the_text_around_it_stays
     assert_eq!((&verdict["ok"], column(&verdict["erasures"], "seq")), (&json!(true), vec![erased["seq"].clone()]));
     let mut subscription =
         other_node.services().stream.subscribe(Actor::System, Seq(erased["seq"].as_u64().unwrap() - 1)).unwrap();
-    assert!(String::from_utf8_lossy(subscription.read().await.unwrap()[0].json()).contains("Key: [erased] End."));
+    let frame: serde_json::Value = serde_json::from_slice(subscription.read().await.unwrap()[0].json()).unwrap();
+    assert!(frame.to_string().contains("Key: [erased] End."));
+    assert!(frame["documents"].as_array().unwrap().iter().all(|document| document["change"] == "erased"), "{frame}");
 
     page.set_text(&page.editor, "h1", "Work goes on").await;
     page.editor.ok("audit_erase", json!({ "text": "Key: [erased]" })).await;
