@@ -14,6 +14,7 @@ mod cluster;
 mod durability;
 mod faults;
 mod forms;
+mod frozen;
 mod gate;
 mod headless;
 mod importing;
