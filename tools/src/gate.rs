@@ -343,7 +343,7 @@ impl Catalog {
             }
             _ => batch::command(self, caller, call, &arguments, &memo, dry_run).await?,
         };
-        if is_large && !tool.is_batch() {
+        if is_large && !tool.is_batch() || tool.is_rehearsed {
             off_the_fast_path(|| _ = (decide.decide)(&mut self.rehearsal(caller, &memo)));
         }
         Ok(Command { memo, base_seq, idempotency, dry_run, heavy: is_large || tool.is_heavy, ..decide })

@@ -57,6 +57,7 @@ pub struct Tool {
     pub input_schema: JsonObject,
     pub output_schema: fn() -> JsonObject,
     pub(crate) is_heavy: bool,
+    pub(crate) is_rehearsed: bool,
     pub(crate) reads_one_document: bool,
     pub(crate) handler: Handler,
     secret_arguments: &'static [&'static str],
@@ -149,6 +150,7 @@ impl Tool {
             input_schema,
             output_schema: schema::of_output::<O>,
             is_heavy: false,
+            is_rehearsed: false,
             reads_one_document: false,
             handler,
             secret_arguments: &[],
@@ -191,6 +193,11 @@ impl Tool {
     /// Its work can be long even when its arguments are short.
     pub(crate) fn heavy(self) -> Tool {
         Tool { is_heavy: true, ..self }
+    }
+
+    /// Its first run on a site searches every document, which then remembers the answer. So it runs outside the writer first.
+    pub(crate) fn rehearsed(self) -> Tool {
+        Tool { is_rehearsed: true, ..self.heavy() }
     }
 
     /// It reads only the document that `documentId` or `nodeId` names and those that it refers to, so a read at an

@@ -67,8 +67,8 @@ pub fn render(
 }
 
 /// Any version of a document, in a site of any time.
-pub fn render_whole(site: &Site, version: Version, document: &Document, url: &SiteUrl) -> Canvas {
-    draw(site, version, document, None, &Entries::default(), url)
+pub fn render_whole(site: &Site, version: Version, document: &Document, entries: &Entries, url: &SiteUrl) -> Canvas {
+    draw(site, version, document, None, entries, url)
 }
 
 fn draw(

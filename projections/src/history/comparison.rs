@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     canvas::{self, Canvas},
+    entries::Entries,
     styles,
 };
 
@@ -79,6 +80,7 @@ pub async fn compare(
     inquiry: Inquiry<'_>,
     site: &Site,
     rehearsed: Option<&Site>,
+    entries: &Entries,
     url: &SiteUrl,
     input: &Look,
 ) -> Result<Comparison, Refusal> {
@@ -111,7 +113,7 @@ pub async fn compare(
         },
     };
     let pages = match page {
-        Some(id) => draw(inquiry, site, &sides, url, id).await?,
+        Some(id) => draw(inquiry, site, &sides, entries, url, id).await?,
         None => None,
     };
     Ok(Comparison { documents, next: listed.next, shown, pages })
@@ -133,6 +135,7 @@ async fn draw(
     inquiry: Inquiry<'_>,
     site: &Site,
     sides: &Sides<'_>,
+    entries: &Entries,
     url: &SiteUrl,
     id: DocumentId,
 ) -> Result<Option<Pages>, Refusal> {
@@ -151,7 +154,8 @@ async fn draw(
     let [before, after] = both.each_ref().map(|(site, version)| {
         let page = site.get(id, *version).filter(|document| document.kind().is_markup())?;
         title = Some(page.title().to_owned());
-        Some(canvas::render_whole(site, *version, page, url))
+        // Either side differs from the present in few entries, so the present's columns serve it.
+        Some(canvas::render_whole(site, *version, page, entries, url))
     });
     Ok(title.map(|title| Pages { id, title, before, after }))
 }

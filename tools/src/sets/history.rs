@@ -160,7 +160,8 @@ async fn compare(
         }
         _ => None,
     };
-    comparison::compare(reading.inquiry(), &reading.site, rehearsed.as_ref(), reading.url(), &look).await
+    comparison::compare(reading.inquiry(), &reading.site, rehearsed.as_ref(), &reading.entries(), reading.url(), &look)
+        .await
 }
 
 pub(super) fn proposal_tools() -> Vec<Tool> {

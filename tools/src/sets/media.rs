@@ -93,7 +93,7 @@ pub(super) fn tools() -> Vec<Tool> {
         media::delete,
     );
     let takes_files = |tool: Tool| tool.open_world().secret(NOT_LOGGED);
-    vec![list.heavy(), takes_files(upload).core().additive(), takes_files(update), delete.heavy()]
+    vec![list.heavy(), takes_files(upload).core().additive(), takes_files(update), delete.rehearsed()]
 }
 
 pub(super) fn library(reading: &Reading) -> Library<'_> {
