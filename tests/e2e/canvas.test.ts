@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAccessible, expectFault } from "./harness/admin.ts";
-import { assertEqualsServer, click, colleague, drag, eventually, hasStatus, onCanvas, openEditor, pointAt, shows, typeIn, uidOf } from "./harness/canvas.ts";
+import { assertEqualsServer, click, colleague, drag, eventually, hasStatus, onCanvas, openEditor, openPage, pointAt, shows, typeIn, uidOf } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
 
 const [TEA, CAKE, SOUP] = ["<p>Tea</p>", "<p>Cake</p>", "<p>Soup</p>"];
@@ -144,6 +144,18 @@ test("every block can be inserted, and inserting one again keeps the user's chan
   await eventually(async () => assert.equal(await changes(), before + 1));
   assert.match((await call<{ css: string }>(agent, "site_read_styles", { className: "ui-button" })).css, /border-radius: 1px/);
   await assertEqualsServer(page, daybook, pageId);
+});
+
+test("a block that shows an entry is offered where there is one", async (t) => {
+  const editor = await openEditor(t, "");
+  if (!editor) return;
+  const { page, agent } = editor;
+  const { pageId } = await call<{ pageId: string }>(agent, "site_add_page", { title: "Post", kind: "template", target: "entries:posts" });
+  await openPage(page, pageId);
+  await page.getByRole("button", { name: "Add a section" }).click();
+  await page.getByRole("radio", { name: "Elements" }).click();
+  await page.getByRole("button", { name: "Rating", exact: true }).click();
+  await eventually(async () => assert.match((await call<{ html: string }>(agent, "site_read_document", { documentId: pageId })).html, /entry\.ratingAverage/));
 });
 
 test("Ctrl+Z takes back only one's own work, and the activity rail can undo an agent's", async (t) => {

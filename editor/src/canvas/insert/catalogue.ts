@@ -10,6 +10,8 @@ export interface Block {
   html: string;
   /** Each sheet is added unless the site has its first selector already, so a user's changes to it stay. */
   css?: string[];
+  /** It shows the `entry` around it, which a page has only inside a loop. */
+  needsEntry?: boolean;
 }
 
 export const SECTIONS = "Sections";

@@ -4,7 +4,8 @@ import { Component, Repeat, SquareDashed } from "lucide-react";
 
 import { touchesKind, useCan, useQuery } from "../../data";
 import { addressOf, kindOf, type MediaFile, nameOf } from "../../media/file";
-import { useDraft } from "../model/editor";
+import { useDraft, useSelected } from "../model/editor";
+import { attributeOf, lineage } from "../model/nodes";
 import { attribute, escapeHtml, literal } from "../model/source";
 import { withProducts } from "./blocks/shop";
 import { type Block, BLOCKS } from "./catalogue";
@@ -27,9 +28,12 @@ export function useSiteBlocks(): Block[] {
   ];
 }
 
-/** The ready blocks, as they suit this site. */
+/** The ready blocks, as they suit this site and the selection. */
 export function useReadyBlocks(): Block[] {
-  return withProducts(BLOCKS, useCollections().find(({ shop }) => shop === "products")?.slug);
+  const [{ kind, nodes }, selected] = [useDraft(), useSelected()];
+  const hasEntry = kind !== "page" || selected.some((node) => lineage(nodes, node).some((around) => attributeOf(around, "each") !== undefined));
+  const blocks = BLOCKS.filter(({ needsEntry }) => hasEntry || !needsEntry);
+  return withProducts(blocks, useCollections().find(({ shop }) => shop === "products")?.slug);
 }
 
 function useCollections() {

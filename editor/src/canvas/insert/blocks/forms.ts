@@ -63,6 +63,7 @@ export default [
   {
     group: "Reviews",
     name: "Rating",
+    needsEntry: true,
     icon: Star,
     html: `<p><template if="entry.ratingCount">${stars("entry.ratingAverage", "(entry.ratingAverage | round | int)")} {{ entry.ratingAverage }} ({{ entry.ratingCount }})</template><template else>No reviews yet</template></p>`,
     css: [STARS_CSS],
@@ -70,6 +71,7 @@ export default [
   {
     group: "Reviews",
     name: "Review list",
+    needsEntry: true,
     icon: MessagesSquare,
     html:
       `<section><h2>Reviews</h2><template each="entry.reviews" as="review" limit="50"><article class="ui-review">` +

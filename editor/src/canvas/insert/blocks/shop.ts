@@ -43,11 +43,12 @@ export default [
   {
     group: GROUP,
     name: "Product details",
+    needsEntry: true,
     icon: PackageOpen,
     html: `<article class="ui-product">${IMAGE}<div><h1>{{ entry.title }}</h1><p class="ui-product-price">{{ entry.price | money }}</p>${BUY}<div>{{ entry.description }}</div></div></article>`,
     css: [PRODUCT_CSS, BUY_CSS, BUTTON_CSS],
   },
-  { group: GROUP, name: "Add to cart", icon: ShoppingBag, html: `<div>${BUY}</div>`, css: [BUY_CSS, BUTTON_CSS] },
+  { group: GROUP, name: "Add to cart", needsEntry: true, icon: ShoppingBag, html: `<div>${BUY}</div>`, css: [BUY_CSS, BUTTON_CSS] },
   { group: GROUP, name: "Cart link", icon: ShoppingCart, html: `<a href="/_shop/cart">Cart</a>` },
 ] satisfies Block[];
 
