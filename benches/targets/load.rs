@@ -58,7 +58,7 @@ function init(arguments)
 end
 function request()
   turn, fresh = turn % #requests + 1, fresh + 1
-  return CHECKED and (requests[turn]:gsub("@@@@@@@@@@@@", string.format("%012d", fresh))) or requests[turn]
+  return POSTS and (requests[turn]:gsub("@@@@@@@@@@@@", string.format("%012d", fresh))) or requests[turn]
 end
 if CHECKED then
   function response(_, _, body)
@@ -106,8 +106,9 @@ impl Load {
         let folder = tempfile::tempdir().unwrap();
         let (script, requests) = (folder.path().join("load.lua"), folder.path().join("requests"));
         // MCP reports a failure inside a 200, so those answers have to be read.
-        let is_checked = self.requests.iter().any(|request| request.body.is_some());
-        fs::write(&script, format!("local CHECKED = {is_checked}\n{SCRIPT}")).unwrap();
+        let is_checked = self.requests.iter().any(|request| request.path == "/mcp");
+        let posts = self.requests.iter().any(|request| request.body.is_some());
+        fs::write(&script, format!("local CHECKED, POSTS = {is_checked}, {posts}\n{SCRIPT}")).unwrap();
         fs::write(&requests, self.requests.iter().map(|request| request.to_wire("") + "\0").collect::<String>())
             .unwrap();
         let mut wrk = Command::new("wrk");
