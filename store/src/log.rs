@@ -131,7 +131,7 @@ impl Log {
             }
             let notified = async {
                 match &mut listener {
-                    Some(listener) => listener.recv().await.is_ok(),
+                    Some(listener) => matches!(listener.try_recv().await, Ok(Some(_))),
                     None => std::future::pending().await,
                 }
             };
@@ -186,6 +186,8 @@ async fn listen(readers: &sqlx::PgPool) -> Result<PgListener, sqlx::Error> {
     let options = sqlx::postgres::PgPoolOptions::new().max_connections(1).max_lifetime(None).idle_timeout(None);
     let mut listener =
         PgListener::connect_with(&options.connect_lazy_with((*readers.connect_options()).clone())).await?;
+    // Its own reconnecting has no pause, and would take a core from visitors while the database is down.
+    listener.eager_reconnect(false);
     listener.listen(POSTGRES_CHANNEL).await?;
     Ok(listener)
 }

@@ -126,6 +126,9 @@ async fn through_a_crash_of_postgres_under_load_visitors_are_served_and_writers_
         assert_eq!(server.get(path).await.status, status, "{path}");
     }
     assert_eq!(ledger.write(&agent, refused[0]).await, Some(503));
+    let used = server.processor_time();
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    assert!(server.processor_time() - used < 50, "the server spins while it waits for the database");
 
     cluster.resume();
     for number in &refused {
