@@ -51,6 +51,8 @@ pub fn run(rig: &Rig) {
     let against = format!("a REST edit, {}", time(rest));
     row("A plugin's edit, median", time(by_plugin), against, (by_plugin / rest, "x"), AtMost(2.0));
     site.run(Command::new(DAYBOOK).args(["plugin", "remove", "editor"]));
+    // Or the first edit of each heading would overwrite the plugin's unseen.
+    site.reads().iter().for_each(|read| drop(server.send(read)));
 
     // It shares the server's one core.
     let alone = median_of_three(|| edits.latency());

@@ -1,14 +1,12 @@
 //! Pages, MCP reads and MCP edits on a small site.
 
-use std::{fs::File, process::Command};
-
 use rand::{SeedableRng, rngs::StdRng};
 use serde_json::json;
 
 use crate::{
     load::{Load, Request},
     report::{self, Target::*, median_of_three, rate, row, time},
-    rig::{DAYBOOK, Rig},
+    rig::Rig,
     site::{Site, section},
 };
 
@@ -20,21 +18,9 @@ pub fn run(rig: &Rig) {
     let empty = Site::new(rig, 0, 0);
     let start = median_of_three(|| empty.serve().start_seconds);
     row("Start, empty", time(start), "", (start, " s"), AtMost(0.1));
-    let memory = || {
-        let server = empty.serve();
-        server.send(&empty.mcp("get_context", json!({})));
-        server.peak_memory()
-    };
-    report::note("Memory, empty, with the binary as the page cache had it", format!("{:.0} MB", memory()));
-    forget_cached_binary();
-    let from_disk = memory();
-    row(
-        "Memory, empty, with the binary read from disk",
-        format!("{from_disk:.0} MB"),
-        "",
-        (from_disk, " MB"),
-        AtMost(30.0),
-    );
+    let server = empty.serve();
+    server.send(&empty.mcp("get_context", json!({})));
+    row("Memory, empty", format!("{:.0} MB", server.peak_memory()), "", (server.peak_memory(), " MB"), AtMost(30.0));
 
     let mut site = Site::new(rig, 10, 0);
     let server = site.serve();
@@ -85,14 +71,6 @@ pub fn run(rig: &Rig) {
     if !rig.on_postgres {
         log_growth(rig);
     }
-}
-
-/// Linux maps a file that was just written in large pieces, and counts their unused code as resident too.
-fn forget_cached_binary() {
-    File::open(DAYBOOK).unwrap().sync_all().unwrap();
-    let dropped =
-        Command::new("dd").arg(format!("if={DAYBOOK}")).args(["iflag=nocache", "count=0", "status=none"]).status();
-    assert!(dropped.unwrap().success());
 }
 
 /// By the size of the database file, so that indexes and page slack count.
