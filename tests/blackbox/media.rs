@@ -1,23 +1,17 @@
 //! Uploading and serving media over HTTP.
 
-use std::io::Cursor;
-
 use axum::{Router, routing::get};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use image::{ImageFormat, RgbImage};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::harness::{Reply, Server, Site, assert_contains, text};
+use crate::{
+    harness::{Reply, Server, Site, assert_contains, text},
+    importing::png,
+};
 
 on_both_databases!(an_upload_url_works_once_on_any_node_and_its_file_survives_a_kill);
-
-fn png() -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    RgbImage::new(40, 20).write_to(&mut bytes, ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
 
 fn path(url: &Value) -> String {
     url::Url::parse(&text(url)).unwrap().path().to_owned()

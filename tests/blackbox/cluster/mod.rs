@@ -45,17 +45,15 @@ async fn a_write_is_in_the_next_read_on_any_node(Cluster { site, nodes, .. }: &C
 async fn media_is_on_every_node(Cluster { site, nodes, front, .. }: &Cluster) {
     let agent = front.client(&site.agent());
     let path = |url: &Value| text(url).trim_start_matches(&front.url).to_owned();
-    let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbImage::new(40, 20).write_to(&mut png, image::ImageFormat::Png).unwrap();
-    let picture =
-        agent.mcp("media_upload", json!({ "filename": "a.png", "data": BASE64_STANDARD.encode(png.get_ref()) })).await;
+    let png = crate::importing::png();
+    let picture = agent.mcp("media_upload", json!({ "filename": "a.png", "data": BASE64_STANDARD.encode(&png) })).await;
     // Large enough to go to the bucket in parts.
     let film = [&b"\0\0\0\x10ftypisom\0\0\0\0\0\0\0\0mdat"[..], &vec![7; 12 << 20], b"end"].concat();
     let asked = agent.mcp("media_upload", json!({ "filename": "film.mp4" })).await;
     Reply::to(front.request(Method::PUT, &path(&asked["uploadUrl"])).body(film)).await.ok();
     for node in nodes {
         node.get("/readyz").await;
-        assert_eq!(node.get(&path(&picture["url"])).await.body, png.get_ref());
+        assert_eq!(node.get(&path(&picture["url"])).await.body, png);
         let end = node.request(Method::GET, &path(&asked["url"])).header("range", "bytes=-3");
         assert_eq!(Reply::to(end).await.text(), "end");
     }

@@ -10,7 +10,6 @@ pub mod witness;
 use std::{
     fs,
     sync::{Arc, Mutex},
-    time::{Duration, Instant},
 };
 
 use axum::{
@@ -19,7 +18,7 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Finished, PATIENCE, Site, text};
+use crate::harness::{Client, Finished, Site, machine::eventually, text};
 
 const EDITING: [&str; 3] = ["site.read", "site.content.edit", "site.structure.edit"];
 
@@ -57,11 +56,7 @@ fn details(site: &Site, name: &str) -> Value {
 }
 
 async fn until(what: &str, holds: impl AsyncFn() -> bool) {
-    let start = Instant::now();
-    while !holds().await {
-        assert!(start.elapsed() < PATIENCE, "it never happened: {what}");
-        tokio::time::sleep(Duration::from_millis(40)).await;
-    }
+    eventually(what, async || holds().await.then_some(())).await;
 }
 
 struct Page {
