@@ -10,7 +10,10 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{media::fitting, source::json_bytes, styles};
+use crate::{
+    budget::{fitting_rows, json_bytes},
+    styles,
+};
 
 const LISTED_PAGES: usize = 20;
 /// Room for the result's keys, `seq` and the cursor.
@@ -120,8 +123,8 @@ fn list(site: &Site, cursor: Option<&str>, budget: usize) -> Result<Assets, Refu
     };
     let mut all: Vec<&Document> = of_kind(DocumentKind::Script).chain(of_kind(DocumentKind::Stylesheet)).collect();
     all.sort_by_key(|asset| asset.id());
-    let rows = all.into_iter().filter(|asset| Some(asset.id()) >= first).map(|asset| row(site, asset));
-    let (assets, next) = fitting(rows, budget, |row| row.id);
+    let rows = all.into_iter().filter(|asset| Some(asset.id()) >= first).map(|asset| (asset.id(), row(site, asset)));
+    let (assets, next) = fitting_rows(rows, budget.saturating_sub(FRAME_BYTES));
     Ok(Assets { assets: Some(assets), one: None, next: next.map(|id| id.to_string()) })
 }
 

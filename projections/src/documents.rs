@@ -4,7 +4,7 @@ use daybook_domain::{DocumentId, DocumentKind, Name, NodeId, Refusal, Site, Stat
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::source::json_bytes;
+use crate::budget::json_bytes;
 
 /// What a result needs besides its rows.
 const FRAME_BYTES: usize = 100;

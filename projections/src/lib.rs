@@ -1,6 +1,7 @@
 //! Read models: what the log looks like to visitors, editors and agents. Nothing here changes the site.
 
 pub mod analytics;
+pub mod budget;
 pub mod canvas;
 pub mod code;
 pub mod compression;

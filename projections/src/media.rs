@@ -10,7 +10,7 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::source::json_bytes;
+use crate::budget::{fitting_rows, json_bytes};
 
 /// Room for the keys around the list, and its cursor.
 const FRAME_BYTES: usize = 200;
@@ -117,7 +117,8 @@ impl Library<'_> {
             self.site.versions(id)
         });
         let wanted = newest_first.filter(|versions| versions.any().is_some_and(|document| is_wanted(Media(document))));
-        let (media, next) = fitting(wanted.filter_map(|versions| self.row(versions)), self.budget, |row| row.id);
+        let rows = wanted.filter_map(|versions| self.row(versions)).map(|row| (row.id, row));
+        let (media, next) = fitting_rows(rows, self.budget.saturating_sub(FRAME_BYTES));
         MediaList { media, uses: None, next }
     }
 
@@ -128,9 +129,9 @@ impl Library<'_> {
             let versions: Vec<Version> = Version::ALL.into_iter().filter(uses_it).collect();
             let document = all.get(*versions.first()?)?;
             let title = may_read(self.reader, document).then(|| excerpt(document.title(), 80).into_owned());
-            Some(Use { id: user, kind: document.kind(), title, versions })
+            Some((user, Use { id: user, kind: document.kind(), title, versions }))
         });
-        let (uses, next) = fitting(uses, self.budget.saturating_sub(json_bytes(&media)), |row| row.id);
+        let (uses, next) = fitting_rows(uses, self.budget.saturating_sub(FRAME_BYTES + json_bytes(&media)));
         MediaList { media, uses: Some(uses), next }
     }
 
@@ -155,21 +156,4 @@ impl Library<'_> {
             thumbnail: variants.into_iter().rfind(|(width, _)| *width <= THUMBNAIL_WIDTH).map(|(_, path)| path),
         })
     }
-}
-
-/// The rows that fit the budget, at least one, and the id of the first that does not.
-pub(crate) fn fitting<Row: Serialize>(
-    rows: impl Iterator<Item = Row>,
-    budget: usize,
-    id: fn(&Row) -> DocumentId,
-) -> (Vec<Row>, Option<DocumentId>) {
-    let (mut fitted, mut spent) = (Vec::new(), FRAME_BYTES);
-    for row in rows {
-        spent += json_bytes(&row) + 1;
-        if spent > budget && !fitted.is_empty() {
-            return (fitted, Some(id(&row)));
-        }
-        fitted.push(row);
-    }
-    (fitted, None)
 }

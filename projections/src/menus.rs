@@ -1,18 +1,21 @@
 //! The drafts of menus, in the form that `site_set_menu` takes back.
 
-use daybook_domain::{DocumentId, DocumentKind, Site, Version, menu::Item, page::Page};
+use daybook_domain::{Document, DocumentId, DocumentKind, Refusal, Site, Version, menu::Item, page::Page};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::source::json_bytes;
+use crate::budget::fitting_rows;
+
+/// Room for the keys around the list, and its cursor.
+const FRAME_BYTES: usize = 100;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ListMenus {
     pub cursor: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct MenuList {
     pub menus: Vec<Menu>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,20 +33,19 @@ pub struct Menu {
 }
 
 /// A menu is never cut, because it is written back whole.
-pub fn list(site: &Site, input: &ListMenus, budget: usize) -> MenuList {
-    let all = site.of_kind(Version::Draft, DocumentKind::Menu);
-    let (mut list, mut spent) = (MenuList::default(), 100);
-    for document in all.skip_while(|menu| input.cursor.as_ref().is_some_and(|first| *first != menu.id().to_string())) {
+pub fn list(site: &Site, input: &ListMenus, budget: usize) -> Result<MenuList, Refusal> {
+    let is_passed = |menu: &&Document| input.cursor.as_ref().is_some_and(|first| *first != menu.id().to_string());
+    let rows = site.of_kind(Version::Draft, DocumentKind::Menu).skip_while(is_passed).map(|document| {
         let (id, slug, locale) =
             (document.id(), document.slug().to_owned(), Page(document).locale().map(str::to_owned));
-        let menu = Menu { id, slug, locale, items: items(site, Item::root(document)) };
-        spent += json_bytes(&menu);
-        if spent > budget && !list.menus.is_empty() {
-            return MenuList { next: Some(id.to_string()), ..list };
-        }
-        list.menus.push(menu);
+        (id, Menu { id, slug, locale, items: items(site, Item::root(document)) })
+    });
+    let (menus, next) = fitting_rows(rows, budget.saturating_sub(FRAME_BYTES));
+    if menus.is_empty() && input.cursor.is_some() {
+        return Err(Refusal::invalid("`cursor` names no menu. It may have been deleted since the last read.")
+            .hint("Read again without `cursor`."));
     }
-    list
+    Ok(MenuList { menus, next: next.map(|id| id.to_string()) })
 }
 
 /// An item whose page was deleted shows nowhere, so it is left out here too.

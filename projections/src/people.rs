@@ -8,6 +8,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::{fitting_rows, json_bytes};
+
+/// Room for the keys around a list, and its cursor.
+const FRAME_BYTES: usize = 100;
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Paging {
     pub cursor: Option<String>,
@@ -103,29 +108,15 @@ pub fn authors(access: &Access, paging: Paging, budget: usize) -> Result<Authors
     Ok(Authors { authors, next })
 }
 
-/// At least one user, so that paging always gets on.
 fn page<T: Serialize>(
     access: &Access,
     paging: Paging,
     budget: usize,
     row: impl Fn(&User) -> T,
 ) -> Result<(Vec<T>, Option<UserId>), Refusal> {
-    const FOR_THE_REST: usize = 100;
     let first: UserId = paging.cursor.map_or(Ok(UserId::default()), |cursor| cursor.parse()).map_err(|_| {
         Refusal::invalid("`cursor` is not one that this list gave.").hint("Pass the `next` of the last result.")
     })?;
-    let (mut rows, mut bytes) = (Vec::new(), FOR_THE_REST);
-    for user in access.users().skip_while(|user| user.id < first) {
-        let row = row(user);
-        bytes += json_bytes(&row) + 1;
-        if bytes > budget && !rows.is_empty() {
-            return Ok((rows, Some(user.id)));
-        }
-        rows.push(row);
-    }
-    Ok((rows, None))
-}
-
-fn json_bytes(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |json| json.len())
+    let rows = access.users().skip_while(|user| user.id < first).map(|user| (user.id, row(user)));
+    Ok(fitting_rows(rows, budget.saturating_sub(FRAME_BYTES)))
 }

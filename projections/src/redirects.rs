@@ -4,7 +4,7 @@ use daybook_domain::{DocumentId, DocumentKind, Name, Site, Status, Version, redi
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::source::json_bytes;
+use crate::budget::fitting_rows;
 
 /// Room for the result's other keys, of which `next` is an address.
 const FRAME_BYTES: usize = 100 + daybook_domain::limits::SLUG_BYTES;
@@ -48,16 +48,9 @@ pub fn list(site: &Site, input: &ListRedirects, budget: usize) -> RedirectList {
     names.retain(|(name, _)| *name >= first);
     names.sort();
 
-    let (mut redirects, mut spent) = (Vec::new(), FRAME_BYTES);
-    for (name, id) in names {
-        let Some(row) = row(site, id) else { continue };
-        spent += json_bytes(&row) + 1;
-        if spent > budget && !redirects.is_empty() {
-            return RedirectList { redirects, next: Some(name.path.into()) };
-        }
-        redirects.push(row);
-    }
-    RedirectList { redirects, next: None }
+    let rows = names.into_iter().filter_map(|(name, id)| Some((name.path, row(site, id)?)));
+    let (redirects, next) = fitting_rows(rows, budget.saturating_sub(FRAME_BYTES));
+    RedirectList { redirects, next: next.map(Into::into) }
 }
 
 fn target(site: &Site, redirect: Redirect<'_>) -> Option<String> {

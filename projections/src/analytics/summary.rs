@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Analytics;
+use crate::budget::json_bytes;
 
 const MAX_DAYS: u32 = 366;
 const MAX_LISTED: u32 = 100;
@@ -78,7 +79,7 @@ impl Analytics {
             pages: pages.into_iter().map(|(path, views)| PageViews { path, views }).collect(),
             referrers: referrers.into_iter().map(|(host, views)| ReferrerViews { host, views }).collect(),
         };
-        while serde_json::to_vec(&summary).is_ok_and(|json| json.len() > budget) {
+        while json_bytes(&summary) > budget {
             if summary.referrers.len() > summary.pages.len() {
                 summary.referrers.pop();
             } else if summary.pages.pop().is_none() {

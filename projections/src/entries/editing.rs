@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
 use super::Scope;
+use crate::budget::{byte_cost, fitting_length, json_bytes, text_cost};
 
 /// A list shows this much of each text, and marks the rest.
 const LISTED_TEXT_BYTES: usize = 300;
@@ -174,8 +175,8 @@ impl EditableEntry {
             }
             let text = elision::source(&value);
             let start = text.floor_char_boundary(std::mem::take(&mut offset));
-            let (length, used) = fitting(&text[start..], if read.next.is_none() { room } else { 0 });
-            room -= used;
+            let length = fitting_length(&text[start..], if read.next.is_none() { room } else { 0 }, byte_cost);
+            room -= text_cost(&text[start..start + length]);
             if start + length < text.len() {
                 read.next.get_or_insert_with(|| format!("{seq}.{index}.{}", start + length));
             }
@@ -186,27 +187,6 @@ impl EditableEntry {
             shown.into_iter().map(|(place, value)| (collection.fields[place].name.to_owned(), value)).collect();
         Ok(read)
     }
-}
-
-pub fn json_bytes(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |bytes| bytes.len())
-}
-
-/// The length of the longest start of `text` that takes at most `room` bytes in JSON, and the bytes that it takes.
-fn fitting(text: &str, room: usize) -> (usize, usize) {
-    let mut used = 0;
-    for (at, character) in text.char_indices() {
-        let bytes = match character {
-            '"' | '\\' | '\n' | '\r' | '\t' => 2,
-            ..' ' => 6,
-            other => other.len_utf8(),
-        };
-        if used + bytes > room {
-            return (at, used);
-        }
-        used += bytes;
-    }
-    (text.len(), used)
 }
 
 /// The cursor holds the entry's last change, so that the pieces of one reading are all of one version.

@@ -28,6 +28,7 @@ use serde::Serialize;
 pub use json::{EntryJson, Shape};
 pub use query::{Filter, MAX_LIMIT, MAX_OPERANDS, Operator, Query, Sort};
 
+use crate::budget::fitting_rows;
 use order::Cursor;
 use ratings::Ratings;
 use subject::{Condition, Subject};
@@ -145,23 +146,19 @@ impl Entries {
     /// The rows of as many entries as fit into `room` bytes of JSON, the total, and the cursor for the rest.
     pub fn page_within<'a, Row: Serialize>(
         &self,
-        mut room: usize,
+        room: usize,
         scope: Scope<'a>,
         collection: &Collection<'_>,
         query: Query,
         row: impl Fn(Entry<'a>) -> Row,
     ) -> Result<(Vec<Row>, usize, Option<String>), Refusal> {
-        let (found, mut rows) = (self.query(scope, collection, &query)?, Vec::new());
-        for row in found.entries.into_iter().map(row) {
-            let bytes = editing::json_bytes(&row) + 1;
-            if bytes > room && !rows.is_empty() {
-                let shorter = self.query(scope, collection, &Query { limit: rows.len(), ..query })?;
-                return Ok((rows, shorter.total, shorter.next));
-            }
-            room = room.saturating_sub(bytes);
-            rows.push(row);
-        }
-        Ok((rows, found.total, found.next))
+        let found = self.query(scope, collection, &query)?;
+        let (rows, cut_at) = fitting_rows(found.entries.iter().copied().map(row).enumerate(), room);
+        let Found { total, next, .. } = match cut_at {
+            Some(limit) => self.query(scope, collection, &Query { limit, ..query })?,
+            None => found,
+        };
+        Ok((rows, total, next))
     }
 
     /// What the approved reviews of a site add up to.

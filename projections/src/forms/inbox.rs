@@ -13,7 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use crate::entries::{Entries, Filter, Operator, Query, Scope, Sort, editing::json_bytes};
+use crate::{
+    budget::json_bytes,
+    entries::{Entries, Filter, Operator, Query, Scope, Sort},
+};
 
 /// What a result needs besides its lists.
 const ENVELOPE_BYTES: usize = 600;

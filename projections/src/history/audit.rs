@@ -137,7 +137,7 @@ pub async fn detail(inquiry: Inquiry<'_>, seq: Seq) -> Result<AuditDetail, Refus
     let stored = inquiry.log.find_stored_event(seq).await?;
     let event = stored.decode()?;
     let row = AuditEvent::of(&inquiry.state.access, &event);
-    let budget = inquiry.budget.saturating_sub(crate::source::json_bytes(&row));
+    let budget = inquiry.budget.saturating_sub(crate::budget::json_bytes(&row));
     let effect = changes::of_event(Inquiry { budget, ..inquiry }, &event).await?;
     Ok(AuditDetail { event: row, checkpoint: stored.checkpoint().to_string(), erased: stored.erased.is_some(), effect })
 }

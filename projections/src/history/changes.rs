@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Inquiry, Rows, read_cursor};
-use crate::source::json_bytes;
+use crate::budget::json_bytes;
 
 /// Of a long value, the stretch that differs is shown with this much on either side, up to this length.
 const CONTEXT_CHARS: usize = 40;

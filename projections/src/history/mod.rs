@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::source::json_bytes;
+use crate::budget::json_bytes;
 
 /// What a result needs besides its rows.
 const FRAME_BYTES: usize = 200;

@@ -8,7 +8,7 @@ use daybook_domain::{DocumentId, DocumentKind, Refusal, Site, SiteUrl, Version, 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{entries::Entries, routes, source::json_bytes};
+use crate::{budget::json_bytes, entries::Entries, routes};
 use pages::Crawl;
 
 /// One call renders about this many pages, and says how to go on.

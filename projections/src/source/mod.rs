@@ -17,6 +17,7 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::{byte_cost, json_bytes};
 use printer::Printer;
 
 /// What a result needs besides its source: keys, `seq`, `next`.
@@ -148,7 +149,7 @@ fn read_value(
 ) -> Result<(Source, Shown), Refusal> {
     let start = cursor.map_or(Some(0), |cursor| cursor.parse().ok()).filter(|start| value.is_char_boundary(*start));
     let start = start.ok_or_else(|| Refusal::invalid("`cursor` is not the `next` of a read of this value."))?;
-    let end = start + printer::fitting(&value[start..], budget.saturating_sub(2 * FRAME_BYTES), printer::json_cost);
+    let end = start + printer::fitting(&value[start..], budget.saturating_sub(2 * FRAME_BYTES), byte_cost);
     let source = Source {
         document_id: located.document.id(),
         page: None,
@@ -194,8 +195,4 @@ impl PageSettings {
         settings.extend((!left_out.is_empty()).then(|| ("elidedSettings".to_owned(), left_out.into())));
         PageSettings { root_node_id: root.id(), title: document.title().into(), slug: document.slug().into(), settings }
     }
-}
-
-pub(crate) fn json_bytes(value: &impl Serialize) -> usize {
-    serde_json::to_string(value).map_or(0, |json| json.len())
 }

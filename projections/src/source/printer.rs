@@ -16,7 +16,10 @@ use daybook_domain::{
 use rustc_hash::FxHashSet;
 
 use super::outline;
-use crate::html;
+use crate::{
+    budget::{byte_cost, fitting_length, text_cost},
+    html,
+};
 
 /// The longest placeholder, as JSON.
 const PLACEHOLDER_BYTES: usize = 80;
@@ -65,7 +68,7 @@ impl<'a> Printer<'a> {
 
     /// Whether a comment is too long to be shown in place.
     pub fn is_too_long(&self, comment: &str) -> bool {
-        fitting(comment, self.budget / 2, json_cost) < comment.len()
+        fitting(comment, self.budget / 2, byte_cost) < comment.len()
     }
 
     /// A whole page. The `<body>` itself is written only when it has attributes.
@@ -100,7 +103,7 @@ impl<'a> Printer<'a> {
     fn write(&mut self, write: impl FnOnce(&mut String)) {
         let start = self.html.len();
         write(&mut self.html);
-        self.spent += cost(&self.html[start..]);
+        self.spent += text_cost(&self.html[start..]);
     }
 
     /// Writes as many of `ids` as fit, and one placeholder for the rest.
@@ -225,7 +228,7 @@ impl<'a> Printer<'a> {
                 let (source, start) = (braces.in_attribute(name).spell(value), html.len());
                 let remaining = (source.len() <= room).then(|| {
                     html::write_attribute(name, &source, html);
-                    room.checked_sub(cost(&html[start..]))
+                    room.checked_sub(text_cost(&html[start..]))
                 });
                 match remaining.flatten() {
                     Some(remaining) => room = remaining,
@@ -257,34 +260,16 @@ fn write_notes(element: Element<'_>, left_out: &[&str], html: &mut String) {
     }
 }
 
-fn cost(text: &str) -> usize {
-    text.bytes().map(json_cost).sum()
-}
-
-/// What one byte of text takes in a JSON string.
-pub fn json_cost(byte: u8) -> usize {
-    match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
-        0..0x20 => 6,
-        _ => 1,
-    }
-}
-
-/// The same, once it is escaped as HTML.
+/// What one byte of text takes in a JSON string, once it is escaped as HTML.
 fn escaped_cost(byte: u8) -> usize {
     match byte {
         b'<' | b'>' => "&lt;".len(),
         b'&' | b'\r' => "&amp;".len(),
-        _ => json_cost(byte),
+        _ => byte_cost(byte),
     }
 }
 
-/// The length of the longest start of `text` that costs no more than `room`, though never less than a character.
+/// Never less than a character, so that reading gets on.
 pub fn fitting(text: &str, room: usize, cost_of: fn(u8) -> usize) -> usize {
-    let mut spent = 0;
-    let over = text.bytes().position(|byte| {
-        spent += cost_of(byte);
-        spent > room
-    });
-    over.map_or(text.len(), |at| text.floor_char_boundary(at).max(text.ceil_char_boundary(1)))
+    fitting_length(text, room, cost_of).max(text.ceil_char_boundary(1))
 }

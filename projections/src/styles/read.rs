@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::print;
+use crate::budget::text_cost;
 
 /// What a result takes besides its CSS or names.
 const OVERHEAD_BYTES: usize = 300;
@@ -157,7 +158,7 @@ fn summary(sheet: &Document, filter: Filter<'_>, cursor: Option<&str>, mut room:
     let (mut classes, mut tokens, mut next) = (Vec::new(), Vec::new(), None);
     for (index, (is_token, name)) in names.into_iter().enumerate().skip(first) {
         let name = excerpt(&name, 200).into_owned();
-        match room.checked_sub(json_bytes(&name) + 3) {
+        match room.checked_sub(text_cost(&name) + 3) {
             None if index > first => {
                 next = Some(index.to_string());
                 break;
@@ -167,15 +168,6 @@ fn summary(sheet: &Document, filter: Filter<'_>, cursor: Option<&str>, mut room:
         if is_token { tokens.push(name) } else { classes.push(name) }
     }
     Ok(Styles { classes: Some(classes), tokens, next, ..Styles::default() })
-}
-
-fn json_bytes(text: &str) -> usize {
-    let bytes = |byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
-        ..b' ' => 6,
-        _ => 1,
-    };
-    text.bytes().map(bytes).sum()
 }
 
 struct PageOfCss<'a> {
@@ -234,7 +226,7 @@ impl<'a> PageOfCss<'a> {
             print::write_closing(depth, &mut closings);
         }
         print::write_subtree(self.sheet, node, blocks.len(), &mut text);
-        match self.room.checked_sub(json_bytes(&text) + json_bytes(&closings)) {
+        match self.room.checked_sub(text_cost(&text) + text_cost(&closings)) {
             Some(room) => {
                 self.room = room;
                 self.close_to(kept);
@@ -250,7 +242,7 @@ impl<'a> PageOfCss<'a> {
                     Css::of(node).map(|css| excerpt(&css.to_string(), 60).replace("*/", "")).unwrap_or_default();
                 self.css = format!("{}\n", ReadNote::LeftOut { bytes: text.len(), start: &start });
                 self.has_gap = true;
-                self.room = self.room.saturating_sub(json_bytes(&self.css));
+                self.room = self.room.saturating_sub(text_cost(&self.css));
             }
         }
         ControlFlow::Continue(())

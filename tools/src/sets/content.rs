@@ -8,9 +8,12 @@ use daybook_domain::{
     check::reading_capability,
     content::{Collection, Entry, Field, FieldType},
 };
-use daybook_projections::entries::{
-    Audience, Filter, Operator, Query, Scope, Sort,
-    editing::{CollectionSummary, EditableEntry, json_bytes},
+use daybook_projections::{
+    budget::json_bytes,
+    entries::{
+        Audience, Filter, Operator, Query, Scope, Sort,
+        editing::{CollectionSummary, EditableEntry},
+    },
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -62,7 +62,7 @@ pub(super) fn tools() -> Vec<Tool> {
         menus::set_menu,
     );
     let list_menus = Tool::query(("site_list_menus", &[SiteRead], "Reads the menus."), |reading: &Reading, input| {
-        let list = daybook_projections::menus::list(&reading.site, &input, reading.budget);
+        let list = daybook_projections::menus::list(&reading.site, &input, reading.budget)?;
         let drafts = list.menus.iter().filter_map(|menu| reading.site.draft(menu.id));
         drafts.for_each(|draft| reading.show(daybook_domain::activity::Shown::whole(draft)));
         Ok(list)

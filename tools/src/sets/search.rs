@@ -5,7 +5,8 @@ use daybook_domain::{
     Refusal, Version,
 };
 use daybook_projections::{
-    entries::{Audience, Scope, editing::json_bytes},
+    budget::json_bytes,
+    entries::{Audience, Scope},
     search::{Hit, Question},
 };
 use schemars::JsonSchema;
