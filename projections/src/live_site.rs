@@ -87,7 +87,7 @@ impl LiveSite {
     }
 
     fn sources<'a>(&self, state: &'a State) -> Sources<'a> {
-        Sources::sharing(&state.site, Version::Live, &self.entries)
+        Sources::new(&state.site, Version::Live, &self.entries)
     }
 
     fn find(&self, state: &State, url: &SiteUrl, path: &str) -> Option<Arc<Served>> {

@@ -35,7 +35,7 @@ pub enum Content {
 /// check it.
 pub fn each(site: &Site, version: Version, url: &SiteUrl, mut take: impl FnMut(&str, Content)) {
     let (pages, entries) = (LiveSite::new(), Entries::default());
-    let sources = || Sources::sharing(site, version, &entries);
+    let sources = || Sources::new(site, version, &entries);
     let mut found = Found { site, version, assets: BTreeSet::new(), media: BTreeSet::new() };
     let mut locales = BTreeSet::from([None]);
     let addresses = routes::all(site, version, &entries, url);

@@ -113,7 +113,7 @@ impl Previews {
                 (proposal.ok_or_else(ended)?.overlay(&state.site), Version::Draft)
             }
         };
-        let entries = if site.is_clone_of(&state.site) { current.clone() } else { Entries::default() };
+        let entries = if site.is_clone_of(&state.site) { current.clone() } else { current.fork() };
         Ok(Preview { site: as_private_as(&state.site, site), version, entries })
     }
 

@@ -52,9 +52,9 @@ impl Reading {
         self.plugin.map_or_else(|| client.clone(), |id| client.only_to(hosts(id)))
     }
 
-    /// The query engine for `site`. Columns of the past would push out those of the present.
+    /// The query engine for `site`.
     pub(crate) fn entries(&self) -> Entries {
-        if self.seq == self.state.seq { self.services.entries.clone() } else { Entries::default() }
+        if self.seq == self.state.seq { self.services.entries.clone() } else { self.services.entries.fork() }
     }
 
     pub(crate) fn inquiry(&self) -> Inquiry<'_> {

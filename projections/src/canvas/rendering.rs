@@ -86,7 +86,7 @@ fn draw(
         linked.borrow_mut().push(Sheet { id: sheet.id(), css: (!is_known).then(|| styles::for_any_address(sheet)) });
         format!("#stylesheet-{}", sheet.id())
     };
-    let sources = &Sources::sharing(site, version, entries);
+    let sources = &Sources::new(site, version, entries);
     let renderer = Renderer { sources, url, mode: Mode::Identified, asset_href };
     let url = url.join(&routes::path_of(sources, document).unwrap_or_else(|| "/".into()));
 

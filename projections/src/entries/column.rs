@@ -16,12 +16,14 @@ pub(super) type Slot = u32;
 
 const BLOCK: usize = 64;
 
+#[derive(Clone)]
 pub(super) enum Column {
     Ranked(Ranked),
     /// For a field of lists: the slots that have each value, in order.
     Postings(BTreeMap<Key, Vec<Slot>>),
 }
 
+#[derive(Clone)]
 pub(super) struct Ranked {
     /// Distinct and in order. Some may no longer be in use.
     keys: Vec<Key>,

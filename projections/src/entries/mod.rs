@@ -10,15 +10,15 @@ mod json;
 mod order;
 mod query;
 mod ratings;
+mod scope;
 mod subject;
 mod table;
 
 use std::sync::Arc;
 
 use daybook_domain::{
-    Capabilities, Document, DocumentId, DocumentKind, Refusal, Site, Version,
-    check::may_read,
-    content::{Collection, Entry, Field, address::tag_slug},
+    DocumentId, Refusal, Site, Version,
+    content::{Collection, Entry, address::tag_slug},
     reviews::Measure,
 };
 use parking_lot::{Mutex, RwLock};
@@ -27,84 +27,13 @@ use serde::Serialize;
 
 pub use json::{EntryJson, Shape};
 pub use query::{Filter, MAX_LIMIT, MAX_OPERANDS, Operator, Query, Sort};
+pub use scope::{Audience, Scope};
 
 use crate::budget::fitting_rows;
 use order::Cursor;
 use ratings::Ratings;
 use subject::{Condition, Subject};
 use table::Table;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
-    /// Visitors, and any template: private collections and fields do not exist.
-    Public,
-    /// Someone signed in, who sees what these capabilities let them read.
-    Holder(Capabilities),
-}
-
-/// One version of a site, as one audience sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Scope<'a> {
-    pub site: &'a Site,
-    pub version: Version,
-    pub audience: Audience,
-}
-
-impl<'a> Scope<'a> {
-    pub fn public(site: &'a Site, version: Version) -> Scope<'a> {
-        Scope { site, version, audience: Audience::Public }
-    }
-
-    /// The public has none.
-    pub fn capabilities(self) -> Capabilities {
-        if let Audience::Holder(held) = self.audience { held } else { Capabilities::default() }
-    }
-
-    /// The collection of this slug or id. One that the audience cannot see is refused like one that does not exist.
-    pub fn collection(self, name: &str) -> Result<Collection<'a>, Refusal> {
-        let named = self.site.named(self.version, DocumentKind::Collection, name).map(Document::id);
-        named
-            .or_else(|| name.parse().ok())
-            .and_then(|id| self.collection_by_id(id))
-            .ok_or_else(|| Refusal::unknown("collection", name, self.collections().map(|collection| collection.slug())))
-    }
-
-    pub fn collections(self) -> impl Iterator<Item = Collection<'a>> {
-        Collection::all(self.site, self.version).filter(move |collection| self.shows(collection))
-    }
-
-    pub fn collection_by_id(self, id: DocumentId) -> Option<Collection<'a>> {
-        Collection::get(self.site, self.version, id).filter(|collection| self.shows(collection))
-    }
-
-    pub fn entry(self, collection: &Collection<'_>, id: DocumentId) -> Option<Entry<'a>> {
-        let entry = Entry::get(self.site, self.version_of_entries(collection), id);
-        entry.filter(|entry| entry.document.collection() == Some(collection.id()))
-    }
-
-    pub fn entry_named(self, collection: &Collection<'_>, locale: Option<&str>, slug: &str) -> Option<Entry<'a>> {
-        collection.entry(self.site, self.version_of_entries(collection), locale, slug)
-    }
-
-    /// A relation is hidden with the collection that it points into.
-    pub fn shows_field(self, field: &Field<'_>) -> bool {
-        let target = field.target().and_then(|id| self.site.get(id, self.version));
-        let shows_target = |document| self.shows(&Collection { document, fields: Vec::new() });
-        !(self.audience == Audience::Public && field.is_private()) && target.is_none_or(shows_target)
-    }
-
-    fn shows(self, collection: &Collection<'_>) -> bool {
-        match self.audience {
-            Audience::Public => collection.is_public(),
-            Audience::Holder(capabilities) => may_read(capabilities, collection.document),
-        }
-    }
-
-    /// A preview of drafts must not show records that no one has published.
-    fn version_of_entries(self, collection: &Collection<'_>) -> Version {
-        if self.audience == Audience::Public && collection.holds_records() { Version::Live } else { self.version }
-    }
-}
 
 /// One page of a query's result.
 #[derive(Clone, Debug)]
@@ -125,15 +54,23 @@ pub struct Tag {
 
 type Tables = FxHashMap<(DocumentId, Version), Arc<RwLock<Table>>>;
 
-/// The columns built so far. Share one for the current site; give a site of the past a new one of its own.
-/// Clones share them.
+/// The columns built so far. Clones share them.
 #[derive(Clone, Default)]
 pub struct Entries {
     tables: Arc<RwLock<Tables>>,
     ratings: Arc<Mutex<Ratings>>,
+    /// In a fork, the tables that its own start as copies of.
+    origin: Option<Arc<RwLock<Tables>>>,
 }
 
 impl Entries {
+    /// For another site than the current one, whose columns would otherwise push out those of the present. It starts
+    /// from copies of these, and changes only what differs.
+    pub fn fork(&self) -> Entries {
+        let ratings = Arc::new(self.ratings.lock().clone().into());
+        Entries { tables: Arc::default(), ratings, origin: Some(self.tables.clone()) }
+    }
+
     pub fn query<'a>(
         &self,
         scope: Scope<'a>,
@@ -215,6 +152,18 @@ impl Entries {
         Ok(groups.into_iter().filter_map(tag).collect())
     }
 
+    fn table(&self, scope: Scope<'_>, collection: &Collection<'_>) -> Arc<RwLock<Table>> {
+        let key @ (_, version) = (collection.id(), scope.version_of_entries(collection));
+        if let Some(known) = self.tables.read().get(&key) {
+            return known.clone();
+        }
+        let original = self.origin.as_ref().and_then(|origin| origin.read().get(&key).cloned());
+        let new = original.map_or_else(|| Table::new(version), |table| table.read().clone());
+        let mut tables = self.tables.write();
+        tables.retain(|(id, _), _| scope.site.versions(*id).is_some());
+        tables.entry(key).or_insert_with(|| Arc::new(new.into())).clone()
+    }
+
     fn with_table<'s, T>(
         &self,
         scope: Scope<'_>,
@@ -222,13 +171,7 @@ impl Entries {
         subjects: impl Iterator<Item = Subject<'s>> + Clone,
         read: impl FnOnce(&Table) -> T,
     ) -> T {
-        let version = scope.version_of_entries(collection);
-        let known = self.tables.read().get(&(collection.id(), version)).cloned();
-        let table = known.unwrap_or_else(|| {
-            let mut tables = self.tables.write();
-            tables.retain(|(id, _), _| scope.site.versions(*id).is_some());
-            tables.entry((collection.id(), version)).or_insert_with(|| Arc::new(Table::new(version).into())).clone()
-        });
+        let table = self.table(scope, collection);
         {
             let table = table.read();
             if table.is_ready(scope.site, collection, subjects.clone()) {

@@ -15,6 +15,7 @@ use super::{
 /// After more changes than this at once, as from an import, building a column again is cheaper than patching it.
 const PATCHED_CHANGES: usize = 512;
 
+#[derive(Clone)]
 pub(super) struct Table {
     version: Version,
     /// The site that everything here reflects.

@@ -22,7 +22,7 @@ impl PreviewSite<'_> {
     /// `path` is decoded, and is what follows the base.
     pub fn get(&self, path: &str) -> Served {
         // One of its own, so that no draft is ever among the live site's assets.
-        let (pages, sources) = (LiveSite::new(), Sources::sharing(self.site, self.version, self.entries));
+        let (pages, sources) = (LiveSite::new(), Sources::new(self.site, self.version, self.entries));
         let served = pages.visit(self.site, &sources, self.url, path);
         let bytes = served.identity();
         let text =

@@ -58,12 +58,7 @@ impl Lookup {
 }
 
 impl<'a> Sources<'a> {
-    /// Loops build their columns anew, which suits a site of the past.
-    pub fn new(site: &'a Site, version: Version) -> Sources<'a> {
-        Sources::sharing(site, version, &Entries::default())
-    }
-
-    pub fn sharing(site: &'a Site, version: Version, entries: &Entries) -> Sources<'a> {
+    pub fn new(site: &'a Site, version: Version, entries: &Entries) -> Sources<'a> {
         let shared = Shared { version, entries: entries.clone(), inputs: Inputs::none(version).into() };
         Sources { site, shared: Arc::new(shared) }
     }

@@ -75,7 +75,7 @@ struct Listing<'a> {
 impl<'a> Listing<'a> {
     /// New ones for each address, so that their record stays small.
     fn sources(&self) -> Sources<'a> {
-        Sources::sharing(self.site, self.version, self.entries)
+        Sources::new(self.site, self.version, self.entries)
     }
 
     fn written(&self, id: DocumentId) -> Timestamp {

@@ -91,7 +91,7 @@ impl<'a> Crawl<'a> {
     }
 
     fn sources(&self) -> Sources<'a> {
-        Sources::sharing(self.inspected.site, self.inspected.version, self.inspected.entries)
+        Sources::new(self.inspected.site, self.inspected.version, self.inspected.entries)
     }
 
     fn render(&self, path: &str) -> Option<Rendered> {

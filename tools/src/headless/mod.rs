@@ -6,7 +6,7 @@ mod page_tree;
 use daybook_commands::writer::{admit, event_time, off_the_fast_path};
 use daybook_domain::{Capability, Refusal, SiteUrl, State, Version, excerpt, media::Media, redirect};
 use daybook_projections::{
-    entries::{Audience, Entries, Scope},
+    entries::{Audience, Scope},
     headless::{Request, Resource, to_json},
     live_site::LiveSite,
     render::Sources,
@@ -108,8 +108,7 @@ impl Catalog {
 
     async fn answer(&self, live_site: &LiveSite, request: &Request, view: View<'_>) -> Result<Answer, Refusal> {
         let (scope, url) = (view.scope, self.writer().url());
-        // Columns of another site would push out those of the present.
-        let own = (!view.is_current).then(Entries::default);
+        let own = (!view.is_current).then(|| self.services.entries.fork());
         let entries = own.as_ref().unwrap_or(&self.services.entries);
         let json = match &request.resource {
             Resource::Entry { collection, slug } => request.entry(scope, entries, url, collection, slug),
@@ -134,8 +133,8 @@ impl Catalog {
         let served = if view.is_current && version == Version::Live {
             live_site.get(view.state, url, &SiteUrl::encode(&address).to_string())
         } else {
-            let entries = if view.is_current { self.services.entries.clone() } else { Entries::default() };
-            let sources = Sources::sharing(site, version, &entries);
+            let entries = if view.is_current { self.services.entries.clone() } else { self.services.entries.fork() };
+            let sources = Sources::new(site, version, &entries);
             // The public's own would keep these stylesheets, and serve them.
             let apart = LiveSite::new();
             apart.visit(site, &sources, url, &address)

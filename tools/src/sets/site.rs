@@ -8,7 +8,6 @@ use daybook_domain::{
 };
 use daybook_projections::{
     self as projections,
-    entries::Entries,
     settings::ReadSettings,
     site_check::{self, Check, Inspected, Report},
 };
@@ -62,12 +61,7 @@ fn check(reading: &Reading, input: Check) -> Result<Report, Refusal> {
     if version == Version::Draft || reading.seq != reading.state.seq {
         reading.rights.capabilities.require(ContentRead, "Checking drafts, which shows entries too,")?;
     }
-    // Columns of another site would push out those of the present.
-    let entries = if reading.site.is_clone_of(&reading.state.site) {
-        reading.services.entries.clone()
-    } else {
-        Entries::default()
-    };
+    let entries = reading.entries();
     let is_sandboxed = reading.services.admin_url.is_none();
     let inspected = Inspected { site: &reading.site, version, entries: &entries, url: reading.url(), is_sandboxed };
     off_the_fast_path(|| site_check::run(inspected, &input, reading.budget))

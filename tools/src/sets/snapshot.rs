@@ -152,7 +152,7 @@ fn drawing(reading: &Reading, input: &RenderSnapshot) -> Result<(Drawing, Vec<St
     let skip = input.cursor.as_deref().map_or(Ok(0), str::parse);
     let skip = skip.map_err(|_| Refusal::invalid("`cursor` is not the `next` of a snapshot."))?;
 
-    let sources = &Sources::sharing(site, Version::Draft, &reading.services.entries);
+    let sources = &Sources::new(site, Version::Draft, &reading.services.entries);
     // The admin can read files only from its own host, which may not be the site's.
     let on_any_host = |text: &str| text.replace(&reading.url().join(PATH_PREFIX), PATH_PREFIX);
     let stylesheets = RefCell::new(BTreeMap::new());

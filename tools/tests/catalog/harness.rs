@@ -6,6 +6,7 @@ use daybook_commands::{
 };
 use daybook_domain::{Actor, Document, Refusal, Seq, Site, SiteUrl, Version};
 use daybook_projections::{
+    entries::Entries,
     html::Mode,
     render::{Renderer, Sources},
 };
@@ -112,7 +113,7 @@ impl Client {
 
 /// What visitors would get inside the `<body>` of a page.
 pub fn rendered_body(site: &Site, version: Version, page: &Document) -> String {
-    let (sources, url) = (&Sources::new(site, version), &SiteUrl::new(URL));
+    let (sources, url) = (&Sources::new(site, version, &Entries::default()), &SiteUrl::new(URL));
     inside_body(&Renderer { sources, url, mode: Mode::Public, asset_href: &|_| String::new() }.page(page).html)
 }
 

@@ -84,6 +84,28 @@ async fn every_query_after_every_write_agrees_with_a_plain_filter_and_sort() {
 }
 
 #[tokio::test]
+async fn a_list_of_the_past_is_as_it_was_and_leaves_the_present_alone() {
+    let site = TestSite::new().await;
+    let owner = site.owner();
+    let mut posts = Vec::new();
+    for title in ["a", "b", "c"] {
+        posts.push(owner.create_entry("posts", json!({ "title": title, "tags": ["tea"] })).await);
+    }
+    let now = json!({ "collection": "posts", "where": { "tags": "tea" }, "sort": "title" });
+    let mut then = now.clone();
+    then["at"] = json!(site.last_effect());
+
+    owner.set_fields(&posts[0], json!({ "title": "z" })).await;
+    owner.ok("content_delete_document", json!({ "documentId": posts[1] })).await;
+    let added = owner.create_entry("posts", json!({ "title": "d", "tags": ["tea"] })).await;
+    let present = [posts[2].clone(), added, posts[0].clone()];
+    assert_eq!(ids(&owner, now.clone()).await, present);
+    assert_eq!(ids(&owner, then).await, posts);
+    assert_eq!(ids(&owner, now).await, present);
+    site.finish().await;
+}
+
+#[tokio::test]
 async fn a_cursor_keeps_its_place_when_its_entry_is_deleted() {
     let mut site = TestSite::new().await;
     let owner = site.owner();

@@ -2,6 +2,7 @@
 
 use daybook_domain::{Code, SiteUrl, Version};
 use daybook_projections::{
+    entries::Entries,
     html::Mode,
     live_site::LiveSite,
     render::{Renderer, Sources},
@@ -131,7 +132,7 @@ async fn a_replacement_shows_in_drafts_and_reaches_the_public_only_when_publishe
     assert_eq!((home(&live, &site), fetch(&site, &url).await), (old_page, old_file));
     assert_eq!(fetch(&site, &draft_url).await, Some(png(100)));
     let state = site.catalog.log().state();
-    let (sources, site_url) = (&Sources::new(&state.site, Version::Draft), &SiteUrl::new(URL));
+    let (sources, site_url) = (&Sources::new(&state.site, Version::Draft, &Entries::default()), &SiteUrl::new(URL));
     let renderer = Renderer { sources, url: site_url, mode: Mode::Identified, asset_href: &|_| String::new() };
     assert!(renderer.page(state.site.draft(page.parse().unwrap()).unwrap()).html.contains(&draft_url));
 

@@ -2,6 +2,7 @@
 
 use daybook_domain::{SiteUrl, Version};
 use daybook_projections::{
+    entries::Entries,
     html::Mode,
     render::{Renderer, Sources},
 };
@@ -13,7 +14,7 @@ use crate::harness::{URL, text};
 /// The body of a draft, or the renderings of one of its nodes, with ids left out.
 fn drawn(studio: &Studio, document: &Value, node: Option<&Value>) -> String {
     let site = studio.site.catalog.log().state().site.clone();
-    let (sources, url) = (&Sources::new(&site, Version::Draft), &SiteUrl::new(URL));
+    let (sources, url) = (&Sources::new(&site, Version::Draft, &Entries::default()), &SiteUrl::new(URL));
     let renderer = Renderer { sources, url, mode: Mode::Identified, asset_href: &|_| String::new() };
     let draft = site.draft(text(&document["pageId"]).parse().unwrap()).unwrap();
     let html = match node {
