@@ -41,6 +41,9 @@ fn escape_where(text: &str, out: &mut String, is_special: impl Fn(u8) -> bool) {
 
 /// The text behind what this module escaped.
 pub fn unescape(escaped: &str) -> String {
+    if !escaped.contains('&') {
+        return escaped.to_owned();
+    }
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#13;", "\r"), ("&amp;", "&")];
     entities.into_iter().fold(escaped.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }

@@ -42,6 +42,9 @@ impl<'a> FormOnPage<'a> {
 
     /// Each form of a page as its author wrote it: of those that a loop repeats, the first.
     pub(crate) fn distinct(page: &str) -> Vec<Form> {
+        if !page.contains(POST_QUERY) {
+            return Vec::new();
+        }
         let actions =
             html::open_tags(page).filter(|tag| tag.name() == "form").filter_map(|tag| tag.attribute("action"));
         let mut nodes = rustc_hash::FxHashSet::default();

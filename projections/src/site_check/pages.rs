@@ -13,7 +13,7 @@ use url::Url;
 use super::{Inspected, Problem, ProblemKind, assets::SANDBOX_ADVICE};
 use crate::{
     forms::FormOnPage,
-    html::{Mode, OpenTag, open_tags},
+    html::{Mode, OpenTag, open_tags, unescape},
     live_site::Feed,
     render::{Rendered, Renderer, Sources},
     routes::{Address, Route},
@@ -24,23 +24,22 @@ pub(super) struct Crawl<'a> {
     paths: FxHashSet<&'a str>,
     /// The anchors of the pages that links have pointed into so far.
     anchors: FxHashMap<String, FxHashSet<String>>,
+    /// What came of each link from the site's root. Such a link is the same on every page, and menus repeat it on all.
+    verdicts: FxHashMap<String, Option<Finding>>,
 }
 
-fn attribute(tag: OpenTag<'_>, wanted: &str) -> Option<String> {
-    let (_, value) = tag.attributes().find(|(name, _)| *name == wanted)?;
-    Some(value.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
-}
+type Finding = (ProblemKind, String);
 
 fn anchors_in(html: &str) -> FxHashSet<String> {
     let anchors =
-        |tag: OpenTag<'_>| attribute(tag, "id").into_iter().chain(attribute(tag, "name").filter(|_| tag.name() == "a"));
+        |tag: OpenTag<'_>| tag.attribute("id").into_iter().chain(tag.attribute("name").filter(|_| tag.name() == "a"));
     open_tags(html).flat_map(anchors).collect()
 }
 
 impl<'a> Crawl<'a> {
     pub fn new(inspected: Inspected<'a>, addresses: &'a [Address]) -> Crawl<'a> {
         let paths = addresses.iter().map(|address| address.path.as_str()).collect();
-        Crawl { inspected, paths, anchors: FxHashMap::default() }
+        Crawl { inspected, paths, anchors: FxHashMap::default(), verdicts: FxHashMap::default() }
     }
 
     pub fn check(&mut self, address: &Address) -> Vec<Problem> {
@@ -52,19 +51,20 @@ impl<'a> Crawl<'a> {
         if page.html.split_once("</title>").is_none_or(|(before, _)| before.trim_end().ends_with("<title>")) {
             found.push((ProblemKind::MissingTitle, format!("{own} has no title.")));
         }
+        let tags: Vec<OpenTag<'_>> = open_tags(&page.html).collect();
         let describes =
-            |tag: OpenTag<'_>| tag.name() == "meta" && attribute(tag, "name").as_deref() == Some("description");
+            |tag: OpenTag<'_>| tag.name() == "meta" && tag.attribute("name").as_deref() == Some("description");
         if address.is_indexable
             && address.document.is_some()
             && address.number == 1
-            && !open_tags(&page.html).any(describes)
+            && !tags.iter().copied().any(describes)
         {
             found.push((ProblemKind::MissingDescription, format!("{own} has no description for search results.")));
         }
-        for tag in open_tags(&page.html) {
-            let source = || excerpt(&attribute(tag, "src").unwrap_or_default(), 200).into_owned();
+        for tag in tags {
+            let source = || excerpt(&tag.attribute("src").unwrap_or_default(), 200).into_owned();
             match tag.name() {
-                "img" if attribute(tag, "alt").is_none() => found.push((
+                "img" if tag.attribute("alt").is_none() => found.push((
                     ProblemKind::MissingAlt,
                     format!("The image {} has no `alt`. Describe it, or use alt=\"\" if it only decorates.", source()),
                 )),
@@ -74,10 +74,14 @@ impl<'a> Crawl<'a> {
                 )),
                 _ => {}
             }
-            let links = ["href", "src", "poster"].into_iter().filter_map(|name| attribute(tag, name));
             // A <use> may name a symbol that a script adds, and the renderer makes the addresses of scripts.
-            let links = links.filter(|link| !link.is_empty() && !matches!(tag.name(), "use" | "script"));
-            found.extend(links.filter_map(|link| self.check_link(&base, &link)).collect::<Vec<_>>());
+            if !matches!(tag.name(), "use" | "script") {
+                let is_link =
+                    |(name, url): &(&str, &str)| matches!(*name, "href" | "src" | "poster") && !url.is_empty();
+                found.extend(
+                    tag.attributes().filter(is_link).filter_map(|(_, url)| self.check_link(&base, unescape(url))),
+                );
+            }
         }
         let forms = FormOnPage::distinct(&page.html);
         found.extend(forms.iter().filter_map(|form| Some((ProblemKind::BrokenForm, form.fault(self.inspected.site)?))));
@@ -100,7 +104,18 @@ impl<'a> Crawl<'a> {
             .route(&Route::find(sources, path)?)
     }
 
-    fn check_link(&mut self, base: &Url, link: &str) -> Option<(ProblemKind, String)> {
+    fn check_link(&mut self, base: &Url, link: String) -> Option<Finding> {
+        if !link.starts_with('/') {
+            return self.follow(base, &link);
+        } else if let Some(known) = self.verdicts.get(&link) {
+            return known.clone();
+        }
+        let verdict = self.follow(base, &link);
+        self.verdicts.insert(link, verdict.clone());
+        verdict
+    }
+
+    fn follow(&mut self, base: &Url, link: &str) -> Option<Finding> {
         let Inspected { site, version, .. } = self.inspected;
         let target = base.join(link).ok().filter(|target| target.origin() == base.origin())?;
         let (path, shown) = (redirect::local_path(target.path())?, excerpt(link, 200));

@@ -58,3 +58,14 @@ async fn a_sitemap_past_the_limit_becomes_an_index() {
     assert!(files[0].contains(&format!("<sitemap><loc>{URL}/_sitemap-2.xml</loc>")));
     assert_eq!(files.iter().map(|file| file.matches("<url>").count()).collect::<Vec<_>>(), [0, 2, 1]);
 }
+
+#[tokio::test]
+async fn a_relative_link_is_judged_from_each_page_that_has_it() {
+    let site = TestSite::new().await;
+    for (slug, html) in [("a", "<a href=\"#top-of-a\" id=\"top-of-a\">Up</a>"), ("b", "<a href=\"#top-of-a\">Up</a>")] {
+        site.owner().ok("site_add_page", json!({ "title": slug, "html": html })).await;
+    }
+    let report = site.owner().ok("site_check", json!({})).await;
+    let broken = report["problems"].as_array().unwrap().iter().filter(|problem| problem["kind"] == "broken_anchor");
+    assert_eq!(broken.map(|problem| text(&problem["path"])).collect::<Vec<_>>(), ["/b"]);
+}
