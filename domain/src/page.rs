@@ -167,6 +167,12 @@ impl<'a> Page<'a> {
         self.0.root().text(key::ROBOTS)
     }
 
+    /// Whether its `robots` tells search engines to leave it out.
+    pub fn forbids_indexing(self) -> bool {
+        let mut rules = self.robots().unwrap_or_default().split([',', ' ']);
+        rules.any(|rule| rule.eq_ignore_ascii_case("noindex") || rule.eq_ignore_ascii_case("none"))
+    }
+
     pub fn locale(self) -> Option<&'a str> {
         self.0.root().text(key::LOCALE)
     }

@@ -8,7 +8,7 @@ use imbl::{OrdMap, OrdSet, ordmap::DiffItem};
 use jiff::Timestamp;
 
 use crate::{
-    Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Stamp, StructureError, Text,
+    Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Stamp, Status, StructureError, Text,
     TreeOperation, Value, Version, Versions, page::key,
 };
 
@@ -69,6 +69,11 @@ impl Site {
 
     pub fn draft(&self, id: DocumentId) -> Option<&Document> {
         self.get(id, Version::Draft)
+    }
+
+    /// That of a draft, for a document that the site does not have.
+    pub fn status(&self, id: DocumentId) -> Status {
+        self.versions(id).map_or(Status::Draft, Versions::status)
     }
 
     /// Every document, in id order.

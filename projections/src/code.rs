@@ -134,7 +134,7 @@ fn row(site: &Site, asset: &Document) -> AssetRow {
     AssetRow {
         id: asset.id(),
         name: asset_name(asset),
-        status: site.versions(asset.id()).map_or(Status::Draft, |versions| versions.status()),
+        status: site.status(asset.id()),
         src: script.src().map(|src| daybook_domain::excerpt(src, 500).into_owned()),
         pages: pages().map(|pages| pages.take(LISTED_PAGES).map(|page| page.slug().to_owned()).collect()),
         page_count: pages().map(Iterator::count),

@@ -84,7 +84,7 @@ pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl, ed
         kind: document.kind(),
         title: excerpt(document.title(), 60).into_owned(),
         slug: document.slug().to_owned(),
-        status: site.versions(document.id()).map_or(Status::Draft, |versions| versions.status()),
+        status: site.status(document.id()),
     };
     let first_of = |kind| site.of_kind(Version::Draft, kind).take(LISTED).filter(is_readable).map(listed).collect();
 

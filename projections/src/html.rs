@@ -19,7 +19,7 @@ pub fn escape(text: &str, out: &mut String) {
 }
 
 /// Appends what stands between the double quotes of an attribute.
-pub fn escape_attribute(value: &str, out: &mut String) {
+fn escape_attribute(value: &str, out: &mut String) {
     escape_where(value, out, |byte| matches!(byte, b'<' | b'>' | b'&' | b'\r' | b'"'));
 }
 
@@ -59,6 +59,18 @@ pub fn write_open_tag<'a>(tag: &str, attributes: impl IntoIterator<Item = (&'a s
     out.extend(["<", tag]);
     attributes.into_iter().for_each(|(name, value)| write_attribute(name, value, out));
     out.push('>');
+}
+
+/// An element that holds only text.
+pub fn write_element<'a>(
+    tag: &str,
+    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
+    text: &str,
+    out: &mut String,
+) {
+    write_open_tag(tag, attributes, out);
+    escape(text, out);
+    out.extend(["</", tag, ">"]);
 }
 
 /// Appends the end tag, unless the element is void. Only HTML has void elements.
@@ -131,13 +143,22 @@ pub fn words(clean: &str) -> String {
     for part in clean.split('<') {
         let (tag, words) = part.split_once('>').unwrap_or(("span", part));
         let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
-        if !matches!(
-            name,
-            "a" | "b" | "i" | "u" | "s" | "em" | "strong" | "span" | "code" | "mark" | "small" | "sub" | "sup"
-        ) {
+        if !is_inline(name) {
             text.push(' ');
         }
         text.push_str(&unescape(words));
     }
+    collapsed(&text)
+}
+
+/// Whether a word goes on across the element's tags.
+pub fn is_inline(tag: &str) -> bool {
+    const INLINE: [&str; 15] =
+        ["a", "b", "strong", "i", "em", "u", "s", "code", "mark", "small", "sub", "sup", "span", "abbr", "wbr"];
+    INLINE.contains(&tag)
+}
+
+/// On one line, with one space between words.
+pub fn collapsed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

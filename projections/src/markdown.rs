@@ -1,18 +1,13 @@
 //! Markdown as HTML. Raw HTML and links obey the one safety rule, so the result can go into a page as it is.
 
-use daybook_domain::markup::fragment;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-
-fn parser(markdown: &str) -> Parser<'_> {
-    let extensions =
-        Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    Parser::new_ext(markdown, extensions)
-}
+use daybook_domain::markup::{
+    fragment,
+    markdown::{parser, unchecked_html},
+};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
 pub fn render(markdown: &str) -> String {
-    let mut html = String::with_capacity(markdown.len() * 3 / 2);
-    pulldown_cmark::html::push_html(&mut html, parser(markdown));
-    fragment::clean(&html).html
+    fragment::clean(&unchecked_html(markdown)).html
 }
 
 /// The words without their formatting, for excerpts and search.

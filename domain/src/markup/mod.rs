@@ -5,6 +5,7 @@
 
 pub mod bindings;
 pub mod fragment;
+pub mod markdown;
 pub mod nesting;
 pub mod part;
 pub mod safety;

@@ -109,6 +109,6 @@ fn patch<'a>(
     node: &Node,
     kept: FxHashSet<NodeId>,
 ) -> Option<Patch> {
-    let [html] = renderer.subtree_without(document, node, kept).try_into().ok()?;
+    let [html] = renderer.subtree(document, node, kept).try_into().ok()?;
     Some(Patch { id: node.id(), html })
 }

@@ -47,7 +47,7 @@ pub fn tree(site: &Site, input: &ReadTree) -> Result<Tree, Refusal> {
     Ok(Tree {
         id: document.id(),
         kind: document.kind(),
-        status: site.versions(document.id()).map_or(Status::Draft, |versions| versions.status()),
+        status: site.status(document.id()),
         root_node_id: document.root().id(),
         nodes: document.nodes().map(TreeNode::of).collect(),
     })

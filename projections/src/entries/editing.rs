@@ -47,7 +47,7 @@ impl CollectionSummary {
             public: collection.is_public(),
             records: collection.holds_records(),
             shop: collection.document.shop_part().map(daybook_domain::shop::Part::name),
-            status: scope.site.versions(collection.id()).map_or(Status::Draft, |versions| versions.status()),
+            status: scope.site.status(collection.id()),
             fields: collection.fields.iter().map(|field| definition(scope, field)).collect(),
         }
     }

@@ -141,7 +141,6 @@ fn changed(tag: OpenTag<'_>, changes: &[(&str, Option<String>)]) -> Edit {
 
 fn element<'v>(tag: &str, attributes: impl IntoIterator<Item = (&'v str, &'v str)>, text: &str) -> String {
     let mut source = String::new();
-    html::write_open_tag(tag, attributes, &mut source);
-    html::escape(text, &mut source);
-    source + "</" + tag + ">"
+    html::write_element(tag, attributes, text, &mut source);
+    source
 }

@@ -54,7 +54,7 @@ impl PreviewSite<'_> {
                 }
             }
             moved.push('>');
-            copied = tag.start + tag.source.len();
+            copied = tag.end();
         }
         moved + &page[copied..]
     }

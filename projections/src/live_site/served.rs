@@ -1,11 +1,11 @@
 //! One answer of the live site, ready to be copied into an HTTP response.
 
-use std::{io::Write, sync::OnceLock};
+use std::sync::OnceLock;
 
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
-use crate::compression::{Compression, gzip};
+use crate::compression::{Compression, brotli, gzip};
 
 /// No script runs. Styles, fonts, images and frames may come from anywhere.
 const NO_SCRIPT: &str = "script-src 'none'; object-src 'none'; base-uri 'none'";
@@ -16,9 +16,6 @@ const SANDBOXED_SCRIPTS: &str = "sandbox allow-scripts allow-forms allow-popups 
 const SANDBOXED: &str = "sandbox allow-forms allow-popups allow-popups-to-escape-sandbox allow-downloads; \
     script-src 'none'; object-src 'none'; base-uri 'none'";
 const FREE_SCRIPTS: &str = "object-src 'none'; base-uri 'none'";
-/// Higher qualities take many times longer for a few per cent, and the first visitor would wait for them.
-const BROTLI_QUALITY: u32 = 5;
-const BROTLI_WINDOW_BITS: u32 = 20;
 
 #[derive(Debug)]
 pub struct Served {
@@ -104,12 +101,7 @@ impl Served {
 
     /// Compressed once, for the first visitor who asks.
     pub fn brotli(&self) -> Bytes {
-        let compress = || {
-            let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, BROTLI_QUALITY, BROTLI_WINDOW_BITS);
-            encoder.write_all(&self.identity).expect("writing to memory cannot fail");
-            encoder.into_inner().into_boxed_slice().into()
-        };
-        self.brotli.get_or_init(compress).clone()
+        self.brotli.get_or_init(|| brotli(&self.identity).into_boxed_slice().into()).clone()
     }
 
     /// Roughly the memory that it takes once it has every encoding.

@@ -178,7 +178,7 @@ impl<'a> Body<'_, 'a> {
             self.out.push_str(tag.source.trim_end_matches('>'));
             let written = |name: &str| tag.attributes().find(|(known, _)| *known == name).map(|(_, value)| value);
             self.finish_tag(start, tag.name(), written, clean.contains("<picture"));
-            copied = tag.start + tag.source.len();
+            copied = tag.end();
         }
         self.out.push_str(&clean[copied..]);
     }

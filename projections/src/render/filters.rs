@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use pure_rust_locales::{Locale, locale_match};
 
 use super::{bindings::printed, values::World};
+use crate::html;
 
 /// The variable that holds the [`World`]. No binding can spell it.
 pub(super) const WORLD: &str = "$world";
@@ -142,7 +143,7 @@ pub(crate) fn written_amount(amount: f64, currency: &str, language: Option<&str>
 
 /// At most `chars` characters on one line, cut between words where the script has any.
 pub(super) fn excerpt(text: &str, chars: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = html::collapsed(text);
     let Some((end, next)) = line.char_indices().nth(chars) else { return line };
     let end = if next == ' ' { end } else { line[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end) };
     format!("{}…", line[..end].trim_end_matches([' ', ',', ';', ':', '.']))

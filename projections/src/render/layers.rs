@@ -59,13 +59,12 @@ impl<'a> Layers<'a> {
         self.paginated().is_some() || self.content.is_none() && matches!(route.subject, Subject::Tag(_))
     }
 
-    /// The document's own, or else that of the nearest template.
-    pub(super) fn robots(&self, document: Option<&'a Document>) -> Option<&'a str> {
-        document.into_iter().chain(self.all()).find_map(|document| Page(document).robots())
+    /// Whose `robots` counts: the document's own, or else that of the nearest template.
+    pub(super) fn ruling_robots(&self, document: Option<&'a Document>) -> Option<Page<'a>> {
+        document.into_iter().chain(self.all()).map(Page).find(|page| page.robots().is_some())
     }
 
     pub fn forbids_indexing(&self, document: Option<&'a Document>) -> bool {
-        let mut rules = self.robots(document).unwrap_or_default().split([',', ' ']);
-        rules.any(|rule| rule.eq_ignore_ascii_case("noindex") || rule.eq_ignore_ascii_case("none"))
+        self.ruling_robots(document).is_some_and(Page::forbids_indexing)
     }
 }

@@ -80,12 +80,8 @@ impl<'a> Renderer<'_, 'a> {
     }
 
     /// One element or directive as [`Renderer::page`] draws it for editing: once for each time that it shows.
-    pub fn subtree(&self, document: &'a Document, node: &Node) -> Vec<String> {
-        self.subtree_without(document, node, FxHashSet::default())
-    }
-
-    /// The same, with only an empty element marked `uid:kept` for each of these.
-    pub fn subtree_without(&self, document: &'a Document, node: &Node, kept: FxHashSet<NodeId>) -> Vec<String> {
+    /// Each of `kept` is only an empty element marked `uid:kept`.
+    pub fn subtree(&self, document: &'a Document, node: &Node, kept: FxHashSet<NodeId>) -> Vec<String> {
         let route = Route::of(self.sources, document);
         let (scene, evaluator) = Scene::new(self.sources, self.url, &route);
         let Body { out, canvas, .. } =

@@ -158,9 +158,7 @@ impl Body<'_, '_> {
     }
 
     fn element<'v>(&mut self, tag: &str, attributes: impl IntoIterator<Item = (&'v str, &'v str)>, text: &str) {
-        html::write_open_tag(tag, attributes, &mut self.out);
-        self.text(text);
-        self.out.extend(["</", tag, ">"]);
+        html::write_element(tag, attributes, text, &mut self.out);
     }
 }
 

@@ -67,7 +67,11 @@ impl<'a> Body<'_, 'a> {
         let declared = route.document().and_then(|document| Page(document).canonical()).filter(|_| route.number == 1);
         let is_hidden = scene.layers.forbids_indexing(route.document());
         let canonical = declared.map(absolute).or(own_url.clone().filter(|_| !is_hidden));
-        let robots = scene.layers.robots(route.document()).or(own_url.is_none().then_some("noindex"));
+        let robots = scene
+            .layers
+            .ruling_robots(route.document())
+            .and_then(Page::robots)
+            .or(own_url.is_none().then_some("noindex"));
         let has = |key: &str| authored.iter().any(|tag| tag.key().is_some_and(|own| own.eq_ignore_ascii_case(key)));
         let image = self.social_image().filter(|_| !has("og:image"));
         let of_image = |name| image.as_ref().map(|image| part(image, name));

@@ -13,12 +13,13 @@ use daybook_domain::{
     },
 };
 
-use crate::{html, markdown};
+use crate::{
+    html::{self, collapsed},
+    markdown,
+};
 
 /// Components multiply, so they add no more to a page whose text is this long.
 const EXPANDED_BYTES: usize = 1 << 20;
-const INLINE_TAGS: [&str; 15] =
-    ["a", "b", "strong", "i", "em", "u", "s", "code", "mark", "small", "sub", "sup", "span", "abbr", "wbr"];
 
 #[derive(Debug, Default)]
 pub(super) struct Texts {
@@ -30,9 +31,8 @@ pub(super) struct Texts {
 
 /// Whether the public may come across a document without having been given its address.
 pub(super) fn is_findable(document: &Document) -> bool {
-    let is_refusal = |word: &str| ["noindex", "none"].iter().any(|known| known.eq_ignore_ascii_case(word));
     let is_error_page = document.kind() == DocumentKind::Page && document.slug() == NOT_FOUND_SLUG;
-    !is_error_page && !Page(document).robots().is_some_and(|robots| robots.split([',', ' ']).any(is_refusal))
+    !is_error_page && !Page(document).forbids_indexing()
 }
 
 /// A page's own words and its components': those of its templates would match on every page. Text under a condition or
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
                 (Step::Leave(_), _) if skipped == Some(node.id()) => skipped = None,
                 _ if skipped.is_some() => {}
                 (Step::Enter(_), Some(element)) if self.is_unspoken(element) => skipped = Some(node.id()),
-                (_, Some(element)) if !INLINE_TAGS.contains(&element.tag()) => {
+                (_, Some(element)) if !html::is_inline(element.tag()) => {
                     self.body.push(' ');
                     if let (Step::Enter(_), Some(Directive::Component(slug))) = (step, Directive::of(node)) {
                         self.component(element, slug, props, depth);
@@ -138,8 +138,4 @@ fn gather(row: Row<'_>, fields: &[Field<'_>], is_private: bool, texts: &mut Text
             _ => {}
         }
     }
-}
-
-fn collapsed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,7 +1,7 @@
 //! HTML as the value of a Markdown field. A block becomes real Markdown if that renders to the very same HTML, and
 //! otherwise stays HTML, written so that Markdown leaves it alone.
 
-use daybook_domain::markup::{fragment, is_void};
+use daybook_domain::markup::{fragment, is_void, markdown::unchecked_html};
 
 use super::{
     tags::{Piece, Tag, pieces},
@@ -65,12 +65,7 @@ fn as_html_block(block: &[Piece<'_>]) -> String {
 }
 
 fn renders_to(markdown: &str, html: &str) -> bool {
-    let mut rendered = String::new();
-    let options = pulldown_cmark::Options::ENABLE_TABLES
-        | pulldown_cmark::Options::ENABLE_FOOTNOTES
-        | pulldown_cmark::Options::ENABLE_STRIKETHROUGH;
-    pulldown_cmark::html::push_html(&mut rendered, pulldown_cmark::Parser::new_ext(markdown, options));
-    outline(&fragment::clean(&rendered).html) == outline(html)
+    outline(&fragment::clean(&unchecked_html(markdown)).html) == outline(html)
 }
 
 /// What matters of some HTML: no spaces around blocks, and attributes in one order.

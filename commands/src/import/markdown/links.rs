@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use daybook_domain::{excerpt, redirect::local_path};
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+use daybook_domain::{excerpt, markup::markdown, redirect::local_path};
+use pulldown_cmark::{Event, LinkType, Tag};
 use rustc_hash::FxHashMap;
 use url::Url;
 
@@ -110,7 +110,7 @@ impl<'a> Targets<'a> {
 
     pub fn repoint(&self, file: &File<'_>, plan: &mut Plan) -> String {
         let body = edited(&file.body, self.template_edits(file, plan));
-        let (parser, mut edits) = (Parser::new_ext(&body, options()), Edits::new());
+        let (parser, mut edits) = (markdown::parser(&body), Edits::new());
         let definitions: Vec<_> = parser
             .reference_definitions()
             .iter()
@@ -157,7 +157,7 @@ impl<'a> Targets<'a> {
             return edits;
         }
         let is_code = |event: &Event<'_>| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
-        let code: Vec<Range<usize>> = Parser::new_ext(body, options())
+        let code: Vec<Range<usize>> = markdown::parser(body)
             .into_offset_iter()
             .filter(|(event, _)| is_code(event))
             .map(|(_, range)| range)
@@ -215,10 +215,6 @@ impl<'a> Targets<'a> {
             _ => None,
         }
     }
-}
-
-pub(super) fn options() -> Options {
-    Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS
 }
 
 fn is_local(url: &str) -> bool {

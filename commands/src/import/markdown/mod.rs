@@ -12,7 +12,7 @@ use daybook_domain::{
     Refusal, SiteUrl,
     content::{BuiltIn, FieldType, MAX_FIELDS, POSTS_SLUG},
     excerpt,
-    markup::fragment,
+    markup::{fragment, markdown::unchecked_html},
     media::Format,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -154,12 +154,6 @@ fn release(file: &File<'_>) -> Release {
     if file.is_hidden { Release::Never } else { file.date.map_or(Release::Publish, Release::At) }
 }
 
-fn html_of(markdown: &str) -> String {
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, pulldown_cmark::Parser::new_ext(markdown, links::options()));
-    html
-}
-
 /// The picture of the front matter, which stays among the other keys unless it is a file of the source.
 fn take_image(file: &mut File<'_>, targets: &Targets<'_>, plan: &mut Plan) -> Option<Key> {
     let path_in = |value: &Json| {
@@ -193,7 +187,7 @@ fn add_page(mut file: File<'_>, targets: &Targets<'_>, plan: &mut Plan) {
     if !file.tags.is_empty() || !file.categories.is_empty() {
         plan.dropped(file.path, "A page has no tags or categories.");
     }
-    let cleaned = fragment::clean(&html_of(&file.body));
+    let cleaned = fragment::clean(&unchecked_html(&file.body));
     cleaned.removed.iter().for_each(|removal| plan.dropped(file.path, format!("Removed {removal}.")));
     let html = body::article(&file.title, &cleaned.html);
     let content = plan::Page {
@@ -227,7 +221,7 @@ fn add_entries(
             settings.take_text(&["canonical", "canonicalURL", "canonical_url"]).filter(|url| url.starts_with("http"));
         drop_keys(settings, &THEME_KEYS, place, plan);
         if file.body.contains('<') {
-            let unsafe_parts = fragment::clean(&html_of(&file.body)).removed;
+            let unsafe_parts = fragment::clean(&unchecked_html(&file.body)).removed;
             unsafe_parts
                 .iter()
                 .for_each(|part| plan.changed(place, format!("It keeps {part}, which visitors will not get.")));
@@ -235,7 +229,7 @@ fn add_entries(
         let terms = vec![("tags".to_owned(), file.tags), ("categories".to_owned(), file.categories)];
         let post = Post { title: file.title, excerpt, image, author, published_at: file.date, terms };
         let body = |kind| match kind {
-            FieldType::Html => html_of(&file.body),
+            FieldType::Html => unchecked_html(&file.body),
             FieldType::Markdown if place.ends_with(".html") => body::markdown_of(&fragment::clean(&file.body).html),
             _ => file.body,
         };

@@ -54,7 +54,7 @@ pub fn cart(shop: &Shop<'_>, priced: &Priced) -> Supplied {
         "code": priced.cart.code,
         "most": MAX_QUANTITY,
     });
-    page("Your cart", "cart.html", &values, priced.totals.as_ref().and_then(|totals| summary(shop, &[], totals)))
+    page("Your cart", "cart.html", &values, priced.totals.as_ref().map(|totals| summary(shop, &[], totals)))
 }
 
 /// What the checkout's form holds besides the cart.
@@ -83,6 +83,6 @@ pub fn checkout(shop: &Shop<'_>, priced: &Priced, form: &CheckoutForm<'_>) -> Su
         "chosen": form.chosen.filter(|chosen| form.payments.contains(chosen)).or(form.payments.first().copied()),
         "honeypot": form.honeypot,
     });
-    let summary = priced.totals.as_ref().and_then(|totals| summary(shop, &priced.lines, totals));
+    let summary = priced.totals.as_ref().map(|totals| summary(shop, &priced.lines, totals));
     page("Checkout", "checkout.html", &values, summary)
 }

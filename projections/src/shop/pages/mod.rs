@@ -120,8 +120,8 @@ fn shown_line(shop: &Shop<'_>, wording: &Wording, line: &Line) -> Json {
     })
 }
 
-fn summary(shop: &Shop<'_>, lines: &[Line], totals: &Totals) -> Option<String> {
+fn summary(shop: &Shop<'_>, lines: &[Line], totals: &Totals) -> String {
     let wording = Wording::of(shop.site);
     let lines: Vec<Json> = lines.iter().map(|line| shown_line(shop, &wording, line)).collect();
-    Some(fill("summary.html", &json!({ "lines": lines, "sums": sums(&wording, totals) }), None))
+    fill("summary.html", &json!({ "lines": lines, "sums": sums(&wording, totals) }), None)
 }

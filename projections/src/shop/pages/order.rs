@@ -49,6 +49,6 @@ pub fn order(shop: &Shop<'_>, order: &Order) -> Supplied {
         format!("Order {}", order.number),
         "order.html",
         &values,
-        summary(shop, &order.quote.lines, &order.quote.totals),
+        Some(summary(shop, &order.quote.lines, &order.quote.totals)),
     )
 }

@@ -18,7 +18,7 @@ fn drawn(studio: &Studio, document: &Value, node: Option<&Value>) -> String {
     let renderer = Renderer { sources, url, mode: Mode::Identified, asset_href: &|_| String::new() };
     let draft = site.draft(text(&document["pageId"]).parse().unwrap()).unwrap();
     let html = match node {
-        Some(node) => renderer.subtree(draft, site.find_node(&text(node)).unwrap().node).join("|"),
+        Some(node) => renderer.subtree(draft, site.find_node(&text(node)).unwrap().node, Default::default()).join("|"),
         None => inside_body(&renderer.page(draft).html),
     };
     let without_nodes = draft.nodes().fold(html, |html, node| {
