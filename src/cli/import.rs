@@ -4,7 +4,7 @@ use std::{io, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
-use daybook_commands::import::{DateOrder, DecimalMark, Options, Report, Source, plan::NoteKind};
+use daybook_commands::import::{DateOrder, DecimalMark, NoteKind, Options, Report, Source};
 use daybook_tools::{ImportJob, ImportStage};
 use indicatif::{ProgressBar, ProgressStyle};
 

@@ -1,16 +1,17 @@
 //! Bringing a site in from elsewhere.
 //!
-//! A [`Source`] is read by the importer that recognises it, which yields a [`Plan`] and changes nothing. An
+//! A [`Source`] is read by the importer that recognises it, which yields a plan and changes nothing. An
 //! [`Import`] turns the plan into commands: it takes them all through the check on a fork, then again in the writer.
 
 mod body;
 mod dates;
 mod engine;
 mod files;
+mod labels;
 mod links;
 mod markdown;
 mod parts;
-pub mod plan;
+mod plan;
 mod posts;
 mod provenance;
 mod redirects;
@@ -31,11 +32,13 @@ pub use dates::DateOrder;
 pub use engine::{Destination, Import, Rehearsed};
 pub use files::Wanted;
 pub use parts::Part;
-pub use plan::Plan;
+pub use plan::NoteKind;
 pub use provenance::Overwrite;
 pub use report::{Report, Tally};
 pub use source::Source;
 pub use table::DecimalMark;
+
+use plan::Plan;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -43,7 +46,7 @@ pub struct Options {
     pub collection: Option<String>,
     /// Whether files that the source names only by URL are to be downloaded.
     pub fetch_attachments: bool,
-    /// A copy of the old site's uploads folder. An [`plan::Origin::Uploads`] is a path in it.
+    /// A copy of the old site's uploads folder.
     pub uploads: Option<Source>,
     pub publish: bool,
     /// For dates and numbers whose column does not tell.
@@ -57,28 +60,28 @@ pub struct Options {
 
 /// What an importer may look at.
 #[derive(Clone, Copy)]
-pub struct Input<'a> {
-    pub source: &'a Source,
-    pub options: &'a Options,
+struct Input<'a> {
+    source: &'a Source,
+    options: &'a Options,
     /// As it is before the import, for instance for the fields that a collection already has.
-    pub site: &'a Site,
+    site: &'a Site,
     /// What the importing person or agent may do, and so what of the site a plan may depend on.
-    pub held: Capabilities,
-    pub overwrite: Overwrite,
-    pub now: Timestamp,
+    held: Capabilities,
+    overwrite: Overwrite,
+    now: Timestamp,
 }
 
-pub struct Importer {
+struct Importer {
     /// Completes "Daybook imports …", as in "a WordPress export".
-    pub name: &'static str,
-    pub recognises: fn(&Source) -> bool,
-    pub plan: fn(Input<'_>) -> Result<Plan, Refusal>,
+    name: &'static str,
+    recognises: fn(&Source) -> bool,
+    plan: fn(Input<'_>) -> Result<Plan, Refusal>,
 }
 
 /// The first that recognises a source gets it.
 const IMPORTERS: &[Importer] = &[wordpress::IMPORTER, static_site::IMPORTER, markdown::IMPORTER, table::IMPORTER];
 
-pub fn importer_for(source: &Source) -> Result<&'static Importer, Refusal> {
+fn importer_for(source: &Source) -> Result<&'static Importer, Refusal> {
     IMPORTERS.iter().find(|importer| (importer.recognises)(source)).ok_or_else(|| {
         if source.contains("xl/workbook.xml") {
             return Refusal::invalid(format!("`{}` is an Excel workbook.", source.name()))

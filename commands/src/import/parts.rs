@@ -68,7 +68,7 @@ impl Import {
                 List::Scripts,
                 sizes(&plan.scripts, |script| code_bytes(&script.code) + 32 * script.pages.len()),
             ))
-            .chain(writes(List::Entries, sizes(&plan.entries, |entry| entry.fields.values().map(json_bytes).sum())))
+            .chain(writes(List::Entries, sizes(&plan.entries, |entry| entry.fields.values().map(source_bytes).sum())))
             .chain(writes(List::Menus, vec![0; plan.menus.len()]))
             .chain((0..plan.redirects.len()).map(|at| (Step::Redirect(at), 0)));
         let mut parts = cut(drafts);
@@ -236,7 +236,7 @@ fn sizes<T>(items: &[Item<T>], size: impl Fn(&T) -> usize) -> Vec<usize> {
     items.iter().map(|item| size(&item.content)).collect()
 }
 
-fn json_bytes(json: &serde_json::Value) -> usize {
+fn source_bytes(json: &serde_json::Value) -> usize {
     json.as_str().map_or_else(|| json.to_string().len(), str::len)
 }
 

@@ -52,12 +52,6 @@ impl fmt::Display for Key {
     }
 }
 
-impl Serialize for Key {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
 /// Imported in the order of these fields, and each list in its own order.
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -124,7 +118,7 @@ pub struct Item<T> {
 }
 
 /// What `--publish` does with a page or an entry. Without it, everything stays a draft.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Release {
     #[default]
     Never,
@@ -133,7 +127,7 @@ pub enum Release {
     At(Timestamp),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Media {
     pub origin: Origin,
     pub filename: String,
@@ -143,7 +137,7 @@ pub struct Media {
     pub fallback_url: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub enum Origin {
     /// A path in the source.
     Source(String),
@@ -153,14 +147,14 @@ pub enum Origin {
     Url(String),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Stylesheet {
     pub slug: String,
     pub css: String,
     pub link_id: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Page {
     pub title: String,
     /// If it is taken or reserved, the page gets another, and links follow.
@@ -176,13 +170,13 @@ pub struct Page {
     pub release: Release,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub enum StylesheetLink {
     Planned(Key),
     Outside(String),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Script {
     pub slug: String,
     pub code: Code,
@@ -191,14 +185,14 @@ pub struct Script {
     pub pages: Vec<Key>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub enum Code {
     Own(String),
     /// An https URL.
     Outside(String),
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Entry {
     /// A slug.
     pub collection: String,
@@ -213,14 +207,14 @@ pub struct Entry {
 }
 
 /// A draft as the importer compared it.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Seen {
     pub id: DocumentId,
     /// Of its last change.
     pub seq: Seq,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Menu {
     pub slug: String,
     /// As `site_set_menu` takes them. An item's `page` is a [`Key::id`].
@@ -228,7 +222,7 @@ pub struct Menu {
 }
 
 /// Left out, with a note, where something else has the address; and silently where it would lead to itself.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Redirect {
     /// The old path.
     pub from: String,

@@ -10,10 +10,7 @@ use daybook_domain::{
 use jiff::Timestamp;
 use serde_json::{Map, Value as Json};
 
-use super::{
-    Input, Plan, provenance,
-    table::{Wanted, capitalized},
-};
+use super::{Input, Plan, labels, provenance, table::Wanted};
 use crate::content::collections::{FieldChange, SetCollection};
 
 pub(super) struct Posts<'a> {
@@ -44,7 +41,7 @@ impl<'a> Posts<'a> {
                 input.held.require(reading_capability(existing.document), "Importing into this collection")?
             }
             None => {
-                change.label = Some(capitalized(&slug.replace(['-', '_'], " ")));
+                change.label = Some(labels::from_slug(slug));
                 change.route_base = route_base.filter(|base| is_free(input.site, base));
             }
         }

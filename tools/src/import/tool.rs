@@ -83,7 +83,7 @@ async fn run(catalog: Catalog, caller: Caller, call: Call, arguments: JsonObject
         Err(refusal) => return catalog.end_unsaved(call, Err(refusal)).await,
     };
     let Some(file) = file else {
-        let upload = catalog.await_import(&caller, wishes).await;
+        let upload = catalog.import_upload_url(&caller, wishes).await;
         return with_seq(&catalog, catalog.end_unsaved(call, upload).await?);
     };
     catalog.import_file(caller, wishes, file).await

@@ -31,7 +31,7 @@ pub struct ImportTicket {
 }
 
 impl Catalog {
-    pub(super) async fn await_import(&self, caller: &Caller, wishes: Wishes) -> Result<UploadUrl, Refusal> {
+    pub(super) async fn import_upload_url(&self, caller: &Caller, wishes: Wishes) -> Result<UploadUrl, Refusal> {
         let (token, expires_at) = (format!("{:032x}", rand::random::<u128>()), Timestamp::now() + UPLOAD_TIME);
         let (actor, client, is_agent) = (caller.rights.actor, caller.client.clone(), caller.channel == Channel::Agent);
         let kept = Kept { actor, client, is_agent, wishes, seq: caller.state.seq, expires_at };

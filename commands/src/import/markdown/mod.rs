@@ -4,6 +4,7 @@
 mod file;
 mod front_matter;
 mod links;
+mod permalinks;
 mod project;
 
 use std::collections::BTreeMap;

@@ -1,6 +1,6 @@
 //! The files of a static site, and which of them a URL means.
 
-use daybook_domain::{Refusal, media::Format};
+use daybook_domain::Refusal;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -111,10 +111,6 @@ pub fn is_page(path: &str) -> bool {
 
 pub fn is_index(path: &str) -> bool {
     stem(path).rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("index"))
-}
-
-pub fn media_format(path: &str) -> Option<Format> {
-    Format::of_path(path)
 }
 
 /// Whether a URL depends on the folder or the host of the file that it is in.

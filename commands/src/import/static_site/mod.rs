@@ -5,12 +5,16 @@ mod files;
 mod page;
 mod scripts;
 
-use daybook_domain::{Refusal, SiteUrl, media::Group, page::is_reserved};
+use daybook_domain::{
+    Refusal, SiteUrl,
+    media::{Format, Group},
+    page::is_reserved,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::{css::Sheets, files::Files, scripts::Scripts};
 use super::{
-    Importer, Input, Plan, Source,
+    Importer, Input, Plan, Source, labels,
     plan::{Item, Key, Media, Origin, Page, Redirect},
     provenance,
 };
@@ -75,7 +79,7 @@ fn old_url(path: &str) -> String {
 
 impl Reader<'_> {
     fn take_file(&mut self, path: &str) {
-        let Some(format) = files::media_format(path) else {
+        let Some(format) = Format::of_path(path) else {
             let why = match files::ending(path).as_str() {
                 _ if self.used.contains(path) => return,
                 "css" | "js" | "mjs" => "No page loads this file with a <link> or a <script>, so it was left out.",
@@ -103,9 +107,7 @@ fn tell_titles_apart(pages: &mut [Item<Page>]) {
         if title.is_empty() || uses.get(title.as_str()) > Some(&1) {
             let name =
                 if slug == daybook_domain::page::HOME_SLUG { "home" } else { slug.rsplit('/').next().unwrap_or(slug) };
-            let words = name.replace(['-', '_'], " ");
-            let mut letters = words.trim().chars();
-            *title = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            *title = labels::from_slug(name);
         }
     }
 }

@@ -3,6 +3,7 @@
 use daybook_domain::{
     Refusal, excerpt,
     markup::safety::{attribute_fault, is_url_attribute},
+    media::Format,
     page::HOME_SLUG,
 };
 use url::{Position, Url};
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
                     .map(|url| embeddable(url.as_str()));
             }
             Target::File { path, url } if files::is_page(path) => key_of(path).url() + &url[Position::AfterPath..],
-            Target::File { path, url } if files::media_format(path).is_some() => {
+            Target::File { path, url } if Format::of_path(path).is_some() => {
                 key_of(path).url() + &url[Position::AfterQuery..]
             }
             Target::File { url, .. } => url[Position::BeforePath..].to_owned(),
@@ -186,7 +187,7 @@ impl<'a> Reader<'a> {
     fn new_value(&mut self, name: &str, value: &str, shows_image: bool, visit: &Visit<'a>) -> Option<String> {
         let (base, page) = (&visit.base, visit.path);
         let names_media = |url: &str| {
-            files::media_format(url.split(['?', '#']).next().unwrap_or(url)).is_some()
+            Format::of_path(url.split(['?', '#']).next().unwrap_or(url)).is_some()
                 && matches!(self.files.find(base, url), Target::File { .. })
         };
         match name {
@@ -245,7 +246,7 @@ impl<'a> Reader<'a> {
                 visit.stylesheets.push(StylesheetLink::Outside(url.into()));
             }
             // Such as a preload of a script, or a manifest. The file itself is reported.
-            Target::File { path, .. } => return Ok(files::is_page(path) || files::media_format(path).is_some()),
+            Target::File { path, .. } => return Ok(files::is_page(path) || Format::of_path(path).is_some()),
             _ => return Ok(true),
         }
         Ok(false)

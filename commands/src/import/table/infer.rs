@@ -12,7 +12,7 @@ use super::{
     cells::{Wanted, agreed, is_no_value, plain_truth},
     numbers,
 };
-use crate::import::dates;
+use crate::import::{dates, labels::capitalized};
 
 /// A column whose header ends in one of these holds labels, even if they are all digits.
 const LABELS: [&str; 16] = [
@@ -58,11 +58,6 @@ pub(in crate::import) fn field_name(header: &str) -> Option<String> {
         name = format!("source{}", capitalized(&name));
     }
     Some(name).filter(|name| is_name(name) && header.contains(char::is_alphanumeric))
-}
-
-pub(in crate::import) fn capitalized(word: &str) -> String {
-    let mut characters = word.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// `OrderId` as `Order Id`.

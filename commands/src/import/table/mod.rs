@@ -18,12 +18,12 @@ use serde_json::Value as Json;
 
 pub(super) use self::{
     cells::{Reader, Wanted},
-    infer::{capitalized, field_name, field_type},
+    infer::{field_name, field_type},
 };
 pub use numbers::DecimalMark;
 
 use self::rows::{Marks, Rows};
-use super::{Importer, Input, Plan, Source, dates};
+use super::{Importer, Input, Plan, Source, dates, labels};
 use crate::content::collections::SetCollection;
 
 const EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson"];
@@ -146,7 +146,7 @@ fn plan(input: Input<'_>) -> Result<Plan, Refusal> {
     };
     fillings.iter_mut().try_for_each(|filling| reader.read(&mut filling.column, &filling.wanted, &mut plan))?;
     if collection.is_none() {
-        let label = Some(capitalized(&slug.replace(['-', '_'], " ")));
+        let label = Some(labels::from_slug(&slug));
         plan.collections.push(SetCollection { slug: slug.clone(), label, fields, ..SetCollection::default() });
     }
 
