@@ -180,3 +180,10 @@ async fn a_field_that_is_brought_back_is_found_again() {
     agent.ok("history_revert", json!({ "seqs": [removed["seq"]] })).await;
     assert_eq!(titles(&agent, "dark").await, ["Rye"]);
 }
+
+#[tokio::test]
+async fn a_word_that_may_break_in_a_field_is_found_whole() {
+    let site = TestSite::new().await;
+    post(&site.owner(), "Shop", "<p>Our tea<wbr>pots</p>").await;
+    assert_eq!(titles(&site.owner(), "teapots").await, ["Shop"]);
+}

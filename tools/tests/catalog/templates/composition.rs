@@ -117,6 +117,7 @@ async fn a_menu_follows_slugs_knows_the_current_page_and_leaves_out_drafts() {
     let same = studio.ok("site_list_menus", json!({})).await["menus"][0]["items"].take();
     studio.ok("site_set_menu", json!({ "slug": "main", "items": same })).await;
     assert_eq!(studio.site.last_effect(), before);
+    studio.agent.refused("site_list_menus", json!({ "cursor": "gone" })).await;
     studio.agent.refused("site_set_menu", json!({ "slug": "main", "delete": true })).await;
     studio
         .agent
