@@ -200,7 +200,7 @@ pub fn unpublish(decision: &mut Decision<'_>, input: Unpublish) -> Result<Unpubl
             crate::redirects::remember_address(decision, &site, live)?;
             documents.push(live);
         } else if !was_scheduled {
-            decision.warn(format!("“{}” was not published.", versions.any().map_or("", Document::title)));
+            decision.warn(format!("Skipped {}: it was not published.", describe(versions.any().as_slice())));
         }
     }
     if !documents.is_empty() {

@@ -1,8 +1,9 @@
 //! Creating, editing, duplicating and deleting entries.
 
 use daybook_domain::{
-    Change, Document, DocumentId, DocumentKind, NodeId, Properties, Refusal, Site, Slot, Status, Value, Version,
-    check::may_read,
+    Capability, Change, Document, DocumentId, DocumentKind, NodeId, Properties, Refusal, Site, Slot, Status, Value,
+    Version,
+    check::{may_read, reading_capability},
     content::{BuiltIn, Collection, Entry, FieldType, address, elision, key, parse_date},
     excerpt,
     page::{self, slug_from_title},
@@ -140,6 +141,8 @@ pub fn set_fields(decision: &mut Decision<'_>, input: SetFields) -> Result<Saved
 
 pub fn replace_text(decision: &mut Decision<'_>, input: ReplaceText) -> Result<Saved, Refusal> {
     edit(decision, &input.document_id, &input.field_id, |decision, values, entry, collection| {
+        // Whether a passage occurs tells what the text is.
+        decision.rights().capabilities.require(reading_capability(entry), "Replacing a passage")?;
         let (field, value) = values.get(&collection.fields, &input.field_id)?;
         let (name, text) = (field.name, value.as_ref().and_then(Value::as_str).unwrap_or_default());
         match text.matches(&input.old_text).count() {
@@ -164,9 +167,7 @@ pub fn replace_text(decision: &mut Decision<'_>, input: ReplaceText) -> Result<S
 pub fn duplicate(decision: &mut Decision<'_>, input: DuplicateEntry) -> Result<Saved, Refusal> {
     let site = decision.site().clone();
     let (collection, entry) = find(decision, &site, &input.document_id)?;
-    if !may_read(decision.rights().capabilities, entry.document) {
-        return Err(Refusal::lacks(daybook_domain::check::reading_capability(entry.document), "Copying an entry"));
-    }
+    decision.rights().capabilities.require(reading_capability(entry.document), "Copying an entry")?;
     let mut values = Values::copy_of(decision, entry.values(), &collection.fields);
     for key in [page::key::LOCALE, page::key::SEO_TITLE, page::key::DESCRIPTION, page::key::ROBOTS] {
         values.properties.0.extend(entry.document.root().text(key).map(|text| (key.into(), Value::text(text))));
@@ -192,6 +193,17 @@ fn find<'a>(decision: &Decision<'_>, site: &'a Site, name: &str) -> Result<(Coll
     Entry::find(site, Version::Draft, name, decision.rights().capabilities)
 }
 
+/// The check sees only operations. So a call that changes nothing would pass it, and confirm a guess at a record.
+pub(super) fn check_reach(decision: &Decision<'_>, id: DocumentId) -> Result<(), Refusal> {
+    let held = decision.rights().capabilities;
+    let entry = decision.site().versions(id).and_then(|versions| versions.any());
+    match entry.filter(|entry| entry.holds_records() && !may_read(held, entry)) {
+        Some(record) if record.shop_part().is_some() => held.require(Capability::CommerceManage, "Changing the shop"),
+        Some(_) => held.require(Capability::RecordsManage, "Changing records"),
+        None => Ok(()),
+    }
+}
+
 fn edit(
     decision: &mut Decision<'_>,
     name: &str,
@@ -200,6 +212,7 @@ fn edit(
 ) -> Result<Saved, Refusal> {
     let site = decision.site().clone();
     let (collection, entry) = find(decision, &site, name)?;
+    check_reach(decision, entry.id())?;
     let (document, root) = (entry.document, entry.document.root());
     let mut values = Values::of(document, root);
     change(decision, &mut values, document, &collection)?;

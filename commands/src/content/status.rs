@@ -7,7 +7,7 @@ use daybook_domain::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::entries::{Saved, saved};
+use super::entries::{Saved, check_reach, saved};
 use crate::{
     Decision,
     publishing::{self, Publish, Unpublish},
@@ -34,6 +34,7 @@ pub struct SetStatus {
 
 pub fn set(decision: &mut Decision<'_>, input: SetStatus) -> Result<Saved, Refusal> {
     let id = Entry::find_id(decision.site(), &input.document_id, decision.rights().capabilities)?;
+    check_reach(decision, id)?;
     let is_live = decision.site().get(id, Version::Live).is_some();
     if input.status == Wanted::Draft && is_live && decision.site().get(id, Version::Scheduled).is_none() {
         return Err(Refusal::invalid("The entry is live, and `draft` only cancels a schedule.")

@@ -54,6 +54,31 @@ async fn an_author_can_title_a_blank_entry_and_let_its_slug_follow() {
 }
 
 #[tokio::test]
+async fn a_guess_at_a_record_is_not_confirmed_to_someone_who_may_not_read_it() {
+    let site = TestSite::new().await;
+    let grant = ["ai.tools.write", "content.read", "content.edit.any", "content.publish.any", "pages.publish"];
+    let (owner, editor) = (site.owner(), site.connector(json!({ "label": "E", "capabilities": grant })).await);
+    let guests = json!({ "slug": "guests", "records": true, "fields": [{ "name": "name", "type": "text" }] });
+    owner.ok("content_set_collection", guests).await;
+    let id = owner.create_entry("guests", json!({ "name": "MARKER" })).await;
+    let grant = ["ai.tools.write", "records.manage"];
+    let clerk = site.connector(json!({ "label": "C", "capabilities": grant })).await;
+
+    for guess in ["MARKER", "wrong"] {
+        let passage = json!({ "documentId": id, "fieldId": "name", "oldText": guess, "newText": "x" });
+        assert_eq!(lacks(&editor, "content_replace_text", passage.clone()).await, "records.manage");
+        assert_eq!(lacks(&clerk, "content_replace_text", passage).await, "records.read");
+        let whole = json!({ "documentId": id, "fields": { "name": guess } });
+        assert_eq!(lacks(&editor, "content_set_document_fields", whole).await, "records.manage");
+    }
+    let as_it_is = json!({ "documentId": id, "status": "draft" });
+    assert_eq!(lacks(&editor, "content_set_document_status", as_it_is).await, "records.manage");
+    let result = editor.ok("site_unpublish", json!({ "documentIds": [id] })).await.to_string();
+    assert!(result.contains("a record") && !result.contains("MARKER"), "{result}");
+    site.finish().await;
+}
+
+#[tokio::test]
 async fn records_are_hidden_from_those_who_may_only_read_content() {
     let site = TestSite::new().await;
     let grant = ["ai.tools.write", "content.read", "content.create", "content.edit.any", "content.manage"];
