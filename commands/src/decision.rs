@@ -13,6 +13,7 @@ use daybook_domain::{
     check::Checked,
     diff, diff_properties,
     event::EventType,
+    page,
     proposals::ProposalChange,
 };
 use daybook_store::Secret;
@@ -107,6 +108,15 @@ impl<'a> Decision<'a> {
 
     pub fn operations(&self) -> &[TreeOperation] {
         self.checked.operations()
+    }
+
+    /// The slug that the draft will have. From an old `baseSeq` a command runs on the draft as it was then, and the
+    /// merge keeps a newer slug unless the command wrote one.
+    pub(crate) fn resulting_slug(&self, draft: &Document) -> String {
+        let is_as_found = draft.root().property(page::key::SLUG).is_some_and(|slug| slug.stamp.seq <= self.state.seq);
+        let is_merged = self.base_seq.is_some() && !self.rights.proposes;
+        let current = self.state.site.draft(draft.id()).filter(|_| is_merged && is_as_found);
+        current.unwrap_or(draft).slug().to_owned()
     }
 
     pub fn new_node_id(&mut self) -> NodeId {

@@ -352,7 +352,7 @@ pub(crate) fn saved(decision: &Decision<'_>, id: DocumentId) -> Result<Saved, Re
     let path = versions.live().and_then(|live| address::path_of(site, Version::Live, live));
     Ok(Saved {
         document_id: id,
-        slug: versions.any().map_or("", Document::slug).to_owned(),
+        slug: versions.any().map(|entry| decision.resulting_slug(entry)).unwrap_or_default(),
         status: versions.status(),
         url: path.map(|path| decision.url().join(&path)),
         scheduled_at: versions.schedule().filter(|schedule| schedule.missed.is_none()).map(|due| due.at.to_string()),

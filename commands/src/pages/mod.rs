@@ -4,7 +4,7 @@ mod settings;
 mod templating;
 
 use daybook_domain::{
-    Change, Document, DocumentId, DocumentKind, Name, NodeId, Properties, Refusal, Site, Slot, Value, Version,
+    Change, DocumentId, DocumentKind, Name, NodeId, Properties, Refusal, Site, Slot, Value, Version,
     page::{self, key},
 };
 use schemars::JsonSchema;
@@ -23,12 +23,6 @@ pub struct PageHandle {
     pub page_id: DocumentId,
     pub root_node_id: NodeId,
     pub slug: String,
-}
-
-impl PageHandle {
-    fn of(document: &Document) -> PageHandle {
-        PageHandle { page_id: document.id(), root_node_id: document.root().id(), slug: document.slug().to_owned() }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

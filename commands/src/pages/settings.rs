@@ -113,9 +113,9 @@ pub fn update_page(decision: &mut Decision, input: UpdatePage) -> Result<PageHan
     }
     given.into_iter().try_for_each(|(name, value)| decision.set(root, &key_of(name), Some(value)))?;
     let updated = decision.site().draft(id).unwrap_or(document);
-    let (handle, summary) = (PageHandle::of(updated), format!("Changed the settings of {}", updated.title()));
-    decision.summarize(summary);
-    Ok(handle)
+    let slug = decision.resulting_slug(updated);
+    decision.summarize(format!("Changed the settings of {}", updated.title()));
+    Ok(PageHandle { page_id: id, root_node_id: root, slug })
 }
 
 fn key_of(setting: &str) -> String {

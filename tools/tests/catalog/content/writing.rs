@@ -35,3 +35,23 @@ async fn ids_are_named_and_tags_are_listed_by_use() {
     assert_eq!(tags["tags"], json!(["Green", "Black"]));
     site.finish().await;
 }
+
+#[tokio::test]
+async fn a_write_from_an_old_base_answers_with_the_slug_that_it_leaves() {
+    let site = TestSite::new().await;
+    let owner = site.owner();
+    let post = owner.create_entry("posts", json!({ "title": "Tea" })).await;
+    let page = owner.ok("site_add_page", json!({ "title": "Tea" })).await;
+    let (base, page) = (&page["seq"], &page["pageId"]);
+    owner.set_fields(&post, json!({ "slug": "chai" })).await;
+    owner.ok("site_update_page", json!({ "pageId": page, "slug": "chai" })).await;
+
+    let late = json!({ "documentId": post, "baseSeq": base, "fields": { "excerpt": "Hot" } });
+    assert_eq!(owner.ok("content_set_document_fields", late).await["slug"], "chai");
+    let late = json!({ "pageId": page, "baseSeq": base, "description": "Hot" });
+    let updated = owner.ok("site_update_page", late).await;
+    assert_eq!(updated["slug"], "chai");
+    let renaming = json!({ "documentId": post, "baseSeq": updated["seq"], "fields": { "slug": "mate" } });
+    assert_eq!(owner.ok("content_set_document_fields", renaming).await["slug"], "mate");
+    site.finish().await;
+}
