@@ -153,6 +153,9 @@ async fn no_one_yields_more_power_than_they_have() {
     owner.call("user_define_role", role("editor", &["site.read"])).await.refusal(400, "invalid_input");
     owner.call("user_define_role", json!({ "name": "staffing", "remove": true })).await.refusal(409, "conflict");
 
+    let pasted = json!({ "email": "<friend@example.test>", "role": "editor" });
+    assert_contains(owner.call("user_invite", pasted).await.refusal(400, "invalid_input"), "not an email address");
+
     staffing.ok("user_define_role", role("reader", &["site.read"])).await;
     let invited = staffing.ok("user_invite", json!({ "email": "friend@example.test", "role": "reader" })).await;
     owner.ok("user_update", json!({ "userId": "friend@example.test", "role": "admin" })).await;

@@ -279,9 +279,9 @@ fn set(
             ))
         }
         (BuiltIn::AuthorId, name) => {
-            let user = decision.state().access.users().find(|user| user.id.to_string() == name || user.email == name);
-            let unknown = || Refusal::invalid(format!("`authorId`: there is no user “{}”.", excerpt(name, 60)));
-            Some(Value::text(user.ok_or_else(unknown)?.id.to_string()))
+            let user = decision.state().access.find_user(name);
+            let unknown = |_| Refusal::invalid(format!("`authorId`: there is no user “{}”.", excerpt(name, 60)));
+            Some(Value::text(user.map_err(unknown)?.id.to_string()))
         }
         (_, text) => Some(Value::text(text)),
     };

@@ -13,6 +13,7 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use daybook_domain::{
     Refusal, SiteUrl, Text, UserId,
     access::{AccessChange, User},
+    content::FieldType,
     credentials::{CredentialChange, Credentials},
     event::EventType,
 };
@@ -145,11 +146,7 @@ fn checked_name(name: &str) -> Result<Text, Refusal> {
 
 fn free_email(decision: &Decision<'_>, user: UserId, email: &str) -> Result<Text, Refusal> {
     let email = email.trim().to_lowercase();
-    let has_both_parts = |(name, host): (&str, &str)| !name.is_empty() && !host.is_empty() && !host.contains('@');
-    if !email.split_once('@').is_some_and(has_both_parts)
-        || email.len() > EMAIL_BYTES
-        || email.contains(|c: char| c.is_whitespace() || c.is_control())
-    {
+    if email.len() > EMAIL_BYTES || !FieldType::Email.takes(&email) {
         return Err(Refusal::invalid("`email` is not an email address."));
     }
     if decision.state().access.user_by_email(&email).is_some_and(|other| other.id != user) {

@@ -55,3 +55,16 @@ async fn a_write_from_an_old_base_answers_with_the_slug_that_it_leaves() {
     assert_eq!(owner.ok("content_set_document_fields", renaming).await["slug"], "mate");
     site.finish().await;
 }
+
+#[tokio::test]
+async fn an_author_is_named_by_an_email_address_in_any_letter_case() {
+    let site = TestSite::new().await;
+    let owner = site.owner();
+    let state = site.catalog.log().state();
+    let user = state.access.owner().unwrap();
+
+    let post = owner.create_entry("posts", json!({ "title": "Tea", "authorId": user.email.to_uppercase() })).await;
+
+    assert_eq!(draft(&site, &post).author(), Some(user.id));
+    site.finish().await;
+}
