@@ -3,19 +3,18 @@
 use daybook_domain::{
     Capabilities, ConnectorId, Preset, Refusal,
     access::{AccessChange, Connector, ConnectorKind, TOKEN_PREFIX},
-    excerpt,
+    excerpt, limits,
 };
 use daybook_store::{Digest, Secret, SecretKind};
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, people::random_token};
+use crate::{Decision, one_line::one_line, people::random_token};
 
 const DEFAULT_DAYS: u32 = 90;
 const MAX_DAYS: u32 = 36_500;
 const DEFAULT_RATE: u32 = 1_200;
-const LABEL_CHARS: usize = 100;
 
 /// The name under which a token's connector is kept among the secrets.
 pub fn token_digest(token: &str) -> Digest {
@@ -76,10 +75,7 @@ pub fn authorize(decision: &mut Decision<'_>, input: AuthorizeClient) -> Result<
 }
 
 fn add(decision: &mut Decision<'_>, input: &CreateConnector) -> Result<Connector, Refusal> {
-    let label = input.label.trim();
-    if label.is_empty() || label.chars().count() > LABEL_CHARS || label.contains(char::is_control) {
-        return Err(Refusal::invalid(format!("`label` must be one line of 1 to {LABEL_CHARS} characters.")));
-    }
+    let label = one_line("label", &input.label, 1..=limits::LABEL_CHARS)?;
     let capabilities = grant(input)?;
     let rights = decision.rights();
     let connector = Connector {

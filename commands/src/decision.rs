@@ -179,10 +179,7 @@ impl<'a> Decision<'a> {
 
     /// Sets one property, or with `None` removes it. An equal value adds no operation, and a long text adds splices.
     pub fn set(&mut self, node: NodeId, key: &str, value: Option<Value>) -> Result<(), Refusal> {
-        self.edit_properties(node, |properties| match value {
-            Some(value) => properties.set(key, value),
-            None => properties.remove(key),
-        })
+        self.edit_properties(node, |properties| properties.put(key, value))
     }
 
     /// Lets `edit` change a copy of a node's properties, and applies the difference.

@@ -16,6 +16,7 @@ pub mod media;
 mod memo;
 pub mod menus;
 pub mod nodes;
+mod one_line;
 pub mod pages;
 pub mod people;
 pub mod plugins;

@@ -1,11 +1,12 @@
 //! Setting and deleting a menu.
 
 use daybook_domain::{
-    Change, DocumentId, DocumentKind, Name, NewNode, Node, NodeId, NodeKind, Properties, Refusal, Site, Value, Version,
+    Document, DocumentId, DocumentKind, Name, NewNode, Node, NodeId, NodeKind, Properties, Refusal, Site, Value,
+    Version,
     content::address,
     excerpt,
     menu::{MAX_ITEMS, key},
-    page,
+    page, redirect,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -48,15 +49,14 @@ pub struct MenuHandle {
 
 pub fn set_menu(decision: &mut Decision, input: SetMenu) -> Result<MenuHandle, Refusal> {
     let (site, slug) = (decision.site().clone(), input.slug.trim());
-    let path = input.locale.as_ref().map_or_else(|| slug.to_owned(), |locale| format!("{locale}/{slug}"));
+    let path = Name::localized(DocumentKind::Menu, input.locale.as_deref(), slug).path;
     let items = match (input.items, input.delete.unwrap_or_default()) {
         (Some(items), false) => items,
         (None, true) => return delete(decision, &site, &path),
         _ => return Err(Refusal::invalid("Give either `items` or `delete`.")),
     };
-    let existing = site.all_named(Version::Draft, Name::new(DocumentKind::Menu, &path)).next();
-    let document_id = match existing {
-        Some(id) => id,
+    let document_id = match site.named(Version::Draft, DocumentKind::Menu, &path) {
+        Some(menu) => menu.id(),
         None => {
             let locale = input.locale.as_deref().map(|locale| (page::key::LOCALE, Value::text(locale)));
             let properties = [(page::key::SLUG, Value::text(slug))].into_iter().chain(locale).collect();
@@ -109,27 +109,18 @@ impl Built<'_, '_, '_> {
 }
 
 fn find_page(site: &Site, name: &str) -> Result<DocumentId, Refusal> {
-    let path = format!("/{}", page::normalize_slug(name));
-    let at_path = || address::documents_at(site, Version::Draft, &path).next();
-    let home = || {
-        site.named(Version::Draft, DocumentKind::Page, &format!("{}/{}", &path[1..], page::HOME_SLUG))
-            .map(|home| home.id())
-    };
-    let has_address = |id: &DocumentId| match site.versions(*id).and_then(|versions| versions.any()) {
-        Some(document) => address::path_of(site, Version::Draft, document).is_some(),
-        None => false,
-    };
-    name.parse().ok().or_else(at_path).or_else(home).filter(has_address).ok_or_else(|| {
+    let at_path = || redirect::occupant(site, Version::Draft, &redirect::normalize(name));
+    let found = name.parse().map_or_else(|_| at_path(), |id| site.any(id));
+    let has_address = |document: &&Document| address::path_of(site, Version::Draft, document).is_some();
+    found.filter(has_address).map(Document::id).ok_or_else(|| {
         Refusal::not_found(format!("There is no page or entry `{}` to link to.", excerpt(name, 80)))
             .hint("Nothing was saved. Add the page first, or give the item a `url`.")
     })
 }
 
 fn delete(decision: &mut Decision, site: &Site, path: &str) -> Result<MenuHandle, Refusal> {
-    let (document_id, versions) = site.find_versions(path, &[DocumentKind::Menu])?;
-    for version in Version::ALL.into_iter().filter(|version| versions.get(*version).is_some()) {
-        decision.apply(document_id, Change::Drop { version })?;
-    }
+    let (document_id, _) = site.find_versions(path, &[DocumentKind::Menu])?;
+    decision.delete(document_id)?;
     decision.summarize(format!("Deleted the menu {path}"));
     Ok(MenuHandle { document_id })
 }

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Decision;
+use crate::{Decision, one_line::one_line};
 
 const MAX_PROVIDERS: usize = 50;
 const MODEL_CHARS: usize = 200;
@@ -116,14 +116,12 @@ pub fn seal(vault: &Vault, input: SaveProvider) -> Result<Sealed, Refusal> {
 }
 
 pub fn save(decision: &mut Decision<'_>, Sealed { input, key }: &Sealed) -> Result<NamedProvider, Refusal> {
-    let (access, connection, model) = (&decision.state().access, &input.connection, input.model.trim());
+    let (access, connection) = (&decision.state().access, &input.connection);
     let old = connection.provider_id.as_deref().map(|id| access.find_provider(id)).transpose()?;
     if old.is_none() && access.providers().count() >= MAX_PROVIDERS {
         return Err(Refusal::too_large(format!("A site may have {MAX_PROVIDERS} providers.")));
     }
-    if model.is_empty() || model.chars().count() > MODEL_CHARS || model.contains(char::is_control) {
-        return Err(Refusal::invalid(format!("`model` must be one line of 1 to {MODEL_CHARS} characters.")));
-    }
+    let model = one_line("model", &input.model, 1..=MODEL_CHARS)?;
     let keeps_key = matches!(connection.key(old)?, Key::Stored(_));
     let limit = |name: &str, given: Option<u32>, old: Option<u32>, usual: u32, range: RangeInclusive<u32>| {
         Some(given.or(old).unwrap_or(usual))

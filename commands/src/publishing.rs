@@ -7,6 +7,7 @@ use daybook_domain::{
     excerpt, media,
     page::dependencies,
     script::Script,
+    wording,
 };
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -92,7 +93,7 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
     match (input.document_ids.filter(|names| !names.is_empty()), input.all.unwrap_or_default()) {
         (Some(names), all) => {
             for (id, versions) in find_all(&site, &names)? {
-                match versions.live().filter(|_| !has_changes(versions)) {
+                match versions.live().filter(|_| !versions.has_changes()) {
                     Some(live) => decision.warn(format!("“{}” has no changes: it is live as it is.", live.title())),
                     None => plan.choose(id),
                 }
@@ -110,23 +111,21 @@ pub fn publish(decision: &mut Decision<'_>, input: Publish) -> Result<Published,
     // A cancelled schedule takes only dependencies with it, so a script would go live without its page.
     plan.add_scripts(&site, due.is_none().then_some(decision.rights().actor));
     let held = decision.rights().capabilities;
-    plan.left.retain(|(id, _)| site.versions(*id).and_then(Versions::any).is_some_and(|left| may_read(held, left)));
+    plan.left.retain(|(id, _)| site.any(*id).is_some_and(|left| may_read(held, left)));
 
     match due {
         Some(at) => scheduling::pin(decision, &plan.chosen[..named], &plan.chosen[named..], at)?,
         None => go_live(decision, &plan.chosen, Version::Draft)?,
     }
-    let documents: Vec<&Document> = plan.chosen.iter().filter_map(|id| site.versions(*id)?.any()).collect();
+    let documents: Vec<&Document> = plan.chosen.iter().filter_map(|id| site.any(*id)).collect();
     if documents.is_empty() && !plan.left.is_empty() {
         decision.warn("Nothing was published. Name the documents in `documentIds`, or pass `all`.");
     }
-    let what = describe(&documents);
+    let what = wording::documents(&documents);
     decision.summarize(due.map_or_else(|| format!("Published {what}"), |at| format!("Scheduled {what} for {at}")));
     let offline = |document: &Document| site.draft(document.id()).is_none().then_some("Deleted, so it is now offline.");
-    let left = plan
-        .left
-        .iter()
-        .filter_map(|(id, why)| Some(Listed::new(decision.site(), site.versions(*id)?.any()?, url, Some(why))));
+    let left =
+        plan.left.iter().filter_map(|(id, why)| Some(Listed::new(decision.site(), site.any(*id)?, url, Some(why))));
     Ok(Published {
         published: documents
             .iter()
@@ -200,11 +199,11 @@ pub fn unpublish(decision: &mut Decision<'_>, input: Unpublish) -> Result<Unpubl
             crate::redirects::remember_address(decision, &site, live)?;
             documents.push(live);
         } else if !was_scheduled {
-            decision.warn(format!("Skipped {}: it was not published.", describe(versions.any().as_slice())));
+            decision.warn(format!("Skipped {}: it was not published.", wording::documents(versions.any().as_slice())));
         }
     }
     if !documents.is_empty() {
-        decision.summarize(format!("Unpublished {}", describe(&documents)));
+        decision.summarize(format!("Unpublished {}", wording::documents(&documents)));
     }
     let unpublished =
         documents.iter().take(LISTED).map(|document| Listed::new(decision.site(), document, url, None)).collect();
@@ -275,8 +274,8 @@ impl Plan {
             for needed in site.draft(id).map(|draft| dependencies(site, Version::Draft, draft)).unwrap_or_default() {
                 match site.versions(needed) {
                     Some(versions) if versions.live().is_none() => self.choose(needed),
-                    Some(versions) if has_changes(versions) && only_adds_fields(site, needed) => self.choose(needed),
-                    Some(versions) if has_changes(versions) => {
+                    Some(versions) if versions.has_changes() && only_adds_fields(site, needed) => self.choose(needed),
+                    Some(versions) if versions.has_changes() => {
                         shared.push((needed, "Shared and changed: pages use its live version until it is published."));
                     }
                     _ => {}
@@ -294,10 +293,6 @@ fn only_adds_fields(site: &Site, id: DocumentId) -> bool {
     draft.zip(live).is_some_and(|(draft, live)| draft.only_extends(&live))
 }
 
-fn has_changes(versions: &Versions) -> bool {
-    !versions.contributors().is_empty()
-}
-
 fn changed_site_documents(site: &Site) -> impl Iterator<Item = (DocumentId, &Versions)> {
     let kinds = DocumentKind::ALL.into_iter().filter(|kind| *kind != DocumentKind::Entry);
     let changed = kinds.flat_map(|kind| site.unpublished(kind)).filter_map(|id| Some((id, site.versions(id)?)));
@@ -312,17 +307,4 @@ fn find_all<'a>(site: &'a Site, names: &[String]) -> Result<Vec<(DocumentId, &'a
     let mut seen = FxHashSet::default();
     found.retain(|(id, _)| seen.insert(*id));
     Ok(found)
-}
-
-pub(crate) fn describe(documents: &[&Document]) -> String {
-    let title = |document: &Document| match document.holds_records() && document.kind() == DocumentKind::Entry {
-        true => "a record".to_owned(),
-        false => format!("“{}”", excerpt(document.title(), 60)),
-    };
-    match documents {
-        [] => "nothing".to_owned(),
-        [only] => title(only),
-        [first, second] => format!("{} and {}", title(first), title(second)),
-        [first, others @ ..] => format!("{} and {} more documents", title(first), others.len()),
-    }
 }

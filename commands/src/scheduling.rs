@@ -4,7 +4,7 @@
 
 use daybook_domain::{
     Change, DocumentId, Refusal, Schedule, Site, Stamp, TreeOperation, Version, access::Rights, content::parse_instant,
-    page::dependencies,
+    page::dependencies, wording,
 };
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
@@ -61,7 +61,7 @@ pub(crate) fn cancel(decision: &mut Decision<'_>, id: DocumentId) -> Result<bool
         }
     }
     if !pinned.kind().is_shared() {
-        decision.summarize(format!("Cancelled the schedule of {}", publishing::describe(&[pinned])));
+        decision.summarize(format!("Cancelled the schedule of {}", wording::documents(&[pinned])));
     }
     Ok(true)
 }
@@ -78,7 +78,7 @@ pub fn fire(decision: &mut Decision<'_>) -> Result<(), Refusal> {
     let mut documents: Vec<_> = ids.iter().filter_map(|id| site.get(*id, Version::Scheduled)).collect();
     documents.sort_by_key(|document| document.kind().is_shared());
     let access = &decision.state().access;
-    let (what, who) = (publishing::describe(&documents), access.name_of(event.actor));
+    let (what, who) = (wording::documents(&documents), access.name_of(event.actor));
 
     decision.caused_by([event.seq]);
     match access.rights(access.sponsor_of(event.actor), now).and_then(|rights| publication(decision, rights, &ids)) {

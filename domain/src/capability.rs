@@ -60,6 +60,12 @@ capabilities! {
     AiProvidersManage = "ai.providers.manage",
 }
 
+impl Capability {
+    pub fn only_reads(self) -> bool {
+        self.name().ends_with(".read")
+    }
+}
+
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())

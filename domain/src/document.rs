@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, media::mentions::Mentions,
-    template::uses::DynamicNodes,
+    DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, derived::Derived,
+    media::mentions::Mention,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -63,8 +63,8 @@ pub struct Document {
     pub(crate) root: NodeId,
     pub(crate) nodes: OrdMap<NodeId, Arc<Node>>,
     pub(crate) changed: Stamp,
-    pub(crate) mentions: Mentions,
-    pub(crate) dynamic: DynamicNodes,
+    pub(crate) mentions: Derived<Mention>,
+    pub(crate) dynamic: Derived<NodeId>,
 }
 
 /// Equal content. The cost is that of the parts that the two do not share.
@@ -107,8 +107,8 @@ impl Document {
             root,
             nodes: OrdMap::unit(root, Arc::new(Node::new(&node, stamp))),
             changed: stamp.clone(),
-            mentions: Mentions::default(),
-            dynamic: DynamicNodes::default(),
+            mentions: Derived::default(),
+            dynamic: Derived::default(),
         }
     }
 

@@ -11,6 +11,7 @@ pub mod content;
 pub mod conversation;
 pub mod credentials;
 mod css_urls;
+mod derived;
 mod diff;
 mod document;
 pub mod erasure;

@@ -117,6 +117,11 @@ impl Node {
         self.get(key)?.as_str()
     }
 
+    /// The items of a list, or none.
+    pub fn list(&self, key: &str) -> &[Value] {
+        self.get(key).map_or(&[], Value::as_list)
+    }
+
     pub fn flag(&self, key: &str) -> bool {
         self.get(key) == Some(&Value::Boolean(true))
     }
@@ -165,6 +170,19 @@ impl Properties {
             Some((_, slot)) => *slot = value,
             None => self.0.push((key.into(), value)),
         }
+    }
+
+    /// Sets the value, or with `None` removes the key.
+    pub fn put(&mut self, key: &str, value: Option<Value>) {
+        match value {
+            Some(value) => self.set(key, value),
+            None => self.remove(key),
+        }
+    }
+
+    /// A flag that is off is not stored.
+    pub fn set_flag(&mut self, key: &str, is_on: bool) {
+        self.put(key, is_on.then_some(Value::Boolean(true)));
     }
 
     pub fn remove(&mut self, key: &str) {

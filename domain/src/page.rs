@@ -69,7 +69,7 @@ impl Document {
     }
 
     /// Until an entry has a title, its slug is its root's id.
-    fn has_placeholder_slug(&self) -> bool {
+    pub(crate) fn has_placeholder_slug(&self) -> bool {
         self.slug() == self.root().id().to_string()
     }
 }
@@ -193,11 +193,11 @@ impl<'a> Page<'a> {
     }
 
     pub fn head(self) -> impl Iterator<Item = HeadElement<'a>> {
-        self.0.root().get(key::HEAD).map_or(&[][..], Value::as_list).iter().map(|item| HeadElement(item.as_list()))
+        self.0.root().list(key::HEAD).iter().map(|item| HeadElement(item.as_list()))
     }
 
     pub fn structured_data(self) -> impl Iterator<Item = &'a str> {
-        self.0.root().get(key::STRUCTURED_DATA).map_or(&[][..], Value::as_list).iter().filter_map(Value::as_str)
+        self.0.root().list(key::STRUCTURED_DATA).iter().filter_map(Value::as_str)
     }
 
     /// The stylesheets that the page names itself, if it names any.
@@ -261,6 +261,11 @@ pub fn slug_from_title(title: &str) -> String {
 fn symbols_slug(title: &str) -> String {
     let symbols: String = title.nfc().filter(|c| !c.is_ascii() && is_slug_character(*c)).take(16).collect();
     if symbols.is_empty() { "untitled".to_owned() } else { symbols }
+}
+
+/// `tea`, `tea-2`, `tea-3` and so on, to find a free one among.
+pub fn numbered_slugs(stem: &str) -> impl Iterator<Item = String> {
+    std::iter::once(stem.to_owned()).chain((2u64..).map(move |number| format!("{stem}-{number}")))
 }
 
 /// A slug as a caller typed it, in the form that is stored and looked up.

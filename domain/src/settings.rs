@@ -48,7 +48,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn locales(self) -> impl Iterator<Item = &'a str> + Clone {
-        self.0.and_then(|root| root.get(key::LOCALES)).map_or(&[][..], Value::as_list).iter().filter_map(Value::as_str)
+        self.0.into_iter().flat_map(|root| root.list(key::LOCALES)).filter_map(Value::as_str)
     }
 
     pub fn favicon(self) -> Option<DocumentId> {

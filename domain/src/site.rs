@@ -27,11 +27,22 @@ impl Name {
         Name { kind, scope: None, path: path.into() }
     }
 
+    pub fn localized(kind: DocumentKind, locale: Option<&str>, slug: &str) -> Name {
+        let path = locale.map_or_else(|| slug.into(), |locale| ecow::eco_format!("{locale}/{slug}"));
+        Name { kind, scope: None, path }
+    }
+
+    pub fn of_entry(collection: DocumentId, locale: Option<&str>, slug: &str) -> Name {
+        Name { scope: Some(collection), ..Name::localized(DocumentKind::Entry, locale, slug) }
+    }
+
     pub fn of(document: &Document) -> Name {
         let root = document.root();
-        let slug = root.text(key::SLUG).unwrap_or_default();
-        let path = root.text(key::LOCALE).map_or_else(|| slug.into(), |locale| ecow::eco_format!("{locale}/{slug}"));
-        Name { kind: document.kind, scope: root.get(key::COLLECTION).and_then(Value::as_reference), path }
+        let scope = root.get(key::COLLECTION).and_then(Value::as_reference);
+        Name {
+            scope,
+            ..Name::localized(document.kind, root.text(key::LOCALE), root.text(key::SLUG).unwrap_or_default())
+        }
     }
 }
 
@@ -65,6 +76,11 @@ impl Site {
 
     pub fn get(&self, id: DocumentId, version: Version) -> Option<&Document> {
         self.versions(id)?.get(version)
+    }
+
+    /// The newest version that exists, for naming the document.
+    pub fn any(&self, id: DocumentId) -> Option<&Document> {
+        self.versions(id)?.any()
     }
 
     pub fn draft(&self, id: DocumentId) -> Option<&Document> {
@@ -259,7 +275,7 @@ impl Site {
             }
         }
         let pending = |versions: &Versions| {
-            versions.any().filter(|any| versions.is_unpublished() && !any.holds_records()).map(Document::kind)
+            versions.any().filter(|any| versions.has_changes() && !any.holds_records()).map(Document::kind)
         };
         match (old.as_deref().and_then(pending), pending(&new)) {
             (None, Some(kind)) => {

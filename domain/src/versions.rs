@@ -124,12 +124,13 @@ impl Versions {
             _ if self.get(Version::Scheduled).is_some() => Status::Scheduled,
             (_, None) => Status::Draft,
             (None, Some(_)) => Status::Deleted,
-            (Some(_), Some(_)) if self.is_unpublished() => Status::Changed,
+            (Some(_), Some(_)) if self.has_changes() => Status::Changed,
             (Some(_), Some(_)) => Status::Published,
         }
     }
 
-    pub(crate) fn is_unpublished(&self) -> bool {
+    /// Whether the draft differs from what is live.
+    pub fn has_changes(&self) -> bool {
         !self.contributors.is_empty()
     }
 

@@ -1,6 +1,20 @@
-//! What people call nodes and properties, in conflicts, diffs and the history.
+//! What people call documents, nodes and properties, in conflicts, diffs and the history.
 
 use crate::{Document, DocumentKind, Node, NodeId, NodeKind, Site, content, excerpt, markup, page, stylesheet::Css};
+
+/// "“Home” and 3 more documents". Summaries are read by people who may not read records, so those go unnamed.
+pub fn documents(documents: &[&Document]) -> String {
+    let title = |document: &Document| match document.holds_records() && document.kind() == DocumentKind::Entry {
+        true => "a record".to_owned(),
+        false => format!("“{}”", excerpt(document.title(), 60)),
+    };
+    match documents {
+        [] => "nothing".to_owned(),
+        [only] => title(only),
+        [first, second] => format!("{} and {}", title(first), title(second)),
+        [first, others @ ..] => format!("{} and {} more documents", title(first), others.len()),
+    }
+}
 
 /// "the heading", "`color` in `.menu`", "the field `price`".
 pub fn subject(site: &Site, document: &Document, node: &Node) -> String {

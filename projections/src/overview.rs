@@ -140,7 +140,7 @@ impl<'a> Lister<'a> {
             is_agent: matches!(actor, Actor::Connector(_)),
         };
         let used = versions.draft().map(|draft| page::dependencies(self.site, Version::Draft, draft));
-        let is_unpublished = |id: &DocumentId| self.site.versions(*id).is_some_and(|it| !it.contributors().is_empty());
+        let is_unpublished = |id: &DocumentId| self.site.versions(*id).is_some_and(|it| it.has_changes());
         let (is_live, changed_seq) = (versions.live().is_some(), versions.changed().seq);
         let edited = versions.written(Version::Draft).map(|stamp| stamp.seq);
         Some(Pending {

@@ -112,10 +112,8 @@ fn describe_script(site: &Site, input: WriteScript, properties: &mut Properties)
             properties.set(key::PAGES, Value::List(names.iter().map(page).collect::<Result<_, Refusal>>()?));
         }
     }
-    match input.module {
-        Some(true) => properties.set(key::MODULE, Value::Boolean(true)),
-        Some(false) => properties.remove(key::MODULE),
-        None => {}
+    if let Some(is_module) = input.module {
+        properties.set_flag(key::MODULE, is_module);
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use daybook_domain::{
     Change, DocumentId, DocumentKind, NewNode, Node, NodeId, NodeKind, Properties, Refusal, Slot, Status, Value,
     Version,
     content::{Collection, Field, FieldType, MAX_FIELDS, POSTS_SLUG, field_key, key},
-    page::{self, normalize_slug},
+    page, redirect,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -113,7 +113,7 @@ pub(crate) fn define(decision: &mut Decision<'_>, input: SetCollection) -> Resul
     }
     let settings = |properties: &mut Properties| {
         set_text(properties, page::key::TITLE, input.label.as_deref());
-        set_text(properties, key::ROUTE_BASE, input.route_base.as_deref().map(route).as_deref());
+        set_text(properties, key::ROUTE_BASE, input.route_base.as_deref().map(redirect::normalize).as_deref());
         set_flag(properties, key::RECORDS, input.records);
         set_flag(
             properties,
@@ -195,7 +195,7 @@ pub(crate) fn create_posts(decision: &mut Decision<'_>) -> Result<(), Refusal> {
 
 fn set_field(decision: &mut Decision<'_>, id: DocumentId, parent: NodeId, change: &FieldChange) -> Result<(), Refusal> {
     let site = decision.site().clone();
-    let collection = Collection::get(&site, Version::Draft, id).ok_or_else(gone)?;
+    let collection = Collection::get(&site, Version::Draft, id).ok_or_else(too_deep)?;
     let document = collection.document;
     let siblings: Vec<&Node> = document.node(parent).into_iter().flat_map(|parent| document.children(parent)).collect();
     let existing = siblings.iter().find(|node| node.text(field_key::NAME) == Some(&change.name));
@@ -222,7 +222,7 @@ fn set_field(decision: &mut Decision<'_>, id: DocumentId, parent: NodeId, change
                 parent == document.root().id() && kind == FieldType::Text && change.private != Some(true);
             let is_title =
                 may_be_title && matches!(change.name.as_str(), "title" | "name") && is_untitled(decision, &collection);
-            set_flag(&mut properties, field_key::IS_TITLE, Some(is_title));
+            properties.set_flag(field_key::IS_TITLE, is_title);
             let node = decision.new_node_id();
             let nodes = vec![NewNode { id: node, parent, kind: NodeKind::Field, properties }];
             decision.apply(id, Change::Insert { slot, nodes }).map(|()| node)?
@@ -230,8 +230,8 @@ fn set_field(decision: &mut Decision<'_>, id: DocumentId, parent: NodeId, change
     };
     if let Some(default) = &change.default {
         let site = decision.site().clone();
-        let fields = Collection::get(&site, Version::Draft, id).ok_or_else(gone)?.fields;
-        let field = field_by_id(&fields, node).ok_or_else(gone)?;
+        let fields = Collection::get(&site, Version::Draft, id).ok_or_else(too_deep)?.fields;
+        let field = field_by_id(&fields, node).ok_or_else(too_deep)?;
         let value = values::parse(decision, field, default, None).map_err(|refusal| refusal.within("A default"))?;
         decision.set(node, field_key::DEFAULT, value)?;
     }
@@ -292,7 +292,7 @@ impl FieldChange {
         set_text(properties, MIN, bound(&self.min).as_deref());
         set_text(properties, MAX, bound(&self.max).as_deref());
         set_text(properties, CURRENCY, self.currency.as_deref().map(str::to_uppercase).as_deref());
-        set_text(properties, ROUTE_BASE, self.route_base.as_deref().map(route).as_deref());
+        set_text(properties, ROUTE_BASE, self.route_base.as_deref().map(redirect::normalize).as_deref());
         set_flag(properties, REQUIRED, self.required);
         set_flag(properties, PRIVATE, self.private);
         set_flag(properties, MANY, self.many);
@@ -325,19 +325,15 @@ fn field_by_id<'f, 'a>(fields: &'f [Field<'a>], id: NodeId) -> Option<&'f Field<
 }
 
 fn draft<'a>(decision: &'a Decision<'_>, id: DocumentId) -> Result<Collection<'a>, Refusal> {
-    Collection::get(decision.site(), Version::Draft, id).ok_or_else(gone)
+    Collection::get(decision.site(), Version::Draft, id).ok_or_else(too_deep)
 }
 
-fn gone() -> Refusal {
+fn too_deep() -> Refusal {
     Refusal::invalid("That field cannot be placed there: repeaters are nested too deep.")
 }
 
 fn status(decision: &Decision<'_>, id: DocumentId) -> Status {
     decision.site().versions(id).map_or(Status::Draft, |versions| versions.status())
-}
-
-fn route(base: &str) -> String {
-    if base.trim().trim_matches('/').is_empty() { "/".to_owned() } else { format!("/{}", normalize_slug(base)) }
 }
 
 fn set_text(properties: &mut Properties, key: &str, text: Option<&str>) {
@@ -347,9 +343,7 @@ fn set_text(properties: &mut Properties, key: &str, text: Option<&str>) {
 }
 
 fn set_flag(properties: &mut Properties, key: &str, flag: Option<bool>) {
-    match flag {
-        Some(true) => properties.set(key, Value::Boolean(true)),
-        Some(false) => properties.remove(key),
-        None => {}
+    if let Some(is_on) = flag {
+        properties.set_flag(key, is_on);
     }
 }

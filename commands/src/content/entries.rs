@@ -7,6 +7,7 @@ use daybook_domain::{
     content::{BuiltIn, Collection, Entry, FieldType, address, elision, key, parse_date},
     excerpt,
     page::{self, slug_from_title},
+    wording,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -196,7 +197,7 @@ fn find<'a>(decision: &Decision<'_>, site: &'a Site, name: &str) -> Result<(Coll
 /// The check sees only operations. So a call that changes nothing would pass it, and confirm a guess at a record.
 pub(super) fn check_reach(decision: &Decision<'_>, id: DocumentId) -> Result<(), Refusal> {
     let held = decision.rights().capabilities;
-    let entry = decision.site().versions(id).and_then(|versions| versions.any());
+    let entry = decision.site().any(id);
     match entry.filter(|entry| entry.holds_records() && !may_read(held, entry)) {
         Some(record) if record.shop_part().is_some() => held.require(Capability::CommerceManage, "Changing the shop"),
         Some(_) => held.require(Capability::RecordsManage, "Changing records"),
@@ -285,10 +286,7 @@ fn set(
         }
         (_, text) => Some(Value::text(text)),
     };
-    match value {
-        Some(value) => values.properties.set(key, value),
-        None => values.properties.remove(key),
-    }
+    values.properties.put(key, value);
     Ok(())
 }
 
@@ -335,15 +333,11 @@ fn free_slug(site: &Site, collection: &Collection<'_>, properties: &Properties, 
         };
         !path.as_deref().is_some_and(page::is_reserved) && !Version::ALL.into_iter().any(is_taken)
     };
-    let numbered = (2..=NUMBERED_SLUGS).map(|number| format!("{base}-{number}"));
-    std::iter::once(base.clone()).chain(numbered).find(is_free).unwrap_or_else(|| format!("{base}-{root}"))
+    page::numbered_slugs(&base).take(NUMBERED_SLUGS).find(is_free).unwrap_or_else(|| format!("{base}-{root}"))
 }
 
-/// Summaries are read by people who may not read records, so those go unnamed.
 fn summarize(decision: &mut Decision<'_>, verb: &str, id: DocumentId) {
-    let entry = decision.site().versions(id).and_then(|versions| versions.any()).filter(|entry| !entry.holds_records());
-    let name = entry.map_or_else(|| "a record".to_owned(), |entry| format!("“{}”", excerpt(entry.title(), 60)));
-    decision.summarize(format!("{verb} {name}"));
+    decision.summarize(format!("{verb} {}", wording::documents(decision.site().any(id).as_slice())));
 }
 
 pub(crate) fn saved(decision: &Decision<'_>, id: DocumentId) -> Result<Saved, Refusal> {

@@ -7,7 +7,7 @@ use daybook_domain::{
     check::reading_capability,
     content::Collection,
     integrations::{IntegrationChange, SwitchedOff, Webhook},
-    topics,
+    limits, topics,
 };
 use daybook_store::{Secret, SecretKind, Vault};
 use jiff::{SignedDuration, Timestamp};
@@ -15,12 +15,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Decision;
+use crate::{Decision, one_line::one_line};
 
 pub const SECRET_PREFIX: &str = "whsec_";
 const MAX_WEBHOOKS: usize = 50;
 const URL_BYTES: usize = 2_000;
-const LABEL_CHARS: usize = 100;
 /// How long a replaced secret goes on signing, beside the new one.
 const OVERLAP: SignedDuration = SignedDuration::from_hours(24);
 
@@ -184,10 +183,8 @@ fn saved(decision: &Decision<'_>, plan: &WebhookPlan, old: Option<&Webhook>) -> 
         Some(names) => names.iter().map(collection).collect::<Result<std::collections::BTreeSet<_>, Refusal>>()?,
         None => old.iter().flat_map(|old| old.collections.iter().copied()).collect(),
     };
-    let label = input.label.as_deref().map(str::trim).or(old.map(|old| old.label.as_str())).unwrap_or_default();
-    if label.chars().count() > LABEL_CHARS || label.contains(char::is_control) {
-        return Err(Refusal::invalid(format!("`label` must be one line of at most {LABEL_CHARS} characters.")));
-    }
+    let label = input.label.as_deref().or(old.map(|old| old.label.as_str())).unwrap_or_default();
+    let label = one_line("label", label, 0..=limits::LABEL_CHARS)?;
     let sending = old.filter(|old| old.is_sending(&state.access, decision.now()));
     Ok(IntegrationChange::SaveWebhook(Webhook {
         id: plan.id,

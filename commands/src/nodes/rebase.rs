@@ -5,7 +5,7 @@
 
 use daybook_domain::{
     Document, Located, Node, NodeId, NodeKind, Refusal, Step,
-    markup::{Element, bindings::Braces, is_void, key},
+    markup::{Element, bindings::Braces, is_void, key, part::Part},
     merge_words,
     unseen::{self, changes_of},
 };
@@ -92,8 +92,8 @@ impl Symbols {
         if is_void(tag) { Ok(()) } else { self.add(format!("</{tag}>"), out) }
     }
 
-    fn placeholder(&mut self, id: impl std::fmt::Display, out: &mut String) -> Result<(), Refusal> {
-        self.add(format!("<template uid=\"{id}\" elided></template>"), out)
+    fn placeholder(&mut self, id: NodeId, out: &mut String) -> Result<(), Refusal> {
+        self.add(Part::node(id).placeholder(), out)
     }
 
     fn of_fragment(&mut self, fragment: &Fragment) -> Result<String, Refusal> {

@@ -137,11 +137,8 @@ fn choose_slug(site: &Site, kind: DocumentKind, locale: Option<&str>, title: &st
         return page::normalize_slug(slug);
     }
     let is_free = |slug: &String| {
-        let path = locale.map_or_else(|| slug.clone(), |locale| format!("{locale}/{slug}"));
-        let is_unused = |version| site.all_named(version, Name::new(kind, &path)).next().is_none();
+        let is_unused = |version| site.all_named(version, Name::localized(kind, locale, slug)).next().is_none();
         Version::ALL.into_iter().all(is_unused) && !(kind == DocumentKind::Page && page::is_reserved(slug))
     };
-    let stem = page::slug_from_title(title);
-    let numbered = (2..).map(|number: u64| format!("{stem}-{number}"));
-    std::iter::once(stem.clone()).chain(numbered).find(is_free).unwrap_or(stem)
+    page::numbered_slugs(&page::slug_from_title(title)).find(is_free).unwrap_or_default()
 }

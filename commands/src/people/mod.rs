@@ -21,7 +21,7 @@ use daybook_store::{Secret, SecretKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Decision;
+use crate::{Decision, one_line::one_line};
 
 const NAME_CHARS: usize = 100;
 const EMAIL_BYTES: usize = 254;
@@ -137,11 +137,7 @@ fn with_profile(
 }
 
 fn checked_name(name: &str) -> Result<Text, Refusal> {
-    let name = name.trim();
-    if name.is_empty() || name.chars().count() > NAME_CHARS || name.contains(char::is_control) {
-        return Err(Refusal::invalid(format!("`name` must be one line of 1 to {NAME_CHARS} characters.")));
-    }
-    Ok(name.into())
+    one_line("name", name, 1..=NAME_CHARS).map(Text::from)
 }
 
 fn free_email(decision: &Decision<'_>, user: UserId, email: &str) -> Result<Text, Refusal> {

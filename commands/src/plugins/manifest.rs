@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::schema;
+use crate::one_line::one_line;
 
 pub const MANIFEST_BYTES: usize = 64 << 10;
 const LISTED_ITEMS: usize = 32;
@@ -93,7 +94,7 @@ fn check(written: Written) -> Result<Manifest, Refusal> {
         return Err(Refusal::invalid(format!("No plugin can have the capability `{refused}`.")));
     }
     // A connector's switch for writing. For a plugin, approving an editing capability says as much.
-    if capabilities.iter().any(|capability| !capability.name().ends_with(".read")) {
+    if capabilities.iter().any(|capability| !capability.only_reads()) {
         capabilities = capabilities.union(Capabilities::of(&[Capability::AiToolsWrite]));
     }
     let cpu_seconds = written.cpu_seconds.unwrap_or(DEFAULT_CPU_SECONDS);
@@ -101,9 +102,9 @@ fn check(written: Written) -> Result<Manifest, Refusal> {
         return Err(Refusal::invalid(format!("`cpuSeconds` must be from 1 to {MAX_CPU_SECONDS}.")));
     }
     Ok(Manifest {
-        name: line("name", &written.name, 1, 60)?,
-        version: line("version", &written.version, 1, 40)?,
-        description: line("description", &written.description, 0, 300)?,
+        name: one_line("name", &written.name, 1..=60)?.into(),
+        version: one_line("version", &written.version, 1..=40)?.into(),
+        description: one_line("description", &written.description, 0..=300)?.into(),
         capabilities,
         hosts: each("hosts", written.hosts, |given| host(&given), |host| host)?,
         settings: each("settings", written.settings, setting, |setting| &setting.name)?,
@@ -132,14 +133,6 @@ fn each<Given, Item>(
         Ok(item)
     });
     checked.collect()
-}
-
-fn line(key: &str, text: &str, least: usize, most: usize) -> Result<Text, Refusal> {
-    let text = text.trim();
-    if !(least..=most).contains(&text.chars().count()) || text.contains(char::is_control) {
-        return Err(Refusal::invalid(format!("`{key}` must be one line of {least} to {most} characters.")));
-    }
-    Ok(text.into())
 }
 
 fn identifier(name: &str) -> Result<Text, Refusal> {
@@ -172,8 +165,8 @@ fn setting(given: WrittenSetting) -> Result<Setting, Refusal> {
     }
     Ok(Setting {
         name: identifier(&given.name)?,
-        label: line("label", given.label.as_ref().unwrap_or(&given.name), 1, 60)?,
-        description: line("description", &given.description, 0, 300)?,
+        label: one_line("label", given.label.as_ref().unwrap_or(&given.name), 1..=60)?.into(),
+        description: one_line("description", &given.description, 0..=300)?.into(),
         default: given.default,
         secret: given.secret,
         required: given.required,
@@ -205,7 +198,7 @@ fn tool(given: WrittenTool, granted: Capabilities) -> Result<AddedTool, Refusal>
     let everything = granted.without(Capabilities::of(&[Capability::AiToolsWrite]));
     Ok(AddedTool {
         name: given.name.into(),
-        description: line("description", &given.description, 1, 1_000)?,
+        description: one_line("description", &given.description, 1..=1_000)?.into(),
         input_schema: input_schema.to_string().into(),
         capabilities: given.capabilities.unwrap_or(everything),
         writes: given.writes,

@@ -6,7 +6,7 @@ mod package;
 mod schema;
 
 use daybook_domain::{
-    ConnectorId, Refusal,
+    Capability, ConnectorId, Refusal,
     access::{AccessChange, Connector, ConnectorKind},
     event::EventType,
     plugin::{Plugin, Setting},
@@ -79,7 +79,7 @@ pub fn install(decision: &mut Decision<'_>, package: &Package, follows_events: b
 }
 
 fn warn_if_idle(decision: &mut Decision<'_>, Plugin { manifest, follows_events, .. }: &Plugin) {
-    let reads = manifest.capabilities.iter().any(|capability| capability.name().ends_with(".read"));
+    let reads = manifest.capabilities.iter().any(Capability::only_reads);
     if *follows_events && !reads {
         decision.warn("`onEvent` gets only what the plugin may read. Add a capability such as `site.read`.");
     } else if !follows_events && manifest.schedules.is_empty() && manifest.tools.is_empty() {

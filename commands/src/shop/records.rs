@@ -11,10 +11,8 @@ use crate::Decision;
 
 fn fill(properties: &mut Properties, fields: &[Field<'_>], values: Written) {
     for (name, value) in values {
-        match (fields.iter().find(|field| field.name == name), value) {
-            (Some(field), Some(value)) => properties.set(&field.key, value),
-            (Some(field), None) => properties.remove(&field.key),
-            (None, _) => {}
+        if let Some(field) = fields.iter().find(|field| field.name == name) {
+            properties.put(&field.key, value);
         }
     }
 }

@@ -59,8 +59,7 @@ fn create(decision: &mut Decision<'_>, part: Part, currency: Currency) -> Result
 }
 
 fn free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    page::numbered_slugs(name).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 fn changes(specs: &[FieldSpec], currency: Currency) -> Vec<FieldChange> {

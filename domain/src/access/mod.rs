@@ -87,6 +87,7 @@ pub struct Access {
     users: OrdMap<UserId, Arc<User>>,
     credentials: OrdMap<UserId, Arc<Credentials>>,
     custom_roles: OrdMap<Text, Capabilities>,
+    /// Revoked ones and deleted conversations stay: history names them, and a conversation's schedules outlast it.
     connectors: OrdMap<ConnectorId, Arc<Connector>>,
     revoked: OrdMap<ConnectorId, Timestamp>,
     plugins: OrdMap<ConnectorId, Arc<Plugin>>,
@@ -183,11 +184,7 @@ impl Access {
 
     /// The MCP connectors.
     pub fn connectors(&self) -> impl Iterator<Item = &Connector> {
-        self.connectors_of_kind(ConnectorKind::Mcp)
-    }
-
-    pub fn connectors_of_kind(&self, kind: ConnectorKind) -> impl Iterator<Item = &Connector> {
-        self.connectors.values().map(Arc::as_ref).filter(move |connector| connector.kind == kind)
+        self.connectors.values().map(Arc::as_ref).filter(|connector| connector.kind == ConnectorKind::Mcp)
     }
 
     /// `None` for an actor that is no connector.

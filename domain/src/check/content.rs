@@ -62,7 +62,7 @@ fn check_value(site: &Site, field: &Field<'_>, value: &Value) -> Result<(), Refu
         FieldType::Media => document.kind() == DocumentKind::Media,
         _ => document.collection() == field.target(),
     };
-    let stranger = references.filter_map(|id| site.versions(id)?.any()).find(|document| !is_wanted(document));
+    let stranger = references.filter_map(|id| site.any(id)).find(|document| !is_wanted(document));
     stranger.map_or(Ok(()), |other| Err(field.mismatch(format_args!("the {} {}", other.kind(), other.id()))))
 }
 

@@ -185,6 +185,12 @@ fn check_draft(site: &Site, edited: &Edited<'_>, revived: Option<&Document>) -> 
     }
 }
 
+/// The first few of the documents that stand in a change's way, for its refusal.
+fn listed<'a>(users: impl Iterator<Item = &'a Document>) -> String {
+    const LISTED: usize = 10;
+    users.take(LISTED).map(|user| format!("“{}” ({})", user.title(), user.id())).collect::<Vec<_>>().join(", ")
+}
+
 pub fn too_many_nodes() -> Refusal {
     Refusal::too_large(format!("A document is limited to {} nodes.", limits::DOCUMENT_NODES))
         .hint("Nothing was saved. Split the content over several documents.")

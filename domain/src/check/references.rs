@@ -9,9 +9,6 @@ use crate::{
     page::{self, dependencies},
 };
 
-/// A refusal names at most this many of the documents that use another.
-const LISTED_USES: usize = 10;
-
 pub(super) fn check(before: &Site, after: &Site, operations: &[TreeOperation]) -> Result<(), Refusal> {
     for version in [Version::Draft, Version::Live] {
         let written = operations.iter().filter(|operation| operation.change.version() == version);
@@ -86,13 +83,8 @@ fn check_unused(before: &Site, after: &Site, version: Version, gone: &FxHashSet<
         Some((before.get(used, version)?, user))
     });
     let Some((used, first)) = uses.next() else { return Ok(()) };
-    let users = std::iter::once(first).chain(uses.map(|(_, user)| user)).take(LISTED_USES);
-    let users: Vec<String> = users.map(|user| format!("“{}” ({})", user.title(), user.id())).collect();
-    Err(Refusal::conflict(format!(
-        "The {} “{}” is used by the {version} version of {}.",
-        used.kind(),
-        used.title(),
-        users.join(", ")
-    ))
-    .hint("Nothing was changed. Remove those uses first."))
+    let users = super::listed(std::iter::once(first).chain(uses.map(|(_, user)| user)));
+    let (kind, title) = (used.kind(), used.title());
+    Err(Refusal::conflict(format!("The {kind} “{title}” is used by the {version} version of {users}."))
+        .hint("Nothing was changed. Remove those uses first."))
 }

@@ -38,7 +38,7 @@ pub fn publishing_capability(document: &Document) -> Capability {
 
 pub(super) fn check(before: &Site, site: &Site, operation: &TreeOperation, rights: &Rights) -> Result<(), Refusal> {
     let held = rights.capabilities;
-    let document = site.versions(operation.document).and_then(|versions| versions.any());
+    let document = site.any(operation.document);
     if rights.actor == Actor::Visitor && !is_on_record(document, &operation.change) {
         return Err(Refusal::forbidden("A visitor can change only records."));
     }

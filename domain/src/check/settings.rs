@@ -20,7 +20,7 @@ pub(super) fn check(site: &Site, before: Option<&Document>, draft: &Document) ->
     written.try_for_each(|property| check_value(site, &property.key, &property.value))?;
 
     let root = draft.root();
-    let locales = root.get(key::LOCALES).map_or(&[][..], Value::as_list).iter().filter_map(Value::as_str);
+    let locales = root.list(key::LOCALES).iter().filter_map(Value::as_str);
     let mut all: Vec<String> = locales.chain(root.text(key::LANGUAGE)).map(str::to_lowercase).collect();
     all.sort();
     all.windows(2).find(|pair| pair[0] == pair[1]).map_or(Ok(()), |pair| {

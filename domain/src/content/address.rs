@@ -33,8 +33,7 @@ pub fn path_of(site: &Site, version: Version, document: &Document) -> Option<Str
 pub(crate) fn entries_at<'a>(site: &'a Site, version: Version, path: &'a str) -> impl Iterator<Item = DocumentId> {
     let names = site.of_kind(version, DocumentKind::Collection).filter_map(move |collection| {
         let (locale, slug) = split(path, collection.root().text(key::ROUTE_BASE)?)?;
-        let path = locale.map_or_else(|| slug.into(), |locale| ecow::eco_format!("{locale}/{slug}"));
-        Some(Name { kind: DocumentKind::Entry, scope: Some(collection.id()), path })
+        Some(Name::of_entry(collection.id(), locale, slug))
     });
     names.flat_map(move |name| site.all_named(version, name))
 }

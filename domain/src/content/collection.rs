@@ -1,7 +1,7 @@
 //! A collection: its settings and its fields.
 
 use super::{BuiltIn, Entry, Field, key};
-use crate::{Document, DocumentId, DocumentKind, Name, Node, NodeKind, Refusal, Site, Text, Version};
+use crate::{Document, DocumentId, DocumentKind, Name, Node, NodeKind, Refusal, Site, Version};
 
 /// A collection with its fields read once. Keep one for as long as you work on its entries.
 #[derive(Clone, Debug)]
@@ -83,8 +83,7 @@ impl<'a> Collection<'a> {
 
     /// The name under which the site finds one of this collection's entries.
     pub fn entry_name(&self, locale: Option<&str>, slug: &str) -> Name {
-        let path = locale.map_or_else(|| Text::from(slug), |locale| ecow::eco_format!("{locale}/{slug}"));
-        Name { kind: DocumentKind::Entry, scope: Some(self.id()), path }
+        Name::of_entry(self.id(), locale, slug)
     }
 
     pub fn entry<'s>(&self, site: &'s Site, version: Version, locale: Option<&str>, slug: &str) -> Option<Entry<'s>> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Value;
 
-const PLACES: u32 = 18;
+pub(crate) const PLACES: u32 = 18;
 const ONE: i128 = 10i128.pow(PLACES);
 const WHOLE_DIGITS: u32 = 19;
 

@@ -157,7 +157,7 @@ impl<'a> Entry<'a> {
     pub fn slug_follows_title(self) -> bool {
         let (slug, made) = (self.slug(), page::slug_from_title(self.document.title()));
         let unnumbered = slug.rsplit_once('-').filter(|(_, number)| number.parse::<u8>().is_ok()).map(|(base, _)| base);
-        let is_made = slug == made || unnumbered == Some(&made) || slug == self.document.root().id().to_string();
+        let is_made = slug == made || unnumbered == Some(&made) || self.document.has_placeholder_slug();
         is_made && self.status() == Status::Draft && !self.versions.was_live()
     }
 

@@ -121,7 +121,7 @@ impl<'a> Field<'a> {
 
     /// With none, a `multiSelect` takes any text: its values are tags.
     pub fn choices(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.node.get(field_key::CHOICES).map_or(&[][..], Value::as_list).iter().filter_map(Value::as_str)
+        self.node.list(field_key::CHOICES).iter().filter_map(Value::as_str)
     }
 
     /// The collection that a relation points into.
@@ -145,7 +145,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn former_types(&self) -> impl Iterator<Item = FieldType> + use<'a> {
-        let names = self.node.get(field_key::FORMER_TYPES).map_or(&[][..], Value::as_list);
+        let names = self.node.list(field_key::FORMER_TYPES);
         names.iter().filter_map(|name| FieldType::named(name.as_str()?))
     }
 

@@ -14,6 +14,7 @@ mod values;
 
 pub use collection::Collection;
 pub use decimal::Decimal;
+pub(crate) use decimal::PLACES as DECIMAL_PLACES;
 pub use entry::{BuiltIn, Entry, Row};
 pub use field::{Field, FieldType};
 pub use values::{minor_digits, parse_date, parse_instant};
@@ -82,10 +83,8 @@ impl Document {
 /// Whether restore, revert and proposals must leave the document alone: it is a record, or a collection that
 /// records are in or rely on. `document` may be any version, past or present.
 pub fn is_record(site: &Site, document: &Document) -> bool {
-    let collection = site.versions(document.collection().unwrap_or(document.id()));
-    document.holds_records()
-        || document.shop_part().is_some()
-        || collection.and_then(|versions| versions.any()).is_some_and(Document::holds_records)
+    let collection = site.any(document.collection().unwrap_or(document.id()));
+    document.holds_records() || document.shop_part().is_some() || collection.is_some_and(Document::holds_records)
 }
 
 /// The field, in the draft of an entry's collection, whose value is under `key` on `node`.

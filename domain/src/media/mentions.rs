@@ -1,33 +1,18 @@
 //! Which media a document uses. Any text that holds a media address counts, so attributes, CSS, Markdown and scripts
 //! need no rule each; so does a reference, as in an entry's media field.
-//!
-//! A version of a document is searched at most once, and only when asked, so edits pay nothing for it.
-
-use std::sync::OnceLock;
 
 use super::address::ids_in;
 use crate::{Document, DocumentId, DocumentKind, NodeKind, Site, Value};
 
-/// Kept in the document that it describes.
-#[derive(Debug, Default)]
-pub(crate) struct Mentions(OnceLock<Box<[Mention]>>);
-
-/// A document is cloned in order to change it.
-impl Clone for Mentions {
-    fn clone(&self) -> Mentions {
-        Mentions::default()
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Mention {
+pub(crate) struct Mention {
     id: DocumentId,
     /// It may mean something else: another site's media, a sample in running text, or a reference to an entry.
     is_doubtful: bool,
 }
 
 fn mentions(document: &Document) -> &[Mention] {
-    document.mentions.0.get_or_init(|| {
+    document.mentions.get_or_init(|| {
         let mut found = Vec::new();
         for node in document.nodes() {
             let is_prose = matches!(node.kind(), NodeKind::Text | NodeKind::Comment);
@@ -54,7 +39,7 @@ fn collect(value: &Value, is_prose: bool, found: &mut Vec<Mention>) {
 /// The media that a document uses, including any that has been deleted since.
 pub fn used_by(site: &Site, document: &Document) -> impl Iterator<Item = DocumentId> {
     let own_id = document.id();
-    let is_media = move |mention: &&Mention| match site.versions(mention.id).and_then(|versions| versions.any()) {
+    let is_media = move |mention: &&Mention| match site.any(mention.id) {
         Some(named) => named.kind() == DocumentKind::Media && mention.id != own_id,
         None => !mention.is_doubtful || site.deleted_media.contains(&mention.id),
     };

@@ -53,10 +53,7 @@ impl File {
             (key::HEIGHT, self.size.map(|(_, height)| number(height))),
             (key::VARIANTS, variants),
         ] {
-            match value {
-                Some(value) => properties.set(key, value),
-                None => properties.remove(key),
-            }
+            properties.put(key, value);
         }
     }
 }
@@ -93,7 +90,7 @@ impl<'a> Media<'a> {
             format: Format::of_mime(root.text(key::TYPE)?)?,
             bytes: root.get(key::BYTES).and_then(number)?,
             size: pixels(key::WIDTH).zip(pixels(key::HEIGHT)),
-            variants: root.get(key::VARIANTS).map_or(&[][..], Value::as_list).iter().filter_map(number).collect(),
+            variants: root.list(key::VARIANTS).iter().filter_map(number).collect(),
         })
     }
 

@@ -7,11 +7,10 @@ use serde::{Serialize, Serializer};
 
 use crate::{
     Refusal, Value,
-    content::{Decimal, minor_digits},
+    content::{DECIMAL_PLACES, Decimal, minor_digits},
     excerpt,
 };
 
-const DECIMAL_PLACES: u32 = 18;
 /// In minor units. Sums and percentages of such amounts cannot overflow.
 const LARGEST: i64 = 1_000_000_000_000;
 

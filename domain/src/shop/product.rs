@@ -138,8 +138,7 @@ impl<'a> Shop<'a> {
         let products = self.collection(Part::Products);
         let by_slug = |version| Some(products.entry(self.site, version, None, name)?.id());
         let id = name.parse().ok().or_else(|| [Version::Live, Version::Draft].into_iter().find_map(by_slug));
-        let is_product =
-            |id: &DocumentId| self.site.versions(*id).and_then(|it| it.any()?.collection()) == Some(products.id());
+        let is_product = |id: &DocumentId| self.site.any(*id).and_then(Document::collection) == Some(products.id());
         id.filter(is_product).ok_or_else(|| no_product(name))
     }
 

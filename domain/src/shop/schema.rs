@@ -182,6 +182,6 @@ impl Part {
 
     /// The part that a collection is, or that an entry, a product included, belongs to.
     pub fn of(site: &Site, document: &Document) -> Option<Part> {
-        document.shop_part().or_else(|| site.versions(document.collection()?)?.any()?.shop_part())
+        document.shop_part().or_else(|| site.any(document.collection()?)?.shop_part())
     }
 }

@@ -64,7 +64,7 @@ impl Target {
 
     /// As callers write it: `everywhere`, `404`, `entries:posts` or `tags:posts`.
     pub fn spelled(self, site: &Site) -> impl fmt::Display {
-        let collection = self.collection().and_then(|id| site.versions(id)?.any());
+        let collection = self.collection().and_then(|id| site.any(id));
         collection.map_or_else(|| self.sort().to_owned(), |collection| format!("{}:{}", self.sort(), collection.slug()))
     }
 

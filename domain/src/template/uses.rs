@@ -1,32 +1,17 @@
 //! Where a document has directives and bindings, and which other documents they name.
-//!
-//! A version of a document is searched at most once, and only when asked, so edits pay nothing for it.
-
-use std::sync::OnceLock;
 
 use super::{
     Target, Wrapper,
     directive::{Directive, Loop, Source},
     expression, head_texts, localized,
 };
-use crate::{Document, DocumentId, DocumentKind, Node, NodeId, NodeKind, Site, Value, Version, page::Page};
-
-/// Kept in the document that it describes.
-#[derive(Debug, Default)]
-pub(crate) struct DynamicNodes(OnceLock<Box<[NodeId]>>);
-
-/// A document is cloned in order to change it.
-impl Clone for DynamicNodes {
-    fn clone(&self) -> DynamicNodes {
-        DynamicNodes::default()
-    }
-}
+use crate::{Document, DocumentId, DocumentKind, Node, NodeKind, Site, Value, Version, page::Page};
 
 impl Document {
     /// The nodes that are directives or forms, or hold bindings, in id order. A template's root is always one.
     pub fn dynamic_nodes(&self) -> impl Iterator<Item = &Node> {
         let find = || self.nodes().filter(|node| is_dynamic(self, node)).map(Node::id).collect();
-        self.dynamic.0.get_or_init(find).iter().filter_map(|id| self.node(*id))
+        self.dynamic.get_or_init(find).iter().filter_map(|id| self.node(*id))
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) use orders::{check_operation, order_draft};
 
 /// The part of the shop that an operation works on, and whether that is the collection itself.
 fn part_of(site: &Site, operation: &TreeOperation) -> Option<(Part, bool)> {
-    if let Some(document) = site.versions(operation.document).and_then(|versions| versions.any()) {
+    if let Some(document) = site.any(operation.document) {
         return Some((Part::of(site, document)?, document.kind() == DocumentKind::Collection));
     }
     let Change::Create { kind, properties, .. } = &operation.change else { return None };
@@ -27,7 +27,7 @@ fn part_of(site: &Site, operation: &TreeOperation) -> Option<(Part, bool)> {
         return Some((Part::ALL.into_iter().find(|part| part.name() == name)?, true));
     }
     let collection = properties.get(page::key::COLLECTION)?.as_reference().filter(|_| *kind == DocumentKind::Entry)?;
-    Some((site.versions(collection)?.any()?.shop_part()?, false))
+    Some((site.any(collection)?.shop_part()?, false))
 }
 
 /// `None` where the rights for any entry decide.
@@ -62,7 +62,7 @@ pub(super) fn check_outcome(
     let mut touched: Vec<(Part, &Document)> = Vec::new();
     for id in touched_documents(operations) {
         let found = [after, before].into_iter().find_map(|site| {
-            let document = site.versions(id)?.any()?;
+            let document = site.any(id)?;
             Some((Part::of(site, document)?, document))
         });
         touched.extend(found);

@@ -22,9 +22,6 @@ use crate::{
 };
 use shape::Schema;
 
-/// A refusal names at most this many of the documents that a change would break.
-const LISTED_USES: usize = 10;
-
 /// It sees the outcome, so one batch can add a page and then the component that the page uses.
 pub(super) fn check_outcome(before: &Site, after: &Site, operations: &[TreeOperation]) -> Result<(), Refusal> {
     for version in [Version::Draft, Version::Live] {
@@ -137,8 +134,6 @@ fn check_unused_template(before: &Site, after: &Site, gone: &Document) -> Result
 }
 
 fn in_use<'a>(used: &Document, version: Version, users: impl Iterator<Item = &'a Document>) -> Refusal {
-    let users: Vec<String> =
-        users.take(LISTED_USES).map(|user| format!("“{}” ({})", user.title(), user.id())).collect();
     let (kind, slug) = (used.kind(), used.slug());
-    Refusal::conflict(format!("The {kind} `{slug}` is used by the {version} version of {}.", users.join(", ")))
+    Refusal::conflict(format!("The {kind} `{slug}` is used by the {version} version of {}.", super::listed(users)))
 }
