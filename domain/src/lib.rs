@@ -22,6 +22,7 @@ mod id_ranges;
 mod ids;
 pub mod integrations;
 pub mod limits;
+mod lookup;
 pub mod markup;
 pub mod media;
 pub mod menu;
@@ -63,6 +64,7 @@ pub use id_ranges::{IdRange, IdRanges};
 pub use ids::{
     ConnectorId, DocumentId, EventId, LinkId, NodeId, ProposalId, ProviderId, RunId, Seq, SignInId, UserId, WebhookId,
 };
+pub use lookup::Located;
 pub use merge::{Conflict, Contested, is_prose, merge};
 pub use moment::Moment;
 pub use node::{NewNode, Node, NodeKind, Properties, Property};
@@ -71,7 +73,7 @@ pub use prose::merge_words;
 pub use reducer::{StructureError, apply_tree_operation};
 pub use refusal::{Code, Refusal, excerpt, nearest, withhold_tokens};
 pub use schedule::Schedule;
-pub use site::{Located, Name, Site};
+pub use site::{Name, Site};
 pub use site_url::SiteUrl;
 pub use stamp::{Actor, Stamp};
 pub use state::{ReplayError, State};

@@ -8,8 +8,8 @@ use imbl::{OrdMap, OrdSet, ordmap::DiffItem};
 use jiff::Timestamp;
 
 use crate::{
-    Document, DocumentId, DocumentKind, IdRange, IdRanges, Node, NodeId, Refusal, Stamp, Status, StructureError, Text,
-    TreeOperation, Value, Version, Versions, page::key,
+    Document, DocumentId, DocumentKind, IdRange, IdRanges, NodeId, Stamp, Status, StructureError, Text, TreeOperation,
+    Value, Version, Versions, page::key,
 };
 
 /// What a document is found by. No two documents of one version may share a name.
@@ -44,13 +44,6 @@ impl Name {
             ..Name::localized(document.kind, root.text(key::LOCALE), root.text(key::SLUG).unwrap_or_default())
         }
     }
-}
-
-/// A node with the document that holds it.
-#[derive(Clone, Copy, Debug)]
-pub struct Located<'a> {
-    pub document: &'a Document,
-    pub node: &'a Node,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -158,59 +151,6 @@ impl Site {
     /// The lowest id that no node has ever had.
     pub fn next_node_id(&self) -> NodeId {
         self.owners.last_id().unwrap_or_default().next()
-    }
-
-    /// The draft node that a caller named.
-    pub fn find_node(&self, id: &str) -> Result<Located<'_>, Refusal> {
-        let located = id.parse().ok().and_then(|id| {
-            let document = self.draft(self.owner(id)?)?;
-            Some(Located { document, node: document.node(id)? })
-        });
-        located.ok_or_else(|| match id.parse().ok().and_then(|id| self.owner(id)) {
-            Some(document) => Refusal::not_found(format!("The node `{id}` is no longer in the draft of {document}."))
-                .hint("It was deleted. Read the document again.")
-                .detail("documentId", document),
-            None => Refusal::not_found(format!("There is no node `{}`.", crate::excerpt(id, 40)))
-                .hint("A node's id is its `uid` in site_read_document."),
-        })
-    }
-
-    /// The versions of the document that a caller named by its id, or by its slug if it is one of `kinds`.
-    pub fn find_versions(&self, id: &str, kinds: &[DocumentKind]) -> Result<(DocumentId, &Versions), Refusal> {
-        let slug = if id == "/" { crate::page::HOME_SLUG } else { id.trim_matches('/') };
-        let by_slug = |version| kinds.iter().find_map(|kind| self.named(version, *kind, slug)).map(Document::id);
-        let found = id.parse().ok().or_else(|| Version::ALL.into_iter().find_map(by_slug));
-        let Some((id, versions)) = found.and_then(|id| Some((id, self.versions(id)?))) else {
-            return Err(Refusal::not_found(format!("There is no document `{}`.", crate::excerpt(id, 60)))
-                .hint("site_list_documents lists the pages, templates and components with their ids. The home page is `index`."));
-        };
-        match versions.any().filter(|document| !kinds.contains(&document.kind)) {
-            Some(other) => {
-                Err(Refusal::invalid(format!("This tool does not work on the {} {id}.", other.kind)).hint(match other
-                    .kind
-                {
-                    DocumentKind::Entry => "Use content_get_document and the other content_ tools for an entry.",
-                    DocumentKind::Stylesheet => "Use site_read_styles and site_apply_css for a stylesheet.",
-                    DocumentKind::Media => "Use list_media and media_update for a file.",
-                    _ => "Nothing was saved. Give the id of another kind of document.",
-                }))
-            }
-            None => Ok((id, versions)),
-        }
-    }
-
-    /// The id that a caller gave, or that of the document with that slug. A deleted document is known only by its id.
-    pub fn find_id(&self, name: &str) -> Result<DocumentId, Refusal> {
-        name.parse().or_else(|_| self.find_versions(name, &DocumentKind::ALL).map(|(id, _)| id))
-    }
-
-    /// The draft of the document that a caller named, as in [`Site::find_versions`].
-    pub fn find_draft(&self, id: &str, kinds: &[DocumentKind]) -> Result<&Document, Refusal> {
-        let (id, versions) = self.find_versions(id, kinds)?;
-        versions.draft().ok_or_else(|| {
-            Refusal::not_found(format!("The draft of {id} was deleted, though its published version remains."))
-                .hint("Publish it to take it offline, or restore it from history.")
-        })
     }
 
     /// A fork in which some drafts are other ones, such as older ones or a proposal's. It is for reading and for

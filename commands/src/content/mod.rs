@@ -2,5 +2,6 @@
 
 pub mod collections;
 pub mod entries;
+mod fields;
 pub mod status;
 pub(crate) mod values;

@@ -153,29 +153,3 @@ impl FromStr for Part {
         })
     }
 }
-
-impl crate::Site {
-    /// The part that a caller named, with the draft and the node where it starts.
-    pub fn find_part(&self, uid: &str) -> Result<(Part, crate::Located<'_>), Refusal> {
-        let located = self.find_markup_node(uid.split('-').next().unwrap_or(uid))?;
-        Ok((uid.parse()?, located))
-    }
-
-    /// As [`find_node`](Self::find_node), for a node of a page, template or component.
-    pub fn find_markup_node(&self, id: &str) -> Result<crate::Located<'_>, Refusal> {
-        let located = self.find_node(id).map_err(|missing| match id.parse::<crate::DocumentId>() {
-            Ok(document) => match self.draft(document).filter(|draft| draft.kind().is_markup()) {
-                Some(draft) => {
-                    missing.hint(format!("That is a document's id. Its root node is {}.", draft.root().id()))
-                }
-                None => missing,
-            },
-            Err(_) => missing,
-        })?;
-        if located.document.kind().is_markup() {
-            Ok(located)
-        } else {
-            Err(Refusal::invalid(format!("The node `{id}` is not part of a page, template or component.")))
-        }
-    }
-}
