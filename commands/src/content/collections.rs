@@ -99,7 +99,7 @@ pub(crate) fn define(decision: &mut Decision<'_>, input: SetCollection) -> Resul
 
     let live = Collection::get(decision.site(), Version::Live, id);
     let waits = live.is_some_and(|live| draft(decision.site(), id).is_ok_and(|draft| !draft.only_extends(&live)));
-    if input.publish == Some(true) && status(decision, id) != Status::Published {
+    if input.publish == Some(true) && decision.site().status(id) != Status::Published {
         publishing::go_live(decision, &[id], Version::Draft)?;
     } else if waits {
         decision.warn(format!(
@@ -108,7 +108,7 @@ pub(crate) fn define(decision: &mut Decision<'_>, input: SetCollection) -> Resul
         ));
     }
     let fields = draft(decision.site(), id)?.fields.iter().map(|field| field.name.to_owned()).collect();
-    Ok(CollectionSet { collection_id: id, slug: slug.to_owned(), status: status(decision, id), fields })
+    Ok(CollectionSet { collection_id: id, slug: slug.to_owned(), status: decision.site().status(id), fields })
 }
 
 pub fn delete(decision: &mut Decision<'_>, input: DeleteCollection) -> Result<CollectionDeleted, Refusal> {
@@ -154,8 +154,4 @@ pub(crate) fn create_posts(decision: &mut Decision<'_>) -> Result<(), Refusal> {
 
 pub(super) fn draft(site: &Site, id: DocumentId) -> Result<Collection<'_>, Refusal> {
     Ok(Collection::of(site.draft(id).ok_or(StructureError::NoVersion(id, Version::Draft))?))
-}
-
-fn status(decision: &Decision<'_>, id: DocumentId) -> Status {
-    decision.site().versions(id).map_or(Status::Draft, |versions| versions.status())
 }
