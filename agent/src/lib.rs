@@ -9,20 +9,13 @@ mod messages;
 mod model;
 mod turn;
 
-use daybook_commands::{
-    Decision, connectors,
-    conversations::grant,
-    providers::Connection,
-    writer::{Call, Command},
-};
 use daybook_domain::{
     Actor, Capability, ConnectorId, Refusal, RunId, UserId,
     conversation::{Part, PlacedPart},
     provider::Provider,
 };
-use daybook_projections::conversations::find;
 use daybook_store::TurnKey;
-use daybook_tools::{Caller, Catalog, JsonObject};
+use daybook_tools::{Caller, Catalog, conversations::Connection};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -107,7 +100,7 @@ impl Agent {
         let context = input.showing.describe(&caller.state.site)?;
         let model = Model::open(&self.catalog, choose(caller, input.provider_id.as_deref(), |_| true)?).await?;
         let conversation = match &input.conversation_id {
-            Some(id) => find(log, user, id).await?.id,
+            Some(id) => self.catalog.own_conversation(user, id).await?,
             None => Ulid::generate().into(),
         };
         let key = TurnKey { conversation, run: Ulid::generate().into() };
@@ -156,7 +149,7 @@ impl Agent {
         if position >= CONVERSATION_PARTS {
             return Err(Refusal::too_large("This conversation is as long as one may be. Start a new one."));
         }
-        self.decide(caller, move |decision| grant(decision, key.conversation, propose)).await?;
+        self.catalog.grant_conversation(user, key.conversation, propose).await?;
         log.put_part(key, parts.push_mut(PlacedPart { position, run_id: key.run, part: prompt })).await?;
         Ok(parts)
     }
@@ -170,11 +163,7 @@ impl Agent {
     /// What the conversation did to the site stays, and so does its place in the history.
     pub async fn delete(&self, caller: &Caller, input: NamedConversation) -> Result<NamedConversation, Refusal> {
         let id = self.own(caller, &input).await?;
-        self.decide(caller, move |decision| {
-            connectors::end(decision, id, Some("it was deleted"));
-            Ok(())
-        })
-        .await?;
+        self.catalog.end_connector(caller.rights.actor, id, "it was deleted".to_owned()).await?;
         self.catalog.log().delete_conversation(id).await?;
         Ok(input)
     }
@@ -189,17 +178,7 @@ impl Agent {
     }
 
     async fn own(&self, caller: &Caller, input: &NamedConversation) -> Result<ConnectorId, Refusal> {
-        Ok(find(self.catalog.log(), Agent::admit(caller, Capability::AiChat)?, &input.conversation_id).await?.id)
-    }
-
-    async fn decide(
-        &self,
-        caller: &Caller,
-        decide: impl Fn(&mut Decision<'_>) -> Result<(), Refusal> + Send + Sync + 'static,
-    ) -> Result<(), Refusal> {
-        let call = Call::by(caller.rights.actor);
-        let command = Command::new(call, move |decision| decide(decision).map(|()| JsonObject::new()));
-        self.catalog.writer().execute(command).await.map(drop)
+        self.catalog.own_conversation(Agent::admit(caller, Capability::AiChat)?, &input.conversation_id).await
     }
 }
 

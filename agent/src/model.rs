@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use daybook_commands::providers::Key;
 use daybook_domain::{
     Refusal,
-    provider::{Provider, ProviderKind, key_purpose},
+    provider::{Provider, ProviderKind},
 };
 use daybook_outbound::{Relay, Request};
-use daybook_store::SecretKind;
-use daybook_tools::Catalog;
+use daybook_tools::{Catalog, conversations::Key};
 use futures_util::StreamExt;
 use genai::{
     Client, ModelIden, ServiceTarget,
@@ -43,15 +41,7 @@ impl Server {
         key: Key<'_>,
         reply_tokens: Option<u32>,
     ) -> Result<Server, Refusal> {
-        let services = catalog.services();
-        let key = match key {
-            Key::Given(key) => Some(key.to_owned()),
-            Key::Stored(provider) => {
-                let sealed = catalog.log().secret(SecretKind::ProviderKey, &provider.id.to_string()).await?;
-                Some(services.vault.open(&key_purpose(base_url), &sealed.unwrap_or_default())?)
-            }
-            Key::None => None,
-        };
+        let key = catalog.provider_key(key, base_url).await?;
         let mut pattern = Request {
             max_bytes: ANSWER_BYTES + u64::from(reply_tokens.unwrap_or(0)) * STREAM_BYTES_PER_TOKEN,
             timeout: reply_tokens.map_or(LISTING_TIME, |_| REPLY_TIME),
@@ -61,7 +51,7 @@ impl Server {
         if let (ProviderKind::Ollama, Some(key)) = (kind, &key) {
             pattern.headers.extend(format!("Bearer {key}").parse().ok().map(|value| (AUTHORIZATION, value)));
         }
-        let relay = services.outbound.relay(pattern).await.map_err(Failure::from)?;
+        let relay = catalog.services().outbound.relay(pattern).await.map_err(Failure::from)?;
         let client = Client::builder().with_reqwest(relay.client.clone()).build();
         Ok(Server { client: client.map_err(|error| Failure::of(error, None))?, relay, kind, key })
     }

@@ -5,16 +5,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use daybook_commands::{
-    plugins,
-    writer::{Call, Command},
-};
 use daybook_domain::{
     Actor, Refusal, Seq, State,
     plugin::{MAX_HOPS, Plugin},
 };
-use daybook_projections::stream::Frame;
-use daybook_tools::{Catalog, Follower, Following, JsonObject};
+use daybook_tools::{Catalog, Follower, Following, Frame};
 use jiff::Timestamp;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -208,14 +203,9 @@ impl Worker {
 
     /// Disables this version of the plugin, and yields why its work ends.
     async fn stop(&self, how: &str) -> Refusal {
-        let (plugin, why) = (self.plugin.clone(), format!("it {how}"));
-        tracing::error!(plugin = ?plugin.manifest.name, why, "a plugin was stopped");
-        let stop = Command::new(Call::by(Actor::System), move |decision| {
-            if decision.state().access.plugin(plugin.id) == Some(&plugin) {
-                plugins::stop(decision, &plugin, Some(&why));
-            }
-            Ok(JsonObject::new())
-        });
-        self.catalog.writer().execute(stop).await.err().unwrap_or_else(|| Refusal::forbidden("The plugin was stopped."))
+        let why = format!("it {how}");
+        tracing::error!(plugin = ?self.plugin.manifest.name, why, "a plugin was stopped");
+        let stopped = self.catalog.stop_plugin(self.plugin.clone(), why).await;
+        stopped.err().unwrap_or_else(|| Refusal::forbidden("The plugin was stopped."))
     }
 }

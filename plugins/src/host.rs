@@ -1,11 +1,10 @@
-//! Answers one job's requests: whose rights each call has, and what makes a repeated job repeat no write.
+//! Answers one job's requests: its calls, fetches and storage, and what makes a repeated job repeat no write.
 
 use std::{collections::HashMap, time::Duration};
 
-use daybook_commands::writer::{ViaPlugin, event_time};
-use daybook_domain::{Actor, Code, Refusal, Seq, plugin::Plugin};
+use daybook_domain::{Code, Refusal, Seq, plugin::Plugin};
 use daybook_store::{Digest, SecretKind};
-use daybook_tools::{Caller, Catalog, Channel, JsonObject};
+use daybook_tools::{Caller, Catalog, JsonObject, PluginJob};
 use serde_json::Value as Json;
 
 use crate::{
@@ -51,35 +50,12 @@ impl<'a> Host<'a> {
         // A write's rights are checked again under the append lock, which saves it a look at the end of the log.
         let is_write = matches!(&request, Request::Call { tool, .. } if self.writes_with(tool));
         let state = if is_write { self.catalog.log().state() } else { self.catalog.writer().fresh_state().await? };
-        if state.access.plugin(self.plugin.id).is_none_or(|now| now.revision != self.plugin.revision) {
-            return Err(Refusal::unavailable("The plugin was changed while it ran.").into());
-        }
-        let own = state.access.rights(Actor::Connector(self.plugin.id), event_time(&state))?;
+        let Terms { caller, seen_until, hops, .. } = self.terms;
+        let job = PluginJob { plugin: self.plugin, caller, seen_until, hops };
+        job.own_rights(&state)?;
         Ok(match request {
             Request::Call { tool, arguments } => {
-                let Terms { caller, seen_until, hops, .. } = self.terms;
-                let mut rights = match caller {
-                    Some(caller) => state.access.rights(caller.rights.actor, event_time(&state))?,
-                    None => own,
-                };
-                rights.capabilities = rights.capabilities.intersection(own.capabilities);
-                let via = ViaPlugin {
-                    plugin: self.plugin.id,
-                    ceiling: own.capabilities,
-                    seen_until,
-                    hops,
-                    is_for_caller: caller.is_some(),
-                };
-                let caller = Caller {
-                    rights,
-                    state,
-                    channel: Channel::Program,
-                    client: caller.map(|_| format!("plugin {}", self.plugin.manifest.name).into()),
-                    is_confirmed: false,
-                    sign_in: caller.and_then(|caller| caller.sign_in),
-                    run: caller.and_then(|caller| caller.run),
-                    via_plugin: Some(via),
-                };
+                let caller = job.as_caller(state)?;
                 self.call(&caller, &tool, arguments).await.map(Json::Object)
             }
             Request::Fetch(fetch) if self.terms.is_dry_run && !fetch.only_reads() => {

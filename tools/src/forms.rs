@@ -1,9 +1,6 @@
 //! Taking a post to a form of the live site.
 
-use daybook_commands::{
-    forms,
-    writer::{Call, Command},
-};
+use daybook_commands::{forms, writer::Call};
 use daybook_domain::{
     Actor, Refusal, Version,
     forms::{Answers, Form, Mistake},
@@ -41,10 +38,7 @@ impl Catalog {
         if !is_ready {
             self.admit_post(post, ALLOWANCE).await?;
             let form = form.clone();
-            let set_up = Command::new(Call::by(Actor::System), move |decision| {
-                forms::set_up(decision, &form).map(|()| JsonObject::new())
-            });
-            self.writer().execute(set_up).await?;
+            self.commit(Call::by(Actor::System), move |decision| forms::set_up(decision, &form)).await?;
         }
         // A mistake costs no write, so it costs the sender nothing either.
         let answers = self.answers(form, post)?;

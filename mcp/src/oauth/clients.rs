@@ -1,8 +1,8 @@
 //! Clients, and those that register themselves (RFC 7591). Anyone may, so what that stores is bounded.
 
-use daybook_commands::people::random_token;
 use daybook_domain::{Refusal, excerpt};
 use daybook_store::{Digest, OAuthKind};
+use daybook_tools::random_token;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};

@@ -3,14 +3,9 @@
 //! Each is good once. A second use means that two parties hold it, so it ends the grant.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use daybook_commands::{
-    connectors,
-    people::random_token,
-    writer::{Call, Command},
-};
 use daybook_domain::{Actor, ConnectorId, Refusal, access::TOKEN_PREFIX};
 use daybook_store::{Digest, OAuthKey, OAuthKind, OAuthRecord};
-use daybook_tools::JsonObject;
+use daybook_tools::random_token;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -154,11 +149,7 @@ impl OAuth<'_> {
     }
 
     async fn end(&self, connector: ConnectorId, why: String) -> Result<(), Refusal> {
-        let command = Command::new(Call::by(Actor::System), move |decision| {
-            connectors::end(decision, connector, Some(&why));
-            Ok(JsonObject::new())
-        });
-        self.catalog.writer().execute(command).await.map(drop)
+        self.catalog.end_connector(Actor::System, connector, why).await
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use daybook_commands::{
     shop::orders,
-    writer::{Call, Command, event_time},
+    writer::{Call, event_time},
 };
 use daybook_domain::{
     Actor, Refusal,
@@ -13,7 +13,7 @@ use daybook_domain::{
 use daybook_projections::entries::{Filter, Operator};
 use jiff::Timestamp;
 
-use crate::{Catalog, JsonObject};
+use crate::Catalog;
 
 const PATROL: Duration = Duration::from_mins(10);
 
@@ -22,13 +22,9 @@ impl Catalog {
         let unpaid =
             self.orders_where(vec![Filter::new(field::STEP, Operator::Eq, &OrderStatus::Placed.to_string())])?;
         for Order { id, due_at, .. } in unpaid {
-            if due_at.is_none_or(|due| now < due) {
-                continue;
+            if due_at.is_some_and(|due| due <= now) {
+                self.commit(Call::by(Actor::System), move |decision| orders::lapse(decision, id)).await?;
             }
-            let command = Command::new(Call::by(Actor::System), move |decision| {
-                orders::lapse(decision, id).map(|()| JsonObject::new())
-            });
-            self.writer().execute(command).await?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use daybook_commands::{
     shop::payments::{self, News},
-    writer::{Call, Command, event_time},
+    writer::{Call, event_time},
 };
 use daybook_domain::{
     Actor, Code, Refusal,
@@ -17,7 +17,7 @@ use daybook_projections::{
 };
 
 use super::stripe::{Failure, Stripe, deadline};
-use crate::{Catalog, Follower, JsonObject};
+use crate::{Catalog, Follower};
 
 /// How often orders are looked at while some wait for Stripe.
 const PATROL: Duration = Duration::from_secs(60);
@@ -30,9 +30,7 @@ impl Catalog {
 
     pub(super) async fn record_news(&self, order: &Order, news: News) -> Result<Order, Refusal> {
         let (id, call) = (order.id, Call { tool: Some("stripe".into()), ..Call::by(Actor::System) });
-        let command =
-            Command::new(call, move |decision| payments::record(decision, id, &news).map(|_| JsonObject::new()));
-        self.writer().execute(command).await?;
+        self.commit(call, move |decision| payments::record(decision, id, &news)).await?;
         Shop::require(&self.log().state().site)?.find_order(&id.to_string())
     }
 

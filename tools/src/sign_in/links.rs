@@ -7,7 +7,7 @@ use daybook_commands::{
         sign_ins::{self, Proof},
     },
     setup::{self, Setup},
-    writer::{Call, Command},
+    writer::Call,
 };
 use daybook_domain::{Actor, Refusal, event::EventType};
 use daybook_store::{Digest, SecretKind};
@@ -15,7 +15,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::{Admitted, Visitor, needs_code, throttle::Budget};
-use crate::{Catalog, JsonObject};
+use crate::Catalog;
 
 const SETUP_LIFETIME: SignedDuration = SignedDuration::from_hours(24);
 
@@ -49,10 +49,7 @@ impl Catalog {
 
     /// Creates the owner, for whoever has the database itself.
     pub async fn initialize(&self, setup: Setup) -> Result<(), Refusal> {
-        let command = Command::new(Call::by(Actor::System), move |decision| {
-            setup::initialize(decision, &setup).map(|_| JsonObject::new())
-        });
-        self.writer().execute(command).await.map(drop)
+        self.commit(Call::by(Actor::System), move |decision| setup::initialize(decision, &setup)).await
     }
 
     /// Creates the owner and the starter site, and signs them in.

@@ -13,7 +13,7 @@ use daybook_commands::{
         sign_ins::{self, Proof, Record},
         totp,
     },
-    writer::{Call, Command},
+    writer::Call,
 };
 use daybook_domain::{Actor, Code, Refusal, SignInId, State, Text, UserId, event::EventType};
 use daybook_store::{Digest, SecretKind};
@@ -27,7 +27,7 @@ pub use self::{
     passwords::Passwords,
     throttle::network_of,
 };
-use crate::{Caller, Catalog, Channel, JsonObject, audit_trail::shorten_text};
+use crate::{Caller, Catalog, Channel, audit_trail::shorten_text};
 
 /// A sign-in's last use is written down no more often than this.
 const TOUCH_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
@@ -131,11 +131,11 @@ impl Catalog {
     }
 
     pub async fn sign_out(&self, SignIn { id, user, .. }: SignIn, everywhere: bool) -> Result<(), Refusal> {
-        let command = Command::new(Call::by(Actor::User(user)), move |decision| {
+        self.commit(Call::by(Actor::User(user)), move |decision| {
             sign_ins::sign_out(decision, user, (!everywhere).then_some(id));
-            Ok(JsonObject::new())
-        });
-        self.writer().execute(command).await.map(drop)
+            Ok(())
+        })
+        .await
     }
 
     async fn sign_in_record(&self, id: SignInId) -> Result<Option<(String, Record)>, Refusal> {
@@ -188,8 +188,7 @@ impl Catalog {
         let digest = Digest::of(&cookie).to_string();
         let client = visitor.client.as_deref().map(|client| shorten_text(client).into());
         let call = Call { client, ..Call::by(Actor::User(user)) };
-        let command = Command::new(call, move |decision| open(decision, id, &digest).map(|()| JsonObject::new()));
-        self.writer().execute(command).await?;
+        self.commit(call, move |decision| open(decision, id, &digest)).await?;
         Ok(Admitted { cookie, browser_mark: throttle::browser_mark(password_hash) })
     }
 }

@@ -6,10 +6,7 @@ mod request;
 
 use std::{sync::Arc, time::Duration};
 
-use daybook_commands::{
-    integrations::webhooks::switch_off,
-    writer::{Call, Command},
-};
+use daybook_commands::{integrations::webhooks::switch_off, writer::Call};
 use daybook_domain::{
     Actor, Refusal, State, WebhookId,
     integrations::{SwitchedOff, Webhook},
@@ -22,7 +19,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Notify;
 
 pub(crate) use self::request::{attempt, body_of, endpoint, post};
-use crate::{Catalog, Follower, Following, JsonObject, followers::Tenure};
+use crate::{Catalog, Follower, Following, followers::Tenure};
 
 const CURSOR_PREFIX: &str = "webhook:";
 /// The pause after each failed attempt, in minutes but for the first. They add up to just over three days.
@@ -139,10 +136,7 @@ impl Sender {
 
     async fn switch_off(&self, why: SwitchedOff) -> Result<(), Refusal> {
         let id = self.id;
-        let decide = move |decision: &mut daybook_commands::Decision<'_>| {
-            switch_off(decision, id, why).map(|()| JsonObject::new())
-        };
-        self.catalog.writer().execute(Command::new(Call::by(Actor::System), decide)).await.map(drop)
+        self.catalog.commit(Call::by(Actor::System), move |decision| switch_off(decision, id, why)).await
     }
 }
 
