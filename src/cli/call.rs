@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use anyhow::Result;
 use clap::Args;
 use daybook_domain::{Refusal, limits::REQUEST_BYTES};
-use daybook_tools::{Catalog, JsonObject};
+use daybook_tools::{Caller, Catalog, JsonObject};
 use serde_json::{Value as Json, json};
 
 use super::{site::SiteOptions, terminal};
@@ -44,7 +44,9 @@ impl Call {
 }
 
 pub async fn as_owner(catalog: &Catalog, tool: &str, arguments: Json) -> Result<JsonObject, Refusal> {
-    let mut owner = catalog.owner().await?;
-    owner.client = Some("command line".into());
-    catalog.call(&owner, tool, arguments).await
+    catalog.call(&owner(catalog).await?, tool, arguments).await
+}
+
+pub async fn owner(catalog: &Catalog) -> Result<Caller, Refusal> {
+    Ok(Caller { client: Some("command line".into()), ..catalog.owner().await? })
 }

@@ -52,7 +52,7 @@ impl Export {
             let (state, blobs) = (catalog.log().state(), &catalog.services().blobs);
             let missing = folder.fill(&state.site, Version::Live, catalog.writer().url(), Some(blobs)).await?;
             let url = catalog.writer().url();
-            if ["127.0.0.1", "localhost", "[::1]"].iter().any(|host| url.authority().starts_with(host)) {
+            if ["127.0.0.1", "localhost", "[::1]"].iter().any(|host| url.is_on_host(host)) {
                 let url = url.as_str();
                 eprintln!("warning: the sitemap, feeds and canonical links name {url}. Give --url the host's address.");
             }

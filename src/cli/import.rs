@@ -8,7 +8,7 @@ use daybook_commands::import::{DateOrder, DecimalMark, NoteKind, Options, Report
 use daybook_tools::{ImportJob, ImportStage};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{site::SiteOptions, terminal};
+use super::{call, site::SiteOptions, terminal};
 
 /// `--json` lists them all.
 const LISTED_PLACES: usize = 5;
@@ -80,8 +80,7 @@ impl Import {
         let style = ProgressStyle::with_template("{spinner} {msg:9} {wide_bar} {percent:>3}% {elapsed}")?;
         let report = site
             .with_catalog(async |catalog| {
-                let mut owner = catalog.owner().await?;
-                owner.client = Some("command line".into());
+                let owner = call::owner(catalog).await?;
                 let job =
                     ImportJob { source, options, overwrite_until: self.overwrite.then_some(owner.state.seq), dry_run };
                 let bar = ProgressBar::new(1).with_style(style);

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
+use daybook_domain::Preset;
 use daybook_tools::Catalog;
 use serde_json::{Value as Json, json};
 
@@ -105,11 +106,7 @@ async fn list(catalog: &Catalog, as_json: bool) -> Result<()> {
 /// The preset that a connector's capabilities add up to, or else their names.
 fn grant(connector: &Json) -> String {
     let capabilities = &connector["capabilities"];
-    let is_granted = |name: &&str| {
-        name.parse::<daybook_domain::Preset>().is_ok_and(|preset| json!(preset.capabilities()) == *capabilities)
-    };
-    ["read-only", "author", "designer", "full"].into_iter().find(is_granted).map_or_else(
-        || capabilities.as_array().into_iter().flatten().filter_map(Json::as_str).collect::<Vec<_>>().join(","),
-        str::to_owned,
-    )
+    let names = || capabilities.as_array().into_iter().flatten().filter_map(Json::as_str).collect::<Vec<_>>().join(",");
+    let preset = Preset::ALL.into_iter().find(|preset| json!(preset.capabilities()) == *capabilities);
+    preset.map_or_else(names, |preset| preset.name().to_owned())
 }

@@ -11,7 +11,7 @@ use axum::{
 
 use super::{
     App, Routes, error,
-    live::{Encoding, preferred_encoding},
+    headers::{Encoding, preferred_encoding},
     oauth::CONSENT_SCREEN,
 };
 

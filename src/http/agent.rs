@@ -6,7 +6,7 @@ use axum::{Json, body::Body, extract::State, routing::post};
 use daybook_agent::Agent;
 use daybook_domain::{
     Capability::{self, AiChat, AiProvidersManage},
-    Refusal, excerpt,
+    Refusal,
 };
 use daybook_tools::Caller;
 use serde::de::DeserializeOwned;
@@ -35,6 +35,5 @@ pub fn routes() -> Routes {
 
 async fn read<T: DeserializeOwned>(caller: &Caller, capability: Capability, request: Body) -> Result<T, Refusal> {
     Agent::admit(caller, capability)?;
-    serde_json::from_value(body::parse_arguments(&body::read(request).await?)?)
-        .map_err(|error| Refusal::invalid(format!("The request is not valid: {}.", excerpt(&error.to_string(), 200))))
+    serde_json::from_value(body::parse_arguments(&body::read(request).await?)?).map_err(body::not_valid)
 }

@@ -6,11 +6,11 @@ use axum::{
     extract::FromRequestParts,
     http::{
         HeaderMap, StatusCode,
-        header::{AUTHORIZATION, HOST, USER_AGENT, WWW_AUTHENTICATE},
+        header::{AUTHORIZATION, WWW_AUTHENTICATE},
         request::Parts,
     },
 };
-use daybook_domain::{Code, Refusal, Text, access::TOKEN_PREFIX};
+use daybook_domain::{Code, Refusal, access::TOKEN_PREFIX};
 use daybook_mcp::oauth::resource_metadata_url;
 use daybook_tools::{Caller, Channel};
 
@@ -18,6 +18,7 @@ use super::{
     App,
     cookies::{self, CSRF_HEADER, Cookie},
     error::HttpError,
+    headers::{client_name, host},
 };
 
 const API_KEY: &str = "x-api-key";
@@ -73,14 +74,6 @@ pub async fn by_cookie(app: &App, request: &Parts) -> Result<Option<Caller>, Ref
 
 pub fn not_signed_in() -> Refusal {
     Refusal::forbidden("You are not signed in.").hint("Sign in at /admin.")
-}
-
-pub fn client_name(headers: &HeaderMap) -> Option<Text> {
-    headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).map(Into::into)
-}
-
-pub fn host(headers: &HeaderMap) -> &str {
-    headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default()
 }
 
 pub fn token(headers: &HeaderMap) -> Option<&str> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::body::{Body, BodyDataStream, Bytes, HttpBody};
 use daybook_commands::writer::off_the_fast_path;
-use daybook_domain::{Refusal, limits::REQUEST_BYTES};
+use daybook_domain::{Refusal, excerpt, limits::REQUEST_BYTES};
 use futures_util::StreamExt;
 use serde_json::Value as Json;
 
@@ -68,6 +68,11 @@ pub fn parse_arguments(text: &[u8]) -> Result<Json, Refusal> {
         _ => serde_json::from_slice(text),
     };
     parsed.map_err(|error| Refusal::invalid(format!("The arguments are not valid JSON: {error}.")))
+}
+
+/// For JSON that is not what a route takes.
+pub fn not_valid(error: serde_json::Error) -> Refusal {
+    Refusal::invalid(format!("The request is not valid: {}.", excerpt(&error.to_string(), 200)))
 }
 
 fn too_large() -> Refusal {

@@ -20,6 +20,7 @@ use daybook_tools::{Answer, Channel, openapi};
 use super::{
     App, Routes, auth,
     error::{self, HttpError},
+    headers::{is_unchanged, takes_gzip},
     live,
 };
 
@@ -76,9 +77,9 @@ async fn read(app: &App, resource: Resource, http: &Parts) -> Result<Response, H
         }
     };
     // The length of a compressed answer tells of its content, so a private one is sent as it is.
-    let is_compressed = cache_control == PUBLIC && json.len() > WORTH_COMPRESSING && live::takes_gzip(&http.headers);
+    let is_compressed = cache_control == PUBLIC && json.len() > WORTH_COMPRESSING && takes_gzip(&http.headers);
     let etag = [if is_compressed { "W/" } else { "" }, &etag_of(&json)].concat();
-    let mut response = match live::is_unchanged(&http.headers, &etag) {
+    let mut response = match is_unchanged(&http.headers, &etag) {
         true => StatusCode::NOT_MODIFIED.into_response(),
         false if is_compressed => {
             // At the quickest level, since each answer is made afresh.

@@ -10,16 +10,14 @@ use daybook_commands::writer::off_the_fast_path;
 use daybook_domain::page::is_reserved;
 use daybook_projections::live_site::{ASSETS_PATH, Served, find_numbered};
 
-use super::{App, error, visits};
+use super::{
+    App, error,
+    headers::{Encoding, is_unchanged, preferred_encoding},
+    visits,
+};
 
 /// Compressing more than this takes long enough to hold up other visitors.
 pub const SLOW_TO_COMPRESS: usize = 512 << 10;
-
-#[derive(Clone, Copy)]
-pub enum Encoding {
-    Brotli,
-    Gzip,
-}
 
 pub fn owns(path: &str) -> bool {
     !is_reserved(path) || path.starts_with(ASSETS_PATH)
@@ -95,46 +93,4 @@ pub fn with_query(to: &str, request: &Uri) -> String {
     let Some(query) = request.query().filter(|query| !query.is_empty()) else { return to.to_owned() };
     let (to, fragment) = to.split_at(to.find('#').unwrap_or(to.len()));
     format!("{to}{}{query}{fragment}", if to.contains('?') { '&' } else { '?' })
-}
-
-fn listed(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
-    headers
-        .get_all(name)
-        .into_iter()
-        .filter_map(|value| value.to_str().ok())
-        .flat_map(|list| list.split(','))
-        .map(str::trim)
-}
-
-pub fn is_unchanged(headers: &HeaderMap, etag: &str) -> bool {
-    listed(headers, header::IF_NONE_MATCH)
-        .any(|held| held == "*" || held.trim_start_matches("W/") == etag.trim_start_matches("W/"))
-}
-
-/// Brotli, unless the visitor weighs gzip higher.
-pub fn preferred_encoding(headers: &HeaderMap) -> Option<Encoding> {
-    match encoding_weights(headers) {
-        [brotli, gzip] if brotli > 0.0 && brotli >= gzip => Some(Encoding::Brotli),
-        [_, gzip] if gzip > 0.0 => Some(Encoding::Gzip),
-        _ => None,
-    }
-}
-
-pub fn takes_gzip(headers: &HeaderMap) -> bool {
-    let [_, gzip] = encoding_weights(headers);
-    gzip > 0.0
-}
-
-/// Those of Brotli and gzip.
-fn encoding_weights(headers: &HeaderMap) -> [f32; 2] {
-    let (mut brotli, mut gzip, mut any) = (None, None, None);
-    for entry in listed(headers, header::ACCEPT_ENCODING) {
-        let (name, weight) = entry.split_once(';').unwrap_or((entry, ""));
-        let weight = weight.split_once('=').map_or(1.0, |(_, number)| number.trim().parse().unwrap_or(0.0f32));
-        let slots = [("br", &mut brotli), ("gzip", &mut gzip), ("*", &mut any)];
-        if let Some((_, slot)) = slots.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
-            *slot = Some(weight);
-        }
-    }
-    [brotli, gzip].map(|weight| weight.or(any).unwrap_or(0.0))
 }

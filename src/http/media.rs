@@ -14,7 +14,7 @@ use daybook_domain::{
     media::{Address, Format, PATH_PREFIX, Served},
 };
 
-use super::{App, Routes, error::HttpError, live::is_unchanged};
+use super::{App, Routes, error::HttpError, headers::is_unchanged};
 
 const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; font-src data:; \
     media-src 'self'";

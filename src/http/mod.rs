@@ -3,16 +3,16 @@
 
 mod admin;
 mod agent;
-mod audit;
 mod auth;
 pub mod body;
 mod canvas;
 mod connections;
 mod cookies;
+mod downloads;
 mod error;
 mod events;
-mod export;
 mod forms;
+mod headers;
 mod headless;
 mod health;
 mod live;
@@ -83,7 +83,7 @@ impl App {
 
     /// Whether the admin has a host of its own, and a request came to it.
     fn is_for_admin_host(&self, headers: &HeaderMap) -> bool {
-        self.catalog.services().admin_url.as_ref().is_some_and(|admin| admin.is_on_host(auth::host(headers)))
+        self.catalog.services().admin_url.as_ref().is_some_and(|admin| admin.is_on_host(headers::host(headers)))
     }
 }
 
@@ -96,8 +96,7 @@ fn routes() -> Routes {
         .merge(agent::routes())
         .merge(canvas::routes())
         .merge(events::routes())
-        .merge(audit::routes())
-        .merge(export::routes())
+        .merge(downloads::routes())
         .merge(headless::routes())
         .merge(health::routes())
         .merge(mcp::routes())

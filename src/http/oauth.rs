@@ -17,9 +17,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    App, Routes, auth, body,
+    App, Routes, body,
     error::HttpError,
-    session::{Person, Submitted, visitor_address},
+    headers::{host, visitor_address},
+    session::{Person, Submitted},
 };
 
 pub const CONSENT_SCREEN: &str = "/admin/authorize";
@@ -79,7 +80,7 @@ impl FromRequest<Arc<App>> for Posted {
 
 async fn resource_metadata(State(app): State<Arc<App>>, uri: Uri, headers: HeaderMap) -> Json<Value> {
     let path = uri.path().trim_start_matches(RESOURCE_METADATA_PATH);
-    Json(oauth::resource_metadata(app.catalog.writer().url(), auth::host(&headers), path))
+    Json(oauth::resource_metadata(app.catalog.writer().url(), host(&headers), path))
 }
 
 async fn server_metadata(State(app): State<Arc<App>>) -> Json<Value> {

@@ -3,18 +3,20 @@
 //! It looks at neither `Origin` nor cookies: a sandboxed page sends `Origin: null`, and a post never acts for whoever
 //! is signed in.
 
-use axum::{extract::Request, http::header::CONTENT_TYPE};
+use axum::extract::Request;
 use daybook_domain::Refusal;
 use daybook_tools::visitors::{POST_BYTES, Post};
 
-use super::{body, session::visitor_address};
+use super::{
+    body,
+    headers::{has_content_type, visitor_address},
+};
 
 const URLENCODED: &str = "application/x-www-form-urlencoded";
 
 pub async fn read(request: Request) -> Result<Post, Refusal> {
     let (head, body) = request.into_parts();
-    let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-    if !content_type.is_some_and(|name| name.trim().eq_ignore_ascii_case(URLENCODED)) {
+    if !has_content_type(&head.headers, URLENCODED) {
         body::discard(body.into_data_stream());
         return Err(Refusal::invalid(format!("A form is sent as `{URLENCODED}`, and cannot hold files."))
             .hint("Nothing was sent."));

@@ -1,22 +1,15 @@
 //! Signing in and out, and getting in by a set-up, invite or reset link.
 
-use std::{
-    net::{IpAddr, SocketAddr},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use axum::{
     Json,
-    extract::{ConnectInfo, FromRequest, FromRequestParts, RawQuery, Request, State},
-    http::{
-        StatusCode,
-        header::{CACHE_CONTROL, CONTENT_TYPE},
-        request::Parts,
-    },
+    extract::{FromRequest, FromRequestParts, RawQuery, Request, State},
+    http::{StatusCode, header::CACHE_CONTROL, request::Parts},
     response::{AppendHeaders, IntoResponse, Response},
     routing::{get, post},
 };
-use daybook_domain::{Code, Refusal, Version, excerpt, settings::Settings};
+use daybook_domain::{Code, Refusal, Version, settings::Settings};
 use daybook_tools::{
     Caller,
     sign_in::{Admitted, Invitation, SetupForm, SignIn, SignInForm, Visitor},
@@ -28,6 +21,7 @@ use super::{
     App, Routes, auth, body,
     cookies::{self, Cookie},
     error::HttpError,
+    headers::{client_name, has_content_type, visitor_address},
 };
 
 pub fn routes() -> Routes {
@@ -75,36 +69,19 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Submitted<T> {
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, HttpError> {
         let (head, body) = request.into_parts();
         cookies::check_origin(app, &head.headers)?;
-        let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-        if !content_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/json")) {
+        if !has_content_type(&head.headers, "application/json") {
             let refusal = Refusal::invalid("This takes only JSON, sent with `Content-Type: application/json`.");
             return Err(HttpError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal));
         }
         let body = body::read_form(body).await?;
-        let form = serde_json::from_slice(&body).map_err(|error| {
-            Refusal::invalid(format!("The request is not valid: {}.", excerpt(&error.to_string(), 200)))
-        })?;
+        let form = serde_json::from_slice(&body).map_err(body::not_valid)?;
         let visitor = Visitor {
             address: visitor_address(&head),
-            client: auth::client_name(&head.headers),
+            client: client_name(&head.headers),
             browser_mark: Cookie::Browser.read(app, &head.headers).map(str::to_owned),
         };
         Ok(Submitted(form, visitor))
     }
-}
-
-/// A peer with a private address is taken for the operator's proxy. Only what such proxies appended to
-/// `X-Forwarded-For` is believed; the rest is the visitor's own word.
-pub fn visitor_address(request: &Parts) -> IpAddr {
-    let peer = request.extensions.get::<ConnectInfo<SocketAddr>>().map_or([0; 4].into(), |peer| peer.ip());
-    let is_private = |address: IpAddr| match address.to_canonical() {
-        IpAddr::V4(address) => address.is_loopback() || address.is_private(),
-        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local(),
-    };
-    let lines = request.headers.get_all("x-forwarded-for").iter().rev();
-    let hops = lines.flat_map(|line| line.to_str().unwrap_or_default().rsplit(','));
-    hops.map_while(|hop| hop.trim().parse().ok())
-        .fold(peer, |nearer, hop| if is_private(nearer) { hop } else { nearer })
 }
 
 async fn show(State(app): State<Arc<App>>, person: Person) -> Response {

@@ -17,7 +17,12 @@ use daybook_tools::{
     visitors::Post,
 };
 
-use super::{App, Routes, body, cookies, error::HttpError, live, public_post, session::visitor_address};
+use super::{
+    App, Routes, body, cookies,
+    error::{self, HttpError},
+    headers::visitor_address,
+    live, public_post,
+};
 
 const COOKIE: &str = "daybook_cart";
 const CART_SECONDS: u32 = 30 * 24 * 60 * 60;
@@ -112,7 +117,7 @@ fn answer(app: &App, request: &Request, reply: Result<Reply, Refusal>) -> Respon
     let mut response = match outcome {
         Outcome::GoTo(address) => ([(header::CACHE_CONTROL, "no-store")], Redirect::to(&address)).into_response(),
         Outcome::Page(page, refusal) => {
-            let status = refusal.map_or(200, |refusal| HttpError::from(refusal).into_response().status().as_u16());
+            let status = refusal.map_or(200, |refusal| error::status_of(refusal.code).as_u16());
             off_the_fast_path(|| {
                 live::respond(&app.live_site.supply(&writer.log().state(), writer.url(), &page, status), request)
             })

@@ -15,7 +15,11 @@ use daybook_domain::Refusal;
 use daybook_tools::{IMPORT_UPLOADS, ImportTicket, JsonObject, check_upload_size};
 use futures_util::TryStreamExt;
 
-use super::{App, Routes, body::discard, error::HttpError};
+use super::{
+    App, Routes,
+    body::discard,
+    error::{HttpError, status_of},
+};
 
 const PAGE: &str = include_str!("upload.html");
 /// The page holds nothing that a user wrote.
@@ -48,7 +52,7 @@ async fn page(State(app): State<Arc<App>>, Path((id, token)): Credential) -> Res
     match ticket(&app, &id, &token).await {
         Ok(_) => (headers, Html(PAGE)).into_response(),
         Err(refusal) => {
-            let status = HttpError::from(refusal).into_response().status();
+            let status = status_of(refusal.code);
             (status, headers, "This upload link no longer works. Ask for a new one.").into_response()
         }
     }

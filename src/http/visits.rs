@@ -6,7 +6,7 @@ use axum::{
 };
 use daybook_projections::{analytics::Visit, live_site::Served};
 
-use super::{App, auth};
+use super::{App, headers::host};
 
 /// Browsers send this when they fetch a page in case it is wanted.
 static SEC_PURPOSE: HeaderName = HeaderName::from_static("sec-purpose");
@@ -22,6 +22,6 @@ pub fn count(app: &App, request: &Request, served: &Served) {
         path: request.uri().path(),
         user_agent: text(header::USER_AGENT),
         referrer: text(header::REFERER),
-        own_hosts: [app.catalog.writer().url().authority(), auth::host(headers)],
+        own_hosts: [app.catalog.writer().url().authority(), host(headers)],
     });
 }

@@ -1,10 +1,14 @@
 //! Arguments as real clients send them, made to fit a tool's schema or refused by name.
 
 use daybook_domain::{Refusal, excerpt};
-use serde::de::DeserializeOwned;
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use crate::JsonObject;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct NoArguments {}
 
 /// Coerces `arguments` by `schema`. Absent arguments are an empty object.
 pub(crate) fn normalize(schema: &JsonObject, mut arguments: Json) -> Result<JsonObject, Refusal> {

@@ -1,4 +1,4 @@
-//! The integration settings as features use them: the keys for Stripe, and sending mail.
+//! The integration settings as features use them: reading their values, and sending mail.
 
 use std::time::{Duration, Instant};
 
@@ -20,22 +20,9 @@ pub(crate) const NOTICE_PATIENCE: Duration = Duration::from_hours(72);
 const TLS_PORT: u16 = 465;
 const SUBMISSION_PORT: u16 = 587;
 
-/// It has no `Debug` and no `Serialize`, so that it cannot slip into a log line or a result.
-pub struct StripeKeys {
-    pub secret_key: String,
-    pub webhook_secret: Option<String>,
-}
-
 impl Services {
-    /// `None` unless the secret key is configured. [`Access::is_configured`] tells that without the database.
-    pub async fn stripe_keys(&self) -> Result<Option<StripeKeys>, Refusal> {
-        let mut values = self.values_for(StripeSecretKey).await?;
-        let webhook_secret = values.remove(&StripeWebhookSecret);
-        Ok(values.remove(&StripeSecretKey).map(|secret_key| StripeKeys { secret_key, webhook_secret }))
-    }
-
     /// Makes one attempt, of at most 30 seconds. [`Access::can_send_mail`] says whether mail is set up.
-    pub async fn send_mail(&self, mail: &Mail) -> Result<(), MailError> {
+    pub(crate) async fn send_mail(&self, mail: &Mail) -> Result<(), MailError> {
         let values =
             self.values_for(SmtpHost).await.map_err(|refusal| MailError::Temporary(refusal.message.clone()))?;
         let own_host = self.writer.url().authority().split(':').next().unwrap_or_default();
@@ -75,7 +62,7 @@ impl Services {
     }
 
     /// The values, or none if the one that a feature cannot do without is missing.
-    async fn values_for(&self, needed: Setting) -> Result<Values, Refusal> {
+    pub(crate) async fn values_for(&self, needed: Setting) -> Result<Values, Refusal> {
         let state = self.writer.fresh_state().await?;
         if state.access.is_configured(needed) {
             self.integration_values(&state.access).await?

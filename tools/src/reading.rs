@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use daybook_commands::history::Past;
-use daybook_domain::{ConnectorId, Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
+use daybook_domain::{ConnectorId, DocumentId, Seq, SignInId, Site, SiteUrl, State, access::Rights, activity::Shown};
 use daybook_outbound::Client;
 use daybook_projections::{entries::Entries, history::Inquiry};
 use daybook_store::Log;
@@ -70,5 +70,10 @@ impl Reading {
         if !shown.nodes.is_empty() {
             self.shown.lock().push(shown);
         }
+    }
+
+    /// The same for all the nodes of these drafts.
+    pub(crate) fn show_drafts(&self, ids: impl IntoIterator<Item = DocumentId>) {
+        ids.into_iter().filter_map(|id| self.site.draft(id)).for_each(|draft| self.show(Shown::whole(draft)));
     }
 }

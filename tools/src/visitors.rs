@@ -10,7 +10,7 @@ use daybook_commands::{
     writer::{Call, Command, Idempotency},
 };
 use daybook_domain::{Actor, Code, Refusal};
-pub use daybook_projections::forms::HONEYPOT;
+use daybook_projections::forms::HONEYPOT;
 use daybook_store::{Digest, Spending};
 use jiff::{SignedDuration, Timestamp};
 
@@ -36,10 +36,6 @@ impl Post {
         Post { fields: url::form_urlencoded::parse(urlencoded).into_owned().collect(), address }
     }
 
-    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.fields.iter().filter(move |(sent, _)| sent == name).map(|(_, value)| value.as_str())
-    }
-
     pub fn get(&self, name: &str) -> Option<&str> {
         self.fields.iter().find(|(sent, _)| sent == name).map(|(_, value)| value.as_str())
     }
@@ -50,21 +46,21 @@ impl Post {
     }
 
     /// Store nothing of such a post.
-    pub fn is_from_robot(&self) -> bool {
-        self.all(HONEYPOT).any(|value| !value.is_empty())
+    pub(crate) fn is_from_robot(&self) -> bool {
+        self.fields.iter().any(|(name, value)| name == HONEYPOT && !value.is_empty())
     }
 }
 
 /// How many posts of one sort a network may send in ten minutes.
 #[derive(Clone, Copy, Debug)]
-pub struct Allowance {
+pub(crate) struct Allowance {
     pub sort: &'static str,
     pub posts: u32,
 }
 
 impl Catalog {
     /// Counts a post against its sender's allowance and the site's, on all nodes.
-    pub async fn admit_post(&self, post: &Post, allowance: Allowance) -> Result<(), Refusal> {
+    pub(crate) async fn admit_post(&self, post: &Post, allowance: Allowance) -> Result<(), Refusal> {
         self.admit_guess(post, allowance, false).await
     }
 

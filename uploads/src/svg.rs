@@ -23,7 +23,7 @@ pub fn starts(text: &str) -> bool {
     loop {
         let at = reader.buffer_position() as usize;
         // The tag's end may lie beyond the part that is given.
-        if text.get(at..).is_some_and(|rest| rest.starts_with("<svg") || rest.starts_with("<svg:svg")) {
+        if text.get(at..).is_some_and(|rest| rest.starts_with("<svg")) {
             return true;
         }
         match reader.read_event() {

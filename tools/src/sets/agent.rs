@@ -8,12 +8,9 @@ use daybook_domain::{
 };
 use daybook_projections::conversations;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct Nothing {}
+use crate::{Reading, Tool, arguments::NoArguments};
 
 #[derive(Serialize, JsonSchema)]
 struct Providers {
@@ -38,7 +35,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::command(("provider_remove", &[AiProvidersManage], "Removes a model and its key."), providers::remove);
     let conversations = Tool::async_query(
         ("conversation_list", &[AiChat], "Lists your newest conversations in the agent panel."),
-        |reading: Reading, _: Nothing| async move { conversations::list(reading.log(), user_of(&reading)?).await },
+        |reading: Reading, _: NoArguments| async move { conversations::list(reading.log(), user_of(&reading)?).await },
     );
     let read = Tool::async_query(
         ("conversation_get", &[AiChat], "Reads one of your conversations, also while a turn runs."),
@@ -49,7 +46,7 @@ pub(super) fn tools() -> Vec<Tool> {
     [list, save.secret(&["key"]), remove, conversations, read].map(Tool::for_people).into()
 }
 
-fn list_providers(reading: &Reading, _: Nothing) -> Result<Providers, Refusal> {
+fn list_providers(reading: &Reading, _: NoArguments) -> Result<Providers, Refusal> {
     // An address can name a private host, which is only for those who set it up.
     let manages = reading.rights.capabilities.has(AiProvidersManage);
     let shown = |provider: &Provider| Provider {

@@ -3,11 +3,11 @@
 use daybook_commands::history::erase::{self, Erase, Erased};
 use daybook_domain::{
     Capability::{AuditErase, AuditRead},
-    Moment, Refusal, Seq,
+    Refusal, Seq,
 };
 use daybook_projections::history::{
     Inquiry,
-    audit::{self, AuditEvent, AuditSelection, ExportFormat},
+    audit::{self, AuditSelection, ExportFormat},
     counts,
 };
 use daybook_store::{Checkpoint, StoreError, Verifier};
@@ -15,9 +15,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use tokio::sync::mpsc;
-
-use crate::{Caller, Catalog, JsonObject, Reading, Tool, arguments::parse, tool::Handler};
+use crate::{Reading, Tool, arguments::parse, tool::Handler};
 
 #[derive(Deserialize, JsonSchema)]
 struct GetEvent {
@@ -25,10 +23,10 @@ struct GetEvent {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Export {
-    format: Option<ExportFormat>,
+pub(super) struct Export {
+    pub format: Option<ExportFormat>,
     #[serde(flatten)]
-    selection: AuditSelection,
+    pub selection: AuditSelection,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -141,39 +139,5 @@ async fn verify(reading: Reading, input: Verify) -> Result<Verdict, Refusal> {
             erasures: Vec::new(),
         }),
         Err(error) => Err(error.into()),
-    }
-}
-
-/// A download is sent in pieces of about this size.
-const CHUNK_BYTES: usize = 64 << 10;
-
-impl Catalog {
-    /// Everything that `audit_export` would give with these arguments, oldest first, as it is read.
-    pub async fn audit_download(
-        &self,
-        caller: &Caller,
-        arguments: JsonObject,
-    ) -> Result<(ExportFormat, mpsc::Receiver<Result<String, StoreError>>), Refusal> {
-        // As a call of the tool, it passes the gate, has its arguments checked and leaves its event.
-        self.call(caller, "audit_export", arguments.clone().into()).await?;
-        let Export { format, selection } = parse(&self.open_call(caller, "audit_export", arguments.into())?.1)?;
-        let (format, reading) = (format.unwrap_or_default(), self.reading(caller, None));
-        let mut filter = selection.filter(reading.inquiry()).await?;
-        filter.end_at(Some(Moment::Seq(reading.seq)));
-        let (sender, chunks) = mpsc::channel(2);
-        tokio::spawn(async move {
-            let (mut events, mut chunk) = (reading.log().events(filter), format.heading());
-            let last = loop {
-                match events.next().await {
-                    Ok(Some(event)) => chunk += &format.line(&AuditEvent::of(&reading.state.access, &event)),
-                    ended => break ended.map(|_| chunk),
-                }
-                if chunk.len() >= CHUNK_BYTES && sender.send(Ok(std::mem::take(&mut chunk))).await.is_err() {
-                    return;
-                }
-            };
-            _ = sender.send(last).await;
-        });
-        Ok((format, chunks))
     }
 }

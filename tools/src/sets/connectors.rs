@@ -3,18 +3,13 @@
 use daybook_commands::{connectors, writer::event_time};
 use daybook_domain::Capability::AiProvidersManage;
 use daybook_projections::connectors::{self as listing, Connectors};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use crate::{Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct ListConnectors {}
+use crate::{Reading, Tool, arguments::NoArguments};
 
 pub(super) fn tools() -> Vec<Tool> {
     let list = Tool::query(
         ("connector_list", &[AiProvidersManage], "Lists every connector with its grant, expiry and last use."),
-        |reading: &Reading, _: ListConnectors| -> Result<Connectors, _> {
+        |reading: &Reading, _: NoArguments| -> Result<Connectors, _> {
             Ok(listing::list(&reading.state, event_time(&reading.state)))
         },
     );

@@ -73,8 +73,7 @@ pub(super) fn tools() -> Vec<Tool> {
             let since = input.since.filter(|since| input.proposal_id.is_none() && reading.state.last_erasure <= *since);
             let before = since.and_then(|since| reading.log().recent_site_at(since));
             // The shared columns follow the present drafts.
-            let is_present = input.proposal_id.is_none() && reading.seq == reading.state.seq;
-            let entries = if is_present { reading.services.entries.clone() } else { Default::default() };
+            let entries = if input.proposal_id.is_none() { reading.entries() } else { Default::default() };
             canvas::render(&site, before.as_ref(), &entries, reading.url(), &input)
         },
     );

@@ -1,11 +1,7 @@
 //! What visitors have sent: form submissions and reviews.
 
 use daybook_commands::reviews::moderate;
-use daybook_domain::{
-    Capability::{RecordsManage, RecordsRead},
-    DocumentId,
-    activity::Shown,
-};
+use daybook_domain::Capability::{RecordsManage, RecordsRead};
 use daybook_projections::{forms::inbox, reviews};
 
 use super::content::drafts;
@@ -17,13 +13,14 @@ pub(super) fn tools() -> Vec<Tool> {
             ("form_inbox", &[RecordsRead], "Lists the forms, and one's submissions. Set `read` like any field."),
             |reading, input| {
                 let inbox = inbox::open(drafts(reading), &reading.entries(), input, reading.budget)?;
-                show(reading, inbox.submissions.iter().filter(|sent| !sent.cut).map(|sent| sent.id));
+                // Or what came in during an agent's run would be a conflict to delete, though it was just listed.
+                reading.show_drafts(inbox.submissions.iter().filter(|sent| !sent.cut).map(|sent| sent.id));
                 Ok(inbox)
             },
         ),
         Tool::query(("review_list", &[RecordsRead], "Lists visitors' reviews."), |reading, input| {
             let listed = reviews::list(drafts(reading), &reading.entries(), reading.url(), input, reading.budget)?;
-            show(reading, listed.reviews.iter().filter(|review| !review.cut).map(|review| review.id));
+            reading.show_drafts(listed.reviews.iter().filter(|review| !review.cut).map(|review| review.id));
             Ok(listed)
         }),
         Tool::command(
@@ -31,9 +28,4 @@ pub(super) fn tools() -> Vec<Tool> {
             moderate,
         ),
     ]
-}
-
-/// What came in during an agent's run would otherwise be a conflict to approve or delete, though it was just listed.
-fn show(reading: &Reading, records: impl Iterator<Item = DocumentId>) {
-    records.filter_map(|id| reading.site.draft(id)).for_each(|record| reading.show(Shown::whole(record)));
 }

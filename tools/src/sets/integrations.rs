@@ -9,10 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::webhooks::WebhookRow;
-use crate::{Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArguments {}
+use crate::{Reading, Tool, arguments::NoArguments};
 
 #[derive(Serialize, JsonSchema)]
 struct IntegrationSettings {

@@ -63,8 +63,7 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let list_menus = Tool::query(("site_list_menus", &[SiteRead], "Reads the menus."), |reading: &Reading, input| {
         let list = daybook_projections::menus::list(&reading.site, &input, reading.budget)?;
-        let drafts = list.menus.iter().filter_map(|menu| reading.site.draft(menu.id));
-        drafts.for_each(|draft| reading.show(daybook_domain::activity::Shown::whole(draft)));
+        reading.show_drafts(list.menus.iter().map(|menu| menu.id));
         Ok(list)
     });
     vec![

@@ -11,10 +11,7 @@ use daybook_projections::people as listing;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Channel, Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArguments {}
+use crate::{Channel, Reading, Tool, arguments::NoArguments};
 
 #[derive(Deserialize, JsonSchema)]
 struct NewPassword {

@@ -3,8 +3,7 @@
 use daybook_commands::{redirects, settings, writer::off_the_fast_path};
 use daybook_domain::{
     Capability::{ContentRead, PagesEdit, SettingsRead, SettingsWrite, SiteRead},
-    DocumentId, Refusal, Version,
-    activity::Shown,
+    Refusal, Version,
 };
 use daybook_projections::{
     self as projections,
@@ -19,7 +18,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ("site_settings", &[SiteRead, SettingsRead], "Reads the draft of the site's name, languages and defaults."),
         |reading: &Reading, _: ReadSettings| {
             let settings = projections::settings::read(&reading.site);
-            show_drafts(reading, settings.document_id);
+            reading.show_drafts(settings.document_id);
             Ok(settings)
         },
     );
@@ -31,7 +30,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ("redirect_list", &[SiteRead], "Lists redirects, with those that publishing made when an address changed."),
         |reading: &Reading, input| {
             let list = projections::redirects::list(&reading.site, &input, reading.budget);
-            show_drafts(reading, list.redirects.iter().map(|row| row.id));
+            reading.show_drafts(list.redirects.iter().map(|row| row.id));
             Ok(list)
         },
     );
@@ -65,8 +64,4 @@ fn check(reading: &Reading, input: Check) -> Result<Report, Refusal> {
     let is_sandboxed = reading.services.admin_url.is_none();
     let inspected = Inspected { site: &reading.site, version, entries: &entries, url: reading.url(), is_sandboxed };
     off_the_fast_path(|| site_check::run(inspected, &input, reading.budget))
-}
-
-fn show_drafts(reading: &Reading, ids: impl IntoIterator<Item = DocumentId>) {
-    ids.into_iter().filter_map(|id| reading.site.draft(id)).for_each(|draft| reading.show(Shown::whole(draft)));
 }

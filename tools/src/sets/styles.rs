@@ -12,10 +12,7 @@ use daybook_projections::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct ListBreakpoints {}
+use crate::{Reading, Tool, arguments::NoArguments};
 
 #[derive(Deserialize, JsonSchema)]
 struct ReadSource {
@@ -77,7 +74,7 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let breakpoints = Tool::query(
         ("site_list_breakpoints", &[SiteRead], "Lists the widths to design for, base first, with their media queries."),
-        |reading: &Reading, _: ListBreakpoints| Ok(views::breakpoints(&reading.site)),
+        |reading: &Reading, _: NoArguments| Ok(views::breakpoints(&reading.site)),
     );
     [apply.core(), read.core(), colors.core(), scales, breakpoints].into_iter().chain(for_the_editor()).collect()
 }

@@ -6,12 +6,9 @@ use daybook_domain::{
     Refusal,
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Reading, Tool};
-
-#[derive(Deserialize, JsonSchema)]
-struct Everything {}
+use crate::{Reading, Tool, arguments::NoArguments};
 
 #[derive(Serialize, JsonSchema)]
 struct Listed {
@@ -46,7 +43,7 @@ struct Preview {
 pub(super) fn tools() -> Vec<Tool> {
     let list = Tool::query(
         ("list_themes", &[SiteRead], "Lists ready looks for the starter site's tokens."),
-        |reading, _: Everything| {
+        |reading, _: NoArguments| {
             let themes = themes::all().iter().map(|theme| row(reading, theme)).collect::<Result<_, _>>()?;
             Ok(Listed { themes })
         },
@@ -57,7 +54,7 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let gallery = Tool::query(
         ("admin_preview_themes", &[SiteRead], "Lists the themes with all their tokens."),
-        |reading, _: Everything| {
+        |reading, _: NoArguments| {
             let preview = |theme| Ok::<_, Refusal>(Preview { row: row(reading, theme)?, tokens: theme.tokens()? });
             let themes = themes::all().iter().map(preview).collect::<Result<_, _>>()?;
             Ok(Gallery { is_themeable: themes::is_themeable(&reading.site), themes })

@@ -15,13 +15,11 @@ use serde_json::json;
 
 use crate::{
     Reading, Tool,
+    arguments::NoArguments,
     webhooks::{attempt, body_of, endpoint, post},
 };
 
 const PAGE: u32 = 50;
-
-#[derive(Deserialize, JsonSchema)]
-struct NoArguments {}
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -12,15 +12,18 @@ use daybook_domain::{
     Refusal, Site,
     shop::{Card, Customer, Money, Order, OrderStatus, Payment, Shop},
 };
-use daybook_projections::shop::{
-    cart::Cart,
-    pages::{self, CheckoutForm},
+use daybook_projections::{
+    forms::HONEYPOT,
+    shop::{
+        cart::Cart,
+        pages::{self, CheckoutForm},
+    },
 };
 
 use super::{Outcome, Reply, stripe};
 use crate::{
     Catalog, JsonObject,
-    visitors::{Allowance, HONEYPOT, Post},
+    visitors::{Allowance, Post},
 };
 
 const ORDERS: Allowance = Allowance { sort: "checkout", posts: 30 };

@@ -3,6 +3,7 @@
 use daybook_commands::shop::payments::News;
 use daybook_domain::{
     Refusal, SiteUrl, excerpt,
+    integrations::Setting::{StripeSecretKey, StripeWebhookSecret},
     shop::{Money, Order},
 };
 use daybook_outbound::{Client, Request};
@@ -17,6 +18,7 @@ const API_VERSION: &str = "2025-03-31.basil";
 /// How long an unpaid order holds its stock. Stripe wants a session to last at least 30 minutes.
 const HOLD: SignedDuration = SignedDuration::from_mins(35);
 
+/// It has no `Debug`, so that its keys cannot slip into a log line.
 pub(super) struct Stripe {
     client: Client,
     api: String,
@@ -102,7 +104,8 @@ impl Catalog {
     /// `None` unless both of Stripe's keys are set.
     pub(super) async fn stripe(&self) -> Result<Option<Stripe>, Refusal> {
         let api = self.services.stripe_url.as_ref().map_or(API, |url| url.as_str()).trim_end_matches('/').to_owned();
-        let keys = self.services.stripe_keys().await?.and_then(|keys| Some((keys.secret_key, keys.webhook_secret?)));
+        let mut values = self.services.values_for(StripeSecretKey).await?;
+        let keys = values.remove(&StripeSecretKey).zip(values.remove(&StripeWebhookSecret));
         Ok(keys.map(|(key, webhook_secret)| Stripe {
             client: self.services.outbound.clone(),
             api,

@@ -1,18 +1,56 @@
-//! A collection as one file. It is no tool, since no result can hold it, but it passes the gate like a listing.
+//! A collection or the audit as one file. No result can hold these, so they are no tools, but each passes the gate as
+//! the tool does that lists the same.
 
 use daybook_commands::writer::off_the_fast_path;
-use daybook_domain::{Refusal, content::Collection};
-use daybook_projections::entries::export::{self, Format};
+use daybook_domain::{Moment, Refusal, content::Collection};
+use daybook_projections::{
+    entries::export::{self, Format},
+    history::audit::{AuditEvent, ExportFormat},
+};
+use daybook_store::StoreError;
 use serde_json::Value as Json;
 use tokio::sync::mpsc;
 
-use super::content::{ListEntries, drafts};
+use super::{
+    audit::Export,
+    content::{ListEntries, drafts},
+};
 use crate::{Caller, Catalog, JsonObject, arguments::parse, audit_trail::shorten_text};
 
 const ARGUMENTS: [&str; 6] = ["collection", "format", "where", "sort", "status", "locale"];
+/// A download is sent in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
 
 impl Catalog {
+    /// Everything that `audit_export` would give with these arguments, oldest first, as it is read.
+    pub async fn audit_download(
+        &self,
+        caller: &Caller,
+        arguments: JsonObject,
+    ) -> Result<(ExportFormat, mpsc::Receiver<Result<String, StoreError>>), Refusal> {
+        // As a call of the tool, it passes the gate, has its arguments checked and leaves its event.
+        self.call(caller, "audit_export", arguments.clone().into()).await?;
+        let Export { format, selection } = parse(&self.open_call(caller, "audit_export", arguments.into())?.1)?;
+        let (format, reading) = (format.unwrap_or_default(), self.reading(caller, None));
+        let mut filter = selection.filter(reading.inquiry()).await?;
+        filter.end_at(Some(Moment::Seq(reading.seq)));
+        let (sender, chunks) = mpsc::channel(2);
+        tokio::spawn(async move {
+            let (mut events, mut chunk) = (reading.log().events(filter), format.heading());
+            let last = loop {
+                match events.next().await {
+                    Ok(Some(event)) => chunk += &format.line(&AuditEvent::of(&reading.state.access, &event)),
+                    ended => break ended.map(|_| chunk),
+                }
+                if chunk.len() >= CHUNK_BYTES && sender.send(Ok(std::mem::take(&mut chunk))).await.is_err() {
+                    return;
+                }
+            };
+            _ = sender.send(last).await;
+        });
+        Ok((format, chunks))
+    }
+
     /// The drafts that `content_list_documents` lists with these arguments, all of them and by default the oldest
     /// first, in the `format` that the arguments name.
     pub async fn export_entries(
