@@ -15,7 +15,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded::Serializer};
 
-use crate::harness::{Browser, PATIENCE, Reply, Server, Site, Token, text};
+use crate::harness::{Browser, Reply, Server, Site, Token, machine::eventually, text};
 
 /// The example of RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
@@ -297,12 +297,7 @@ async fn an_access_token_expires_though_the_server_knows_it_and_a_refresh_mends_
     let app = App::new(&server).await;
     let [_, refresh] = app.connect().await;
     let aged = app.refresh_at(&site, SignedDuration::from_secs(3 - 60 * 60), &refresh).await.unwrap();
-    let expiry = async {
-        while status_with(&server, &aged.access_token).await == 200 {
-            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
-        }
-    };
-    tokio::time::timeout(PATIENCE, expiry).await.unwrap();
+    eventually("its expiry", async || (status_with(&server, &aged.access_token).await == 401).then_some(())).await;
     let renewed = app.refresh(&aged.refresh_token).await.ok();
     assert_eq!(status_with(&server, &text(&renewed["access_token"])).await, 200);
 }

@@ -1,11 +1,9 @@
 //! Webhooks: what is sent, to whom, how often, and what happens when it does not get through.
 
-use std::time::{Duration, Instant};
-
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::harness::{PATIENCE, Receiver, Server, Site, assert_contains, text};
+use crate::harness::{Receiver, Server, Site, assert_contains, machine::eventually, text};
 
 on_both_databases!(
     two_nodes_send_each_once_and_one_takes_over,
@@ -37,15 +35,7 @@ fn add_post(site: &Site, title: &str) -> String {
 
 /// An outcome is recorded a moment after the receiver has answered.
 async fn once(site: &Site, tool: &str, arguments: Value, is_there: impl Fn(&Value) -> bool) -> Value {
-    let start = Instant::now();
-    loop {
-        let result = site.call(tool, arguments.clone());
-        if is_there(&result) {
-            return result;
-        }
-        assert!(start.elapsed() < PATIENCE, "it stayed at {result}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
+    eventually(tool, async || Some(site.call(tool, arguments.clone())).filter(&is_there)).await
 }
 
 async fn deliveries_once(site: &Site, id: &str, is_there: impl Fn(&[Value]) -> bool) -> Value {

@@ -21,7 +21,7 @@ use super::{
     Panel, Turn, act,
     provider::{Says, says},
 };
-use crate::harness::{PATIENCE, Site, assert_contains, text};
+use crate::harness::{PATIENCE, Site, assert_contains, machine::eventually, text};
 
 #[tokio::test]
 async fn an_endless_line_error_or_list_of_models_is_cut_off() {
@@ -113,10 +113,5 @@ async fn a_deleted_conversation_leaves_its_schedule_and_not_what_it_read() {
     act(&panel.owner, "delete", turn.named.clone()).await.ok();
     assert!(!remembers().await);
 
-    let published = async {
-        while panel.server.get("/tea").await.status != 200 {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    };
-    tokio::time::timeout(PATIENCE, published).await.expect("the page never went live");
+    eventually("the page to go live", async || (panel.server.get("/tea").await.status == 200).then_some(())).await;
 }

@@ -5,13 +5,11 @@ mod keys;
 mod provider;
 mod turns;
 
-use std::time::Duration;
-
 use provider::{Provider, Says, says};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Browser, PATIENCE, Reply, Server, Site, text};
+use crate::harness::{Browser, Reply, Server, Site, machine::eventually, text};
 
 const KEY: &str = "sk-test-4f9a1c77e2";
 
@@ -94,18 +92,14 @@ impl Turn {
     }
 
     async fn until(mut self, browser: &Browser, is_there: impl Fn(&Turn, bool) -> bool) -> Turn {
-        let watch = async {
-            loop {
-                let read = browser.ok("conversation_get", self.named.clone()).await;
-                let own = read["parts"].as_array().unwrap().iter().filter(|placed| placed["runId"] == self.run);
-                self.parts = own.map(|placed| placed["part"].clone()).collect();
-                if is_there(&self, read["running"] == true) {
-                    return self;
-                }
-                tokio::time::sleep(Duration::from_millis(15)).await;
-            }
-        };
-        tokio::time::timeout(PATIENCE, watch).await.expect("the turn never got there")
+        eventually("the turn to get there", async || {
+            let read = browser.ok("conversation_get", self.named.clone()).await;
+            let own = read["parts"].as_array().unwrap().iter().filter(|placed| placed["runId"] == self.run);
+            self.parts = own.map(|placed| placed["part"].clone()).collect();
+            is_there(&self, read["running"] == true).then_some(())
+        })
+        .await;
+        self
     }
 
     async fn ended(self, browser: &Browser) -> Turn {

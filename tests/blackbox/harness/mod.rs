@@ -1,5 +1,4 @@
 //! A site in a temporary folder, the `daybook` commands on it, its servers, and their clients.
-#![allow(dead_code, unused_imports)]
 
 mod client;
 mod database;

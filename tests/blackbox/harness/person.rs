@@ -93,12 +93,3 @@ impl Browser {
         self.call(tool, arguments).await.ok()
     }
 }
-
-impl Reply {
-    /// The JSON of a reply that must be a success.
-    #[track_caller]
-    pub fn ok(&self) -> Value {
-        assert_eq!(self.status, 200, "{}", self.text());
-        self.json()
-    }
-}
