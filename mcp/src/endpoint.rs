@@ -39,7 +39,7 @@ impl Endpoint {
             .with_json_response(true)
             .with_max_request_body_bytes(REQUEST_BYTES)
             .disable_allowed_hosts();
-        let server = Server { catalog: catalog.clone(), transport: Transport::Http, stopping, places: Arc::default() };
+        let server = Server { catalog: catalog.clone(), transport: Transport::Http, stopping };
         Endpoint { catalog, transport: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config) }
     }
 

@@ -60,7 +60,6 @@ pub(crate) struct Server {
     pub catalog: Catalog,
     pub transport: Transport,
     pub stopping: CancellationToken,
-    pub places: Arc<listening::Places>,
 }
 
 type Context = RequestContext<RoleServer>;
@@ -177,8 +176,10 @@ impl ServerHandler for Server {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let caller = self.caller(context.request_context().clone()).await?;
+        let expired = caller.expired();
         tokio::select! {
-            ended = listening::listen(&self.catalog, &self.places, caller, &context) => ended.map_err(to_error),
+            ended = listening::listen(&self.catalog, caller, &context) => ended.map_err(to_error),
+            () = expired => Err(to_error(Refusal::forbidden("This token has expired.").hint("Refresh it, and listen again."))),
             () = context.cancelled() => Ok(()),
             () = self.stopping.cancelled() => Ok(()),
         }

@@ -9,8 +9,7 @@ use crate::server::{Sender, Server, Transport};
 pub async fn serve_stdio(catalog: &Catalog, token: &str, toolsets: Vec<String>) -> anyhow::Result<()> {
     Sender { caller: catalog.authenticate(token, Channel::Agent).await?, toolsets: toolsets.clone() }.tools(catalog)?;
     let transport = Transport::Stdio { token: token.into(), toolsets };
-    let server =
-        Server { catalog: catalog.clone(), transport, stopping: Default::default(), places: Default::default() };
+    let server = Server { catalog: catalog.clone(), transport, stopping: Default::default() };
     match server.serve(stdio()).await {
         Ok(session) => _ = session.waiting().await?,
         Err(ServerInitializeError::ConnectionClosed(_)) => {}

@@ -13,14 +13,12 @@ use axum::{
     routing::get,
 };
 use daybook_domain::{Actor, Refusal, Seq, excerpt};
-use daybook_projections::{
-    presence::Snapshot,
-    stream::{Frame, Subscription},
-};
+use daybook_projections::{presence::Snapshot, stream::Frame};
+use daybook_tools::Subscriber;
 use futures_util::{Stream, StreamExt, stream};
 use tokio::{
     sync::watch,
-    time::{Instant, MissedTickBehavior, interval_at, sleep, sleep_until},
+    time::{Instant, MissedTickBehavior, interval_at, sleep_until},
 };
 use tokio_stream::wrappers::{IntervalStream, WatchStream};
 
@@ -120,30 +118,28 @@ async fn follow(
     headers: HeaderMap,
 ) -> Result<Response, HttpError> {
     let wanted = Wanted::from(&query.unwrap_or_default(), &headers)?;
-    let subscription = app.catalog.subscribe(&caller, wanted.after.unwrap_or(caller.state.seq)).await?;
+    let subscriber = app.catalog.subscribe(&caller, wanted.after.unwrap_or(caller.state.seq)).await?;
     let company = Company::of(&app, caller.rights.actor);
     match wanted.poll {
-        Some(wait) => Ok(poll(&app, subscription, company, wait).await?),
-        None => {
-            let time_left = caller.sign_in.map_or(Duration::MAX, |sign_in| sign_in.time_left);
-            Ok(server_sent_events(&app, subscription, company, wanted.after.is_some(), time_left))
-        }
+        Some(wait) => Ok(poll(&app, subscriber, company, wait).await?),
+        None => Ok(server_sent_events(&app, subscriber, company, wanted.after.is_some(), caller.expired())),
     }
 }
 
 fn server_sent_events(
     app: &App,
-    subscription: Subscription,
+    subscriber: Subscriber,
     company: Option<Company>,
     client_knows_its_position: bool,
-    time_left: Duration,
+    expired: impl Future<Output = ()> + Send + 'static,
 ) -> Response {
     // An id without data is no event, but a browser that reconnects before its first frame resumes from it.
-    let position = if client_knows_its_position { String::new() } else { format!("id: {}\n", subscription.position()) };
+    let position = subscriber.subscription.position();
+    let position = if client_knows_its_position { String::new() } else { format!("id: {position}\n") };
     let greeting = stream::once(ready(Bytes::from(format!(": following\n{position}\n"))));
 
-    let batches = stream::unfold(subscription, async |mut subscription| {
-        Some((stream::iter(subscription.next().await.ok()?), subscription))
+    let batches = stream::unfold(subscriber, async |mut subscriber| {
+        Some((stream::iter(subscriber.subscription.next().await.ok()?), subscriber))
     });
     // `None` marks the end, which the heartbeats would otherwise outlive.
     let frames = batches.flatten().map(|frame| Some(frame.into_server_sent_event())).chain(stream::once(ready(None)));
@@ -159,19 +155,18 @@ fn server_sent_events(
     let asides = stream::select(heartbeats, stream::select(presence, rights));
     let messages = tokio_stream::StreamExt::map_while(stream::select(frames, asides), |message| message);
 
-    let body =
-        greeting.chain(messages).take_until(sleep(time_left)).take_until(app.stopping.child_token().cancelled_owned());
+    let body = greeting.chain(messages).take_until(expired).take_until(app.stopping.child_token().cancelled_owned());
     ([(CONTENT_TYPE, "text/event-stream"), NOT_CACHED, NOT_BUFFERED], Body::from_stream(body.map(Ok::<_, Infallible>)))
         .into_response()
 }
 
 async fn poll(
     app: &App,
-    mut subscription: Subscription,
+    mut subscriber: Subscriber,
     mut company: Option<Company>,
     wait: Duration,
 ) -> Result<Response, Refusal> {
-    let deadline = Instant::now() + wait;
+    let (subscription, deadline) = (&mut subscriber.subscription, Instant::now() + wait);
     let mut frames = subscription.read().await?;
     company.iter_mut().for_each(|company| company.changes.mark_unchanged());
     while frames.is_empty() && Instant::now() < deadline {

@@ -15,7 +15,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use url::{Url, form_urlencoded::Serializer};
 
-use crate::harness::{Browser, Reply, Server, Site, Token, machine::eventually, text};
+use crate::harness::{Browser, PATIENCE, Reply, Server, Site, Token, machine::eventually, text};
 
 /// The example of RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
@@ -300,6 +300,21 @@ async fn an_access_token_expires_though_the_server_knows_it_and_a_refresh_mends_
     eventually("its expiry", async || (status_with(&server, &aged.access_token).await == 401).then_some(())).await;
     let renewed = app.refresh(&aged.refresh_token).await.ok();
     assert_eq!(status_with(&server, &text(&renewed["access_token"])).await, 200);
+}
+
+#[tokio::test]
+async fn a_stream_ends_with_the_access_token_that_opened_it() {
+    let site = Site::new();
+    let server = site.serve();
+    let app = App::new(&server).await;
+    let [_, refresh] = app.connect().await;
+    let response = eventually("a token to outlast its request", async || {
+        let aged = app.refresh_at(&site, SignedDuration::from_secs(3 - 60 * 60), &refresh).await.unwrap();
+        let request = server.request(Method::GET, "/api/v1/events").bearer_auth(aged.access_token);
+        Some(request.send().await.unwrap()).filter(|response| response.status() == 200)
+    })
+    .await;
+    tokio::time::timeout(PATIENCE, response.text()).await.expect("the stream went on").unwrap();
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Site, Subscriber, assert_contains, text};
+use crate::harness::{Client, Site, Subscriber, assert_contains, machine::eventually, text};
 
 on_both_databases!(
     an_edit_from_any_process_arrives_as_its_changed_nodes,
@@ -107,6 +107,19 @@ async fn drafts(site: &Site) -> BTreeMap<String, BTreeMap<String, Value>> {
     };
     let drafts = state.site.documents().filter_map(|(_, versions)| versions.draft());
     drafts.map(|draft| (draft.id().to_string(), draft.nodes().map(entry).collect())).collect()
+}
+
+#[tokio::test]
+async fn a_connector_has_no_more_streams_open_than_it_has_calls_in_a_minute() {
+    let site = Site::new();
+    let server = site.serve();
+    let client = server.client(&site.token(json!({ "label": "Slow", "rate": 2 })));
+    let open = [client.subscribe("").await, client.subscribe("").await];
+    let third = async || client.get("/api/v1/events?poll").await;
+    assert_contains(third().await.refusal(429, "rate_limited"), "2 subscriptions");
+
+    drop(open);
+    eventually("a place to come free", async || (!third().await.text().contains("subscriptions")).then_some(())).await;
 }
 
 async fn a_revoked_subscriber_is_cut_off(site: Site) {

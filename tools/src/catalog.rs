@@ -64,6 +64,7 @@ pub struct Services {
     pub vault: Vault,
     pub(crate) stripe_url: Option<Url>,
     pub(crate) plugin_runner: Option<Arc<dyn PluginRunner>>,
+    pub(crate) places: crate::subscribers::Places,
     pub(crate) tenures: crate::followers::Tenures,
     /// Held by the import that is under way.
     pub(crate) importing: tokio::sync::Mutex<()>,
@@ -123,6 +124,7 @@ impl Catalog {
             stripe_url: options.stripe_url.clone(),
             vault: Vault::new(&location.data_dir, options.secret_key.clone()),
             plugin_runner: options.plugin_runner.clone(),
+            places: Default::default(),
             tenures: Default::default(),
         });
         let catalog = Catalog { services, tokens: Arc::default(), turned_away: Arc::default() };

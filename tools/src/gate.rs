@@ -11,7 +11,7 @@ use daybook_domain::{
     access::{ConnectorKind, Rights},
     activity::Shown,
 };
-use daybook_projections::stream::Subscription;
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -29,7 +29,7 @@ use crate::{
 /// Arguments with more text than this are parsed outside the writer.
 const REHEARSE_FROM_BYTES: usize = 16 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Channel {
     /// MCP and the agent panel, where a result has to fit a model's context.
     Agent,
@@ -49,6 +49,8 @@ pub struct Caller {
     pub is_confirmed: bool,
     /// Set for a person who comes with a cookie.
     pub sign_in: Option<SignIn>,
+    /// When their OAuth token runs out, or their sign-in if it is not used again.
+    pub expires: Option<Timestamp>,
     /// Set for calls that make up a run of their own.
     pub run: Option<RunId>,
     /// Set for the calls of a plugin's code.
@@ -95,12 +97,13 @@ impl Catalog {
     /// The caller behind a token. It catches up with the log first, so a revocation anywhere holds here at once.
     /// `Code::Forbidden` means that the token is not, or no longer, good.
     pub async fn authenticate(&self, token: &str, channel: Channel) -> Result<Caller, Refusal> {
-        let Some(actor) = self.tokens.connector(self.log(), token).await?.map(Actor::Connector) else {
+        let Some((connector, expires)) = self.tokens.connector(self.log(), token).await? else {
             self.turn_away(None, "without a valid token");
             return Err(Refusal::forbidden("This token is not known, or has expired.")
                 .hint("Refresh it if it came from OAuth, or create one with `daybook token create`."));
         };
-        self.caller(actor, channel).await.inspect_err(|refusal| {
+        let actor = Actor::Connector(connector);
+        self.caller(actor, channel).await.map(|caller| Caller { expires, ..caller }).inspect_err(|refusal| {
             if refusal.code == Code::Forbidden {
                 self.turn_away(Some(actor), "with a token that no longer holds");
             }
@@ -118,6 +121,7 @@ impl Catalog {
             client: None,
             is_confirmed: false,
             sign_in: None,
+            expires: None,
             run: None,
             via_plugin: None,
         })
@@ -141,15 +145,6 @@ impl Catalog {
             self.count_over_budget(caller.rights.actor, &refusal);
             untrusted::marked_refusal(refusal, &caller.state.site)
         })
-    }
-
-    /// Follows the stream. For a connector that is a call like any read: it spends its budget and is logged.
-    pub async fn subscribe(&self, caller: &Caller, after: Seq) -> Result<Subscription, Refusal> {
-        let actor = caller.rights.actor;
-        let subscription =
-            self.services.stream.subscribe(actor, after).map(|stream| stream.during(caller.sign_in_id()));
-        self.record_read(caller, "events", serde_json::json!({ "after": after }), subscription.as_ref().err()).await?;
-        subscription
     }
 
     /// Logs a connector's read that is not a tool's.

@@ -30,6 +30,7 @@ mod sets;
 pub mod shop;
 pub mod sign_in;
 mod starter;
+mod subscribers;
 mod tokens;
 mod tool;
 pub mod typescript;
@@ -49,6 +50,7 @@ pub use intake::{Intake, check_upload_size};
 pub use plugin_jobs::PluginJob;
 pub use plugins::{PluginRunner, ToolCall};
 pub use reading::Reading;
+pub use subscribers::Subscriber;
 pub use tool::Tool;
 
 /// What a model has to know about all tools, which their descriptions therefore leave out.

@@ -48,6 +48,7 @@ impl PluginJob<'_> {
             client: caller.map(|_| format!("plugin {}", plugin.manifest.name).into()),
             is_confirmed: false,
             sign_in: caller.and_then(|caller| caller.sign_in),
+            expires: caller.and_then(|caller| caller.expires),
             run: caller.and_then(|caller| caller.run),
             via_plugin: Some(via),
         })

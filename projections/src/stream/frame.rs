@@ -44,6 +44,8 @@ pub struct DocumentChange {
     pub is_record: bool,
     pub version: Version,
     pub change: VersionChange,
+    /// False for an edit of other nodes only, which leaves the title and the slug as they were.
+    pub reaches_root: bool,
 }
 
 impl Frame {
@@ -110,8 +112,9 @@ impl FrameBuilder {
             };
             let (id, kind, status) = (document.id(), document.kind(), after.map(Versions::status));
             let (collection, is_record) = (document.collection(), document.holds_records());
-            self.changes.push(DocumentChange { id, kind, collection, is_record, version, change });
             let (nodes, removed) = if version == Version::Draft { changed_nodes(old, new) } else { Default::default() };
+            let reaches_root = change != VersionChange::Edited || nodes.iter().any(|node| node.parent.is_none());
+            self.changes.push(DocumentChange { id, kind, collection, is_record, version, change, reaches_root });
             let entry = DocumentEntry {
                 id,
                 kind,

@@ -4,7 +4,7 @@ mod links;
 mod passwords;
 mod throttle;
 
-use std::{net::IpAddr, time::Duration};
+use std::net::IpAddr;
 
 use daybook_commands::{
     Decision,
@@ -37,8 +37,6 @@ const TOUCH_INTERVAL: SignedDuration = SignedDuration::from_mins(5);
 pub struct SignIn {
     pub id: SignInId,
     pub user: UserId,
-    /// How much longer it holds if it is not used again.
-    pub time_left: Duration,
 }
 
 /// Someone who has not proved who they are yet.
@@ -108,8 +106,9 @@ impl Catalog {
             record.seen = now;
             self.log().replace_secret(SecretKind::SignIn, &id.to_string(), &stored, &record.stored()).await?;
         }
-        let sign_in = Some(SignIn { id, user: record.user, time_left: record.time_left(now).unsigned_abs() });
-        Ok(Some(Caller { sign_in, is_confirmed: record.is_confirmed(now), ..caller }))
+        let sign_in = Some(SignIn { id, user: record.user });
+        let expires = now.checked_add(record.time_left(now)).ok();
+        Ok(Some(Caller { sign_in, expires, is_confirmed: record.is_confirmed(now), ..caller }))
     }
 
     /// Takes the password again, which opens the sensitive tools for ten minutes.
