@@ -2,13 +2,14 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use daybook_domain::{
-    Capability, Refusal, Version, excerpt,
+    Capability, Code, Refusal, UserId, Version, excerpt,
     media::{File, Format, Media},
     settings::Settings,
 };
 use daybook_tools::Caller;
 use futures_util::TryStreamExt;
 use genai::chat::{ChatMessage, ChatRequest, ContentPart};
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -20,6 +21,9 @@ use crate::{
 const WIDEST: u32 = 1_024;
 const LARGEST_BYTES: u64 = 3 << 20;
 const ALT_CHARS: usize = 300;
+/// For each user, since every request is paid for with the site's key.
+const REQUESTS: u32 = 60;
+const WINDOW: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,7 +39,7 @@ pub struct AltText {
 
 impl Agent {
     pub async fn suggest_alt_text(&self, caller: &Caller, input: SuggestAltText) -> Result<AltText, Refusal> {
-        Agent::admit(caller, Capability::AiChat)?;
+        let user = Agent::admit(caller, Capability::AiChat)?;
         Agent::admit(caller, Capability::MediaRead)?;
         let site = &caller.state.site;
         let file = Media::named(site, &input.id, Version::Draft).and_then(Media::file);
@@ -48,6 +52,7 @@ impl Agent {
             Settings::of(site, Version::Draft).language().unwrap_or("en"),
         );
         let model = Model::open(&self.catalog, choose(caller, None, |provider| provider.sees_images)?).await?;
+        self.spend_request(user).await?;
         let mut reply = model.ask(ChatRequest::new(vec![ChatMessage::user(vec![picture, task.into()])])).await?;
         let mut said = String::new();
         while let Piece::Text(more) = reply.next().await? {
@@ -60,6 +65,16 @@ impl Agent {
             "" => Err(Refusal::unavailable("The model suggested nothing. Try again.")),
             alt => Ok(AltText { alt: excerpt(alt, ALT_CHARS).into_owned() }),
         }
+    }
+
+    async fn spend_request(&self, user: UserId) -> Result<(), Refusal> {
+        let now = Timestamp::now();
+        let spending = self.catalog.log().spend_attempt(&format!("alt text {user}"), REQUESTS, now, WINDOW).await?;
+        let Some(seconds) = spending.seconds_to_wait(now) else { return Ok(()) };
+        let message = format!("You can ask for {REQUESTS} alt texts in {} minutes.", WINDOW.as_mins());
+        Err(Refusal::new(Code::RateLimited, message)
+            .hint(format!("Try again in {} min.", seconds.div_ceil(60)))
+            .detail("retryAfter", seconds))
     }
 
     async fn picture(&self, file: &File) -> Result<ContentPart, Refusal> {

@@ -16,6 +16,12 @@ pub enum Spending {
 }
 
 impl Spending {
+    /// `None` if the attempt is allowed.
+    pub fn seconds_to_wait(self, now: Timestamp) -> Option<u64> {
+        let Spending::Exhausted { until } = self else { return None };
+        Some(until.duration_since(now).as_secs().max(1).unsigned_abs())
+    }
+
     fn until(second: Option<i64>) -> Spending {
         let until = second.map(|second| Timestamp::from_second(second).unwrap_or(Timestamp::MAX));
         until.map_or(Spending::Allowed, |until| Spending::Exhausted { until })

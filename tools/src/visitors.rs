@@ -11,7 +11,7 @@ use daybook_commands::{
 };
 use daybook_domain::{Actor, Code, Refusal};
 use daybook_projections::forms::HONEYPOT;
-use daybook_store::{Digest, Spending};
+use daybook_store::Digest;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{Catalog, JsonObject, sign_in::network_of};
@@ -75,8 +75,7 @@ impl Catalog {
                 true => self.log().attempts_left(&key, limit, now).await?,
                 false => self.log().spend_attempt(&key, limit, now, WINDOW).await?,
             };
-            if let Spending::Exhausted { until } = spending {
-                let seconds = until.duration_since(now).as_secs().max(1).unsigned_abs();
+            if let Some(seconds) = spending.seconds_to_wait(now) {
                 let message = format!("Only {limit} of these can be sent {whence} in {} minutes.", WINDOW.as_mins());
                 return Err(Refusal::new(Code::RateLimited, message)
                     .hint(format!("Nothing was sent. Try again in {} min.", seconds.div_ceil(60)))

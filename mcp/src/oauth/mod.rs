@@ -13,7 +13,7 @@ mod parameters;
 mod tokens;
 
 use daybook_domain::{Code, Refusal};
-use daybook_store::{Digest, Log, OAuthKey, OAuthRecord, Spending};
+use daybook_store::{Digest, Log, OAuthKey, OAuthRecord};
 use daybook_tools::Catalog;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Serialize, de::DeserializeOwned};
@@ -58,14 +58,10 @@ impl OAuth<'_> {
     /// Counts one of `what` against the budget of `whose`, which all nodes share.
     async fn spend(&self, what: &str, whose: &[u8]) -> Result<(), Refusal> {
         let key = Digest::of_parts(&[what.as_bytes(), whose]).to_string();
-        match self.log().spend_attempt(&key, BUDGET, self.now, BUDGET_WINDOW).await? {
-            Spending::Allowed => Ok(()),
-            Spending::Exhausted { until } => {
-                let message = format!("The limit is {BUDGET} {what} in {} minutes.", BUDGET_WINDOW.as_mins());
-                let seconds = until.duration_since(self.now).as_secs().max(1);
-                Err(Refusal::new(Code::RateLimited, message).detail("retryAfter", seconds))
-            }
-        }
+        let spending = self.log().spend_attempt(&key, BUDGET, self.now, BUDGET_WINDOW).await?;
+        let Some(seconds) = spending.seconds_to_wait(self.now) else { return Ok(()) };
+        let message = format!("The limit is {BUDGET} {what} in {} minutes.", BUDGET_WINDOW.as_mins());
+        Err(Refusal::new(Code::RateLimited, message).detail("retryAfter", seconds))
     }
 }
 

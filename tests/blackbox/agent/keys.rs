@@ -1,7 +1,7 @@
 //! Where a provider's key goes, and where pictures go.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     KEY, Panel, Turn, act,
@@ -72,13 +72,30 @@ async fn a_private_host_needs_the_operators_consent() {
     owner.call("provider_save", local(&with_password)).await.refusal(400, "invalid_input");
 }
 
-#[tokio::test]
-async fn a_model_that_sees_images_suggests_alt_text() {
-    let mut panel = Panel::open(Site::new()).await;
+/// Gives `{id}`.
+async fn upload_picture(panel: &Panel) -> Value {
     let mut png = std::io::Cursor::new(Vec::new());
     image::RgbImage::new(40, 30).write_to(&mut png, image::ImageFormat::Png).unwrap();
     let upload = json!({ "filename": "night.png", "data": BASE64_STANDARD.encode(png.get_ref()) });
-    let file = json!({ "id": panel.owner.ok("media_upload", upload).await["id"] });
+    json!({ "id": panel.owner.ok("media_upload", upload).await["id"] })
+}
+
+#[tokio::test]
+async fn a_user_can_ask_for_only_so_many_alt_texts() {
+    let panel = Panel::open(Site::new()).await;
+    let file = upload_picture(&panel).await;
+    panel.provider.will((0..61).map(|_| says("A night.")));
+    for _ in 0..60 {
+        act(&panel.owner, "alt-text", file.clone()).await.ok();
+    }
+    assert_contains(act(&panel.owner, "alt-text", file).await.refusal(429, "rate_limited"), "60 alt texts");
+    assert_eq!(panel.provider.asked().len(), 60);
+}
+
+#[tokio::test]
+async fn a_model_that_sees_images_suggests_alt_text() {
+    let mut panel = Panel::open(Site::new()).await;
+    let file = upload_picture(&panel).await;
     for (kind, picture) in
         [("anthropic", "\"media_type\":\"image/"), ("openai", "data:image/"), ("ollama", "\"images\"")]
     {

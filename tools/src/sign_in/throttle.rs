@@ -7,7 +7,7 @@ use std::net::IpAddr;
 
 use daybook_commands::people::random_token;
 use daybook_domain::{Code, Refusal, SignInId};
-use daybook_store::{Digest, Log, Spending};
+use daybook_store::{Digest, Log};
 use jiff::{SignedDuration, Timestamp};
 
 const WINDOW: SignedDuration = SignedDuration::from_mins(15);
@@ -73,9 +73,8 @@ fn seal_of(nonce: &str, password_hash: &str) -> String {
 pub(super) async fn spend(log: &Log, budgets: &[Budget]) -> Result<(), Refusal> {
     let now = Timestamp::now();
     for (spent, budget) in budgets.iter().enumerate() {
-        if let Spending::Exhausted { until } = log.spend_attempt(&budget.key, budget.limit, now, WINDOW).await? {
+        if let Some(seconds) = log.spend_attempt(&budget.key, budget.limit, now, WINDOW).await?.seconds_to_wait(now) {
             refund(log, &budgets[..spent]).await?;
-            let seconds = until.duration_since(now).as_secs().max(1).unsigned_abs();
             return Err(Refusal::new(Code::RateLimited, "There have been too many wrong passwords or codes.")
                 .hint(format!("Try again in {} min, or ask an admin for a reset link.", seconds.div_ceil(60)))
                 .detail("retryAfter", seconds));
