@@ -1,12 +1,13 @@
 //! What a caller needs to know first. Every list is capped, so the cost does not grow with the site.
 
 use daybook_domain::{
-    Capabilities, Capability, Document, DocumentId, DocumentKind, Site, SiteUrl, Status, Version,
+    Capabilities, Capability, Document, DocumentId, DocumentKind, Refusal, Site, SiteUrl, Status, Version,
     access::{Access, Rights},
-    check::may_read,
-    content::Collection,
+    check::{may_read, reading_capability},
+    content::{Collection, Entry},
     excerpt,
     settings::Settings,
+    template::{Target, Wrapper},
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,6 +31,36 @@ pub struct Context {
     pub unpublished: Unpublished,
     /// Who has an editor open.
     pub editors: Vec<OpenEditor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<EntryContext>,
+}
+
+/// Where the entry that `entryId` named stands in the site.
+#[derive(Serialize, JsonSchema)]
+pub struct EntryContext {
+    pub id: DocumentId,
+    pub collection: String,
+    pub url: Option<String>,
+    /// The ids of those that show it, from the inside out.
+    pub templates: Vec<DocumentId>,
+}
+
+impl EntryContext {
+    pub fn find(site: &Site, name: &str, held: Capabilities, url: &SiteUrl) -> Result<EntryContext, Refusal> {
+        let (collection, entry) = Entry::find(site, Version::Draft, name, held)?;
+        held.require(reading_capability(entry.document), "Reading this entry")?;
+        let own = Target::Entries(collection.id()).template(site, Version::Draft, entry.locale());
+        let around = own.map_or(Wrapper::Layout, Wrapper::of).layers(site, Version::Draft, entry.locale());
+        let path = entry.path(&collection);
+        let templates =
+            own.into_iter().chain(around).take(LISTED).filter(|template| path.is_some() && may_read(held, template));
+        Ok(EntryContext {
+            id: entry.id(),
+            collection: collection.slug().to_owned(),
+            templates: templates.map(Document::id).collect(),
+            url: path.map(|path| url.join(&path)),
+        })
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -110,5 +141,6 @@ pub fn describe(site: &Site, access: &Access, rights: &Rights, url: &SiteUrl, ed
         collections: collections.take(LISTED).map(CollectionOutline::new).collect(),
         unpublished,
         editors,
+        entry: None,
     }
 }
