@@ -5,7 +5,7 @@ use daybook_domain::Capability::{RecordsManage, RecordsRead};
 use daybook_projections::{forms::inbox, reviews};
 
 use super::content::drafts;
-use crate::{Reading, Tool};
+use crate::Tool;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
