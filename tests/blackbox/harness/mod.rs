@@ -16,7 +16,7 @@ pub use receiver::Receiver;
 use serde_json::Value;
 pub use server::Server;
 pub use site::{EMAIL, Finished, PASSWORD, Site, Token};
-pub use smtp::{ReceivedMail, SMTP_PASSWORD, Smtp};
+pub use smtp::{SMTP_PASSWORD, Smtp};
 pub use subscriber::Subscriber;
 
 /// How long a test waits for something that should happen at once. Only a failing test waits it out.
