@@ -1,7 +1,6 @@
 // What the frame offers to screens.
 
-export { type PaletteCommand, openPalette, useCommands } from "./commands";
-export { Logo } from "./Logo";
+export { useCommands } from "./commands";
 export { SaveStatus } from "./SaveStatus";
 export { Screen, useTitle } from "./Screen";
 export { StatusChip } from "./StatusChip";

@@ -4,7 +4,7 @@
 export * from "./call";
 export * from "./frames";
 export { ApiError, isRefusal, request } from "./http";
-export { flush, isTypingHeldBack, onFlush, outbox, pending, send, useSaveStatus } from "./outbox";
+export { flush, isTypingHeldBack, onFlush, outbox, send, useSaveStatus } from "./outbox";
 export * from "./query";
-export { type Capability, type Session, session, useCan, useSession } from "./session";
+export { type Capability, session, useCan, useSession } from "./session";
 export { onEvent, onFrame, streamIsLive } from "./stream";

@@ -100,7 +100,7 @@ function throughClipboard(editor: Editor, command: "copy" | "cut") {
   });
 }
 
-export function zoomBy(editor: Editor, direction: 1 | -1) {
+function zoomBy(editor: Editor, direction: 1 | -1) {
   const zoom = editor.zoom.get();
   const now = zoom === "fit" ? editor.fit.get() : zoom;
   editor.zoom.set((direction > 0 ? ZOOMS.find((next) => next > now + 0.01) : ZOOMS.findLast((next) => next < now - 0.01)) ?? now);

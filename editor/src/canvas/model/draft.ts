@@ -1,9 +1,7 @@
 // One draft's nodes: read once, then kept current by storing the nodes of each frame as they come.
 
-import { useEffect, useMemo } from "react";
-
 import { ApiError, call, type DocumentKind, type DocumentStatus, type Frame, onFrame, streamIsLive } from "../../data";
-import { createStore, type Store, useStore } from "../../kit/store";
+import { createStore, type Store } from "../../kit/store";
 import type { Nodes, TreeNode } from "./nodes";
 
 export interface Draft {
@@ -91,7 +89,7 @@ export function followDraft(documentId: string, onTouch?: (frame: Frame, before:
   };
 }
 
-export function until<Value>(store: Store<Value>, holds: (value: Value) => boolean, atMostMs: number): Promise<void> {
+function until<Value>(store: Store<Value>, holds: (value: Value) => boolean, atMostMs: number): Promise<void> {
   if (holds(store.get())) return Promise.resolve();
   return new Promise((resolve) => {
     const stop = store.subscribe(() => holds(store.get()) && finish());
@@ -102,11 +100,4 @@ export function until<Value>(store: Store<Value>, holds: (value: Value) => boole
       resolve();
     }
   });
-}
-
-/** Any other draft, such as a stylesheet, for as long as a component is shown. */
-export function useFollowedDraft(documentId: string): DraftState {
-  const followed = useMemo(() => followDraft(documentId), [documentId]);
-  useEffect(() => followed.start(), [followed]);
-  return useStore(followed);
 }

@@ -36,8 +36,7 @@ function Board({ figure, current }: { figure: TreeNode; current?: TreeNode }) {
   const positionOf = (spot: TreeNode) => (moved?.id === spot.id ? moved : positionIn(attributeOf(spot, "style")));
   const [arranges, summary] = [editor.can("site.structure.edit"), current && summaryOf(current)];
 
-  const opened = current ? `${byUid(current.id)}::details-content { content-visibility: visible; }` : "";
-  const preview = opened + (moved ? `${byUid(moved.id)} { --x: ${moved.x} !important; --y: ${moved.y} !important; }` : "");
+  const preview = moved ? `${byUid(moved.id)} { --x: ${moved.x} !important; --y: ${moved.y} !important; }` : "";
   useEffect(() => {
     surfaces.forEach((surface) => surface.override("hotspots", preview));
     return () => surfaces.forEach((surface) => surface.override("hotspots", ""));
