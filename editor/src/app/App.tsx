@@ -4,8 +4,6 @@ import { Compass, Lock } from "lucide-react";
 import { Suspense, useEffect, useState } from "react";
 import { matchRoute, Route, Router, useLocation, useRouter } from "wouter";
 
-import { SetUp, SignIn, Welcome } from "../entry/screens";
-import { PasswordPrompt, SignInAgain } from "../entry/prompts";
 import { onEvent, onFrame, outbox, streamIsLive, touchesAccess, touchesKind, useCan } from "../data";
 import { startOutbox } from "../data/outbox";
 import { loadSession, session, signInState } from "../data/session";
@@ -14,6 +12,8 @@ import { Empty, Failed, LinkButton, Loading, Toasts, TooltipProvider } from "../
 import { useStore } from "../kit/store";
 import { startPresence } from "../presence";
 import { Publishing } from "../publish/open";
+import { PasswordPrompt, SignInAgain } from "../sign-in/prompts";
+import { SetUp, SignIn, Welcome } from "../sign-in/screens";
 import { Boundary } from "./Boundary";
 import { paletteIsOpen } from "./commands";
 import { Frame } from "./Frame";

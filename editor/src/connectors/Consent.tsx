@@ -1,8 +1,8 @@
 // OAuth's consent screen. The address holds the client's request, which the server checks again on approval.
 
 import { ApiError, post, request, useQuery, useRead, useSession } from "../data";
-import { Entry } from "../entry/screens";
 import { Button, ErrorNotice, LinkButton, Loaded, Loading, Notice, useSubmit } from "../kit";
+import { Doorway } from "../sign-in/screens";
 import { ProposeSwitch, useGrantPicker } from "./GrantPicker";
 import type { Preset } from "./grants";
 
@@ -23,7 +23,7 @@ export default function Consent() {
   const { site, user } = useSession();
   if (!asking) return error ? <Refused error={error} /> : <Loading />;
   return (
-    <Entry
+    <Doorway
       wide
       title={`Connect ${asking.clientName}?`}
       lead={`It asks to work on ${site.name} for you, ${user.email}.`}
@@ -31,7 +31,7 @@ export default function Consent() {
     >
       <Origin {...asking} />
       <Loaded query={connectors}>{({ presets }) => <Choice presets={presets} path={path} denial={asking.denial} />}</Loaded>
-    </Entry>
+    </Doorway>
   );
 }
 
@@ -69,10 +69,10 @@ function Choice({ presets, path, denial }: { presets: Preset[]; path: string; de
 function Refused({ error }: { error: unknown }) {
   const { hint, returnTo } = error instanceof ApiError ? error.details : {};
   return (
-    <Entry title="This app cannot be connected" lead={typeof hint === "string" ? hint : "Nothing was granted."}>
+    <Doorway title="This app cannot be connected" lead={typeof hint === "string" ? hint : "Nothing was granted."}>
       <ErrorNotice error={error} />
       {typeof returnTo === "string" && <Button onClick={() => location.replace(returnTo)}>Tell the app at {new URL(returnTo).host}</Button>}
       <LinkButton href="/">Go to Home</LinkButton>
-    </Entry>
+    </Doorway>
   );
 }

@@ -7,9 +7,9 @@ import { Screen } from "../app";
 import { setTheme, theme } from "../app/theme";
 import { command, useSession } from "../data";
 import { loadSession, signOut } from "../data/session";
-import { NewPassword } from "../entry/NewPassword";
 import { Button, Card, Chip, ErrorNotice, Field, FormDialog, Input, Segmented, SettingRow, toast, useSubmit } from "../kit";
 import { useStore } from "../kit/store";
+import { NewPassword } from "../sign-in/NewPassword";
 import { roleLabel } from "./Roles";
 import { TwoStep } from "./TwoStep";
 

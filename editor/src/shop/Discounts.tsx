@@ -6,13 +6,13 @@ import { type ReactNode, useState } from "react";
 import { instantOf, localTimeOf } from "../content/fields/local-time";
 import { command, useCan, useQuery } from "../data";
 import { Button, Card, Chip, type Column, Empty, exactTime, Field, FormDialog, Input, Loaded, SearchInput, Select, Switch, Table } from "../kit";
-import { type Discount, money, ON_SHOP, PAGE_SIZE, type ShopListing, usePages } from "./model";
+import { type Discount, money, ON_SHOP, PAGE_SIZE, type ShopListing, usePaging } from "./model";
 
 export function Discounts() {
   const manages = useCan()("commerce.manage");
   const [search, setSearch] = useState("");
   const [dialog, setDialog] = useState<ReactNode>();
-  const { cursor, footer } = usePages(search);
+  const { cursor, footer } = usePaging(search);
   const list = useQuery("commerce_get_shop", { list: "discounts", query: search.trim() || undefined, limit: PAGE_SIZE, cursor }, ON_SHOP);
   const edit = (discount?: Discount) => list.data && setDialog(<DiscountDialog shop={list.data} discount={discount} onClose={() => setDialog(undefined)} />);
 

@@ -6,7 +6,7 @@ import { Link } from "wouter";
 import { useQuery } from "../data";
 import { Card, type Column, Empty, LinkButton, Loaded, SearchInput, Select, Table, Time } from "../kit";
 import { useUrlState } from "../kit/url-state";
-import { money, ON_SHOP, type Order, OrderChip, PAGE_SIZE, STATUSES, usePages } from "./model";
+import { money, ON_SHOP, type Order, OrderChip, PAGE_SIZE, STATUSES, usePaging } from "./model";
 
 const COLUMNS: Column<Order>[] = [
   { header: "Order", width: 72, cell: ({ id, number }) => <Link href={`/shop/orders/${id}`} className="row-link">{number}</Link> },
@@ -25,7 +25,7 @@ export function Orders() {
   const [state, change] = useUrlState();
   const [email, chosen] = [state.get("email") ?? "", state.get("status") ?? ""];
   const status = Object.hasOwn(STATUSES, chosen) ? (chosen as Order["status"]) : undefined;
-  const { cursor, footer } = usePages(`${chosen} ${email}`);
+  const { cursor, footer } = usePaging(`${chosen} ${email}`);
   const list = useQuery("commerce_list_orders", { status, email: email.trim() || undefined, limit: PAGE_SIZE, cursor }, ON_SHOP);
   const collection = useQuery("commerce_get_shop", { limit: 1 }, ON_SHOP).data?.ordersCollection;
   return (

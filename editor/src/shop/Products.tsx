@@ -6,14 +6,14 @@ import { type ReactNode, useState } from "react";
 import { StatusChip } from "../app";
 import { useCan, useQuery } from "../data";
 import { Button, Card, Chip, type Column, Empty, Loaded, plural, SearchInput, Table } from "../kit";
-import { money, ON_SHOP, PAGE_SIZE, type Product, usePages } from "./model";
+import { money, ON_SHOP, PAGE_SIZE, type Product, usePaging } from "./model";
 import { ProductDialog, ProductImage } from "./ProductDialog";
 
 export function Products() {
   const manages = useCan()("commerce.manage");
   const [search, setSearch] = useState("");
   const [dialog, setDialog] = useState<ReactNode>();
-  const { cursor, footer } = usePages(search);
+  const { cursor, footer } = usePaging(search);
   const list = useQuery("commerce_get_shop", { query: search.trim() || undefined, limit: PAGE_SIZE, cursor }, ON_SHOP);
   const edit = (product?: Product) => list.data && setDialog(<ProductDialog shop={list.data} product={product} onClose={() => setDialog(undefined)} />);
   const add = manages && <Button variant="primary" icon={Plus} disabled={!list.data} onClick={() => edit()}>New product</Button>;

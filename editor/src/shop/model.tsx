@@ -33,7 +33,7 @@ export function OrderChip({ status }: Pick<Order, "status">) {
 }
 
 /** A list's pages. It goes back to the first when `filter` changes. */
-export function usePages(filter: string) {
+export function usePaging(filter: string) {
   const [state, setState] = useState({ filter, cursors: [] as string[] });
   const cursors = state.filter === filter ? state.cursors : [];
   const footer = (list: { total: number; next?: string | null } | undefined, noun: string) => {

@@ -14,14 +14,15 @@ import { CodeField, SignInForm } from "./SignInForm";
 /** A link's secret is after the #, which browsers send to no server and put in no Referer. */
 const useLinkToken = () => useLocationProperty(() => location.hash.slice(1));
 
-export function Entry({ title, lead, footnote, wide, children }: { title: string; lead: string; footnote?: string; wide?: boolean; children: ReactNode }) {
+/** One card in the middle of the window, without the navigation. */
+export function Doorway({ title, lead, footnote, wide, children }: { title: string; lead: string; footnote?: string; wide?: boolean; children: ReactNode }) {
   useEffect(() => void (document.title = title), [title]);
   return (
-    <main className="entry">
+    <main className="doorway">
       <Logo size={48} />
       <h1>{title}</h1>
       <p>{lead}</p>
-      <div className="entry-card stack" data-wide={wide}>{children}</div>
+      <div className="doorway-card stack" data-wide={wide}>{children}</div>
       {footnote && <p className="small">{footnote}</p>}
     </main>
   );
@@ -29,9 +30,9 @@ export function Entry({ title, lead, footnote, wide, children }: { title: string
 
 export function SignIn() {
   return (
-    <Entry title="Sign in to Daybook" lead="Pick up where you left off." footnote="Forgot your password? An admin can give you a link to set a new one.">
+    <Doorway title="Sign in to Daybook" lead="Pick up where you left off." footnote="Forgot your password? An admin can give you a link to set a new one.">
       <SignInForm />
-    </Entry>
+    </Doorway>
   );
 }
 
@@ -45,14 +46,14 @@ export function SetUp() {
   });
   if (!token) {
     return (
-      <Entry title="Set up Daybook" lead="This site has no owner yet.">
+      <Doorway title="Set up Daybook" lead="This site has no owner yet.">
         <p>Open the set-up link that Daybook printed when it started. Or run this on the server:</p>
         <Snippet text="daybook init --email you@example.com" label="the command" />
-      </Entry>
+      </Doorway>
     );
   }
   return (
-    <Entry title="Set up Daybook" lead="Name your site and create its owner. You get a starter site to make your own.">
+    <Doorway title="Set up Daybook" lead="Name your site and create its owner. You get a starter site to make your own.">
       <form className="stack" onSubmit={onSubmit}>
         <Field label="Site name"><Input name="siteName" required autoFocus /></Field>
         <Field label="Your name"><Input name="name" autoComplete="name" required /></Field>
@@ -61,7 +62,7 @@ export function SetUp() {
         <ErrorNotice error={error} />
         <Button type="submit" variant="primary" size="lg" busy={busy}>Create site</Button>
       </form>
-    </Entry>
+    </Doorway>
   );
 }
 
@@ -79,7 +80,7 @@ export function Welcome() {
     location.replace("/admin");
   });
   return (
-    <Entry title="Welcome to Daybook" lead="Choose a password, and you are in.">
+    <Doorway title="Welcome to Daybook" lead="Choose a password, and you are in.">
       {token ? (
         <form className="stack" onSubmit={onSubmit}>
           <Field label="Your name" hint="Leave it empty to keep the name that you have.">
@@ -93,6 +94,6 @@ export function Welcome() {
       ) : (
         <Notice tone="warning">This link is cut short. Open the whole link that you were sent, or ask for a new one.</Notice>
       )}
-    </Entry>
+    </Doorway>
   );
 }
