@@ -4,7 +4,7 @@ import { CalendarRange, Download, FileJson, ScrollText, SearchX, Sheet } from "l
 
 import { useQuery } from "../data";
 import { FilterChip, FilterSelect, Pager } from "../history";
-import { Avatar, Button, Card, type Column, Empty, exactTime, Field, Input, Loaded, Menu, MenuItem, Popover, Table, withCode } from "../kit";
+import { Avatar, Button, Card, type Column, download, Empty, exactTime, Field, Input, Loaded, localTimeOf, Menu, MenuItem, Popover, Table, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING, shortClient } from "./calls";
 import { Chart } from "./Chart";
@@ -13,11 +13,8 @@ import { EventDialog } from "./EventDialog";
 const FILTERS = ["connector", "user", "run", "document", "tool", "outcome", "since", "until"] as const;
 const WHEN = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", second: "2-digit" });
 
-/** A time as a `datetime-local` input holds it. */
-function localOf(at = ""): string {
-  const date = new Date(at);
-  return at.includes("T") && !Number.isNaN(+date) ? new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16) : "";
-}
+/** A filter's time may also be a date or a span such as "24h", which a `datetime-local` input cannot hold. */
+const localOf = (at = "") => (at.includes("T") ? localTimeOf(at) : "");
 
 export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
   const [url, setUrl] = useUrlState();
@@ -35,9 +32,9 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
   ]);
   const [subject, ofWhat] = runId ? [{ runId }, " of this run"] : connectorId ? [{ connectorId }, " of this connector"] : userId ? [{ userId }, " of this person"] : documentId ? [{ documentId }, " of this document"] : [{}, ""];
 
-  function download(format: "csv" | "ndjson") {
+  function exportAs(format: "csv" | "ndjson") {
     const query = new URLSearchParams(Object.entries({ ...selection, format }).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-    Object.assign(document.createElement("a"), { href: `/api/v1/audit?${query}`, download: "" }).click();
+    download(`/api/v1/audit?${query}`);
   }
 
   const columns: Column<Call>[] = [
@@ -96,8 +93,8 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
         {documentId && <FilterChip label="One document" onClear={() => filter({ document: undefined })} />}
         <span className="grow" />
         <Menu trigger={<Button icon={Download} disabled={!listing.data}>Export</Button>}>
-          <MenuItem icon={Sheet} onSelect={() => download("csv")}>CSV, for a spreadsheet</MenuItem>
-          <MenuItem icon={FileJson} onSelect={() => download("ndjson")}>NDJSON, one event a line</MenuItem>
+          <MenuItem icon={Sheet} onSelect={() => exportAs("csv")}>CSV, for a spreadsheet</MenuItem>
+          <MenuItem icon={FileJson} onSelect={() => exportAs("ndjson")}>NDJSON, one event a line</MenuItem>
         </Menu>
       </div>
       <Card>

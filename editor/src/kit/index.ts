@@ -5,6 +5,8 @@ export * from "./Dialog";
 export * from "./display";
 export * from "./fields";
 export * from "./Form";
+export * from "./links";
+export * from "./local-time";
 export * from "./Menu";
 export * from "./states";
 export * from "./Table";

@@ -5,7 +5,7 @@ import { useId, useState } from "react";
 
 import { titleOf } from "../app/documents";
 import { ApiError, call, flush, useCan, useQuery, useRead } from "../data";
-import { Button, Checkbox, Dialog, Empty, ErrorNotice, exactTime, Field, Input, Loaded, Notice, plural, Popover, Snippet, Spinner, toast, useSubmit } from "../kit";
+import { Button, Checkbox, Dialog, Empty, ErrorNotice, exactTime, Field, Input, Loaded, morningIn, Notice, plural, Popover, Snippet, Spinner, TIME_ZONE, toast, useSubmit } from "../kit";
 import { ChangeRow } from "./ChangeRow";
 import { type Change, firstChoice, goingLive } from "./choice";
 import type { Wish } from "./open";
@@ -51,7 +51,7 @@ export default function PublishDialog({ wish, onClose }: { wish: Wish; onClose: 
 
   const footer = changes.length > 0 && (
     <>
-      <Button variant="ghost" icon={CalendarClock} aria-pressed={at !== undefined} onClick={() => setAt(at === undefined ? tomorrowMorning() : undefined)}>Later</Button>
+      <Button variant="ghost" icon={CalendarClock} aria-pressed={at !== undefined} onClick={() => setAt(at === undefined ? morningIn(1) : undefined)}>Later</Button>
       <PreviewLink documentId={changes.find(({ document }) => going.has(document.id) && document.path)?.document.id} />
       <span className="grow" />
       <Button onClick={onClose}>Cancel</Button>
@@ -91,7 +91,7 @@ export default function PublishDialog({ wish, onClose }: { wish: Wish; onClose: 
               {trial.data?.warnings?.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
               <Problems />
               {at !== undefined && (
-                <Field label="Go live on" hint={`In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}. Later edits are not part of it.`}>
+                <Field label="Go live on" hint={`In your time zone, ${TIME_ZONE}. Later edits are not part of it.`}>
                   <Input type="datetime-local" required autoFocus value={at} onChange={({ target }) => setAt(target.value)} />
                 </Field>
               )}
@@ -110,11 +110,6 @@ function useOrder(changes: Change[], chosen?: ReadonlySet<string>): Change[] {
   const ids = changes.map(({ document }) => document.id);
   for (const id of [...ids.filter((id) => chosen.has(id)), ...ids]) if (!places.has(id)) places.set(id, places.size);
   return changes.toSorted((a, b) => (places.get(a.document.id) ?? 0) - (places.get(b.document.id) ?? 0));
-}
-
-function tomorrowMorning(): string {
-  const tomorrow = new Date(Date.now() + 86_400_000);
-  return `${new Date(tomorrow.getTime() - tomorrow.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)}T09:00`;
 }
 
 function Problems() {

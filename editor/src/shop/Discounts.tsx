@@ -3,9 +3,8 @@
 import { Plus, TicketPercent } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { instantOf, localTimeOf } from "../content/fields/local-time";
 import { command, useCan, useQuery } from "../data";
-import { Button, Card, Chip, type Column, Empty, exactTime, Field, FormDialog, Input, Loaded, SearchInput, Select, Switch, Table } from "../kit";
+import { Button, Card, Chip, type Column, Empty, exactTime, Field, FormDialog, Input, instantOf, Loaded, localTimeOf, SearchInput, Select, Switch, Table } from "../kit";
 import { type Discount, money, ON_SHOP, PAGE_SIZE, type ShopListing, usePaging } from "./model";
 
 export function Discounts() {

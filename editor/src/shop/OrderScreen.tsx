@@ -8,7 +8,7 @@ import { Link, useParams } from "wouter";
 
 import { Screen } from "../app";
 import { touchesDocument, useCan, useQuery } from "../data";
-import { Button, Card, exactTime, Loaded, Notice } from "../kit";
+import { Button, Card, exactTime, Loaded, mailLink, Notice } from "../kit";
 import { money, type Order, OrderChip, STATUSES } from "./model";
 import { type Action, OrderDialog, STEP_LABELS } from "./OrderDialog";
 
@@ -45,7 +45,7 @@ function Details({ order, onAction }: { order: Order; onAction: (action: Action)
   const can = useCan();
   const facts = {
     Name: order.name,
-    Email: order.email && <a href={`mailto:${encodeURIComponent(order.email).replace("%40", "@")}`}>{order.email}</a>,
+    Email: order.email && <a href={mailLink(order.email)}>{order.email}</a>,
     Address: order.address,
     Note: order.note,
     Tracking: order.tracking,

@@ -11,8 +11,8 @@ import { labelOf, useCollections } from "../content/collections";
 import { ExportMenu } from "../content/list/ExportMenu";
 import { command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 import { Pager } from "../history";
-import { Button, Empty, exactTime, LinkButton, Loaded, MenuItem, Segmented, Select, Time, toastError } from "../kit";
-import { Answers, mailLink, textOf } from "./Answers";
+import { Button, Empty, exactTime, LinkButton, Loaded, mailLink, MenuItem, Segmented, Select, Time, toastError } from "../kit";
+import { Answers, textOf } from "./Answers";
 import { Notices } from "./Notices";
 import { RecordMenu } from "./Removal";
 
@@ -124,7 +124,7 @@ function NoneOpen({ form: { total, unread, liveIn } }: { form: Listing["forms"][
 
 function Opened({ submission, collection, onClose }: { submission: Submission; collection: string; onClose: () => void }) {
   const definitions = useCollections().data?.find(({ slug }) => slug === collection)?.fields;
-  const reply = mailLink(submission.fields);
+  const reply = mailLink(submission.fields.email);
   return (
     <>
       <div className="stage-header">

@@ -9,8 +9,8 @@ import { useParams } from "wouter";
 import { Screen } from "../app";
 import { command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 import { Pager } from "../history";
-import { Avatar, Button, Card, Empty, Field, FormDialog, LinkTabs, Loaded, MenuItem, Textarea, Time, toast, toastError } from "../kit";
-import { Answers, mailLink, textOf } from "./Answers";
+import { Avatar, Button, Card, Empty, Field, FormDialog, LinkTabs, Loaded, mailLink, MenuItem, Textarea, Time, toast, toastError } from "../kit";
+import { Answers, textOf } from "./Answers";
 import { Notices } from "./Notices";
 import { RecordMenu } from "./Removal";
 
@@ -74,7 +74,7 @@ function Written({ review }: { review: Review }) {
           <Stars rating={Number(rating ?? 0)} />
           {subject && <span className="soft">on {about.url ? <a href={about.url} target="_blank" rel="noreferrer">{subject}</a> : subject}</span>}
         </div>
-        <p className="faint"><Time at={sentAt} />{!!email && <> · <a href={mailLink({ email })}>{textOf(email)}</a></>}</p>
+        <p className="faint"><Time at={sentAt} />{!!email && <> · <a href={mailLink(email)}>{textOf(email)}</a></>}</p>
         {!!body && <p className="review-text" dir="auto">{textOf(body)}</p>}
         <Answers fields={others} />
         {!!reply && <p className="review-text review-reply"><b>Your reply</b> {textOf(reply)}</p>}

@@ -2,6 +2,7 @@
 //
 // `execCommand` is the one way to format that also carries on into what is typed next.
 
+import { meantAddress } from "../../kit";
 import { isElementNode } from "../view/morph";
 
 export type Mark = "bold" | "italic";
@@ -41,8 +42,5 @@ export function setLink(element: HTMLElement, href: string) {
 
 /** What someone means by an address that they typed, or nothing if it would run script. */
 export function addressOf(typed: string): string | undefined {
-  const address = typed.trim();
-  if (/^(javascript|vbscript|data):/i.test(address.replaceAll(/\s/g, ""))) return undefined;
-  if (/^[^\s@/:]+@[^\s@/]+\.\w+$/.test(address)) return `mailto:${address}`;
-  return /^[\w-]+(\.[\w-]+)*\.(?!html?\b|pdf\b)[a-z]{2,}(\/|$)/i.test(address) ? `https://${address}` : address;
+  return /^(javascript|vbscript|data):/i.test(typed.replaceAll(/\s/g, "")) ? undefined : meantAddress(typed);
 }

@@ -1,13 +1,12 @@
-// Previewing, publishing, scheduling and unpublishing the open entry.
+// Publishing, scheduling and unpublishing the open entry.
 
 import { CalendarClock, CalendarX, ChevronDown, EyeOff, Send } from "lucide-react";
 import { useState } from "react";
 
 import { useCommands } from "../../app";
 import { call, command, flush, type ToolInput } from "../../data";
-import { Button, exactTime, Field, FormDialog, Input, Menu, MenuItem, messageOf, relativeTime, toast } from "../../kit";
+import { Button, exactTime, Field, FormDialog, Input, instantOf, localTimeOf, Menu, MenuItem, messageOf, morningIn, relativeTime, TIME_ZONE, toast } from "../../kit";
 import { useRights } from "../collections";
-import { instantOf, localTimeOf, TIME_ZONE } from "../fields/local-time";
 import { type Draft, useDraft } from "./draft";
 
 type Change = Pick<ToolInput<"content_set_document_status">, "status" | "scheduledAt">;
@@ -67,16 +66,9 @@ export function Publishing() {
   );
 }
 
-function morning(daysAhead: number): string {
-  const day = new Date();
-  day.setDate(day.getDate() + daysAhead);
-  day.setHours(9, 0, 0, 0);
-  return localTimeOf(day.toISOString());
-}
-
 function ScheduleDialog({ onClose }: { onClose: () => void }) {
   const draft = useDraft();
-  const [local, setLocal] = useState(draft.entry.scheduledAt ? localTimeOf(draft.entry.scheduledAt) : morning(1));
+  const [local, setLocal] = useState(draft.entry.scheduledAt ? localTimeOf(draft.entry.scheduledAt) : morningIn(1));
   const scheduledAt = instantOf(local);
   async function schedule() {
     const saved = await setStatus(draft, { status: "scheduled", scheduledAt });
@@ -88,8 +80,8 @@ function ScheduleDialog({ onClose }: { onClose: () => void }) {
         <Input type="datetime-local" required value={local} onChange={({ target }) => setLocal(target.value)} />
       </Field>
       <div className="row wrap">
-        <Button size="sm" onClick={() => setLocal(morning(1))}>Tomorrow morning</Button>
-        <Button size="sm" onClick={() => setLocal(morning((8 - new Date().getDay()) % 7 || 7))}>Next Monday</Button>
+        <Button size="sm" onClick={() => setLocal(morningIn(1))}>Tomorrow morning</Button>
+        <Button size="sm" onClick={() => setLocal(morningIn((8 - new Date().getDay()) % 7 || 7))}>Next Monday</Button>
       </div>
     </FormDialog>
   );

@@ -3,11 +3,10 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { Field, Input, Select, Switch } from "../../kit";
+import { Field, Input, instantOf, localTimeOf, Select, Switch, TIME_ZONE } from "../../kit";
 import { type FieldDefinition, isLong, itemsOf, labelOf } from "../collections";
 import { useDraft, useValue } from "../entry/draft";
 import { RelationInput, TagsInput } from "./choices";
-import { instantOf, localTimeOf, TIME_ZONE } from "./local-time";
 import { MediaInput } from "./MediaInput";
 import { Repeater } from "./Repeater";
 import { HtmlBox, JsonText, MarkdownBox, PlainText } from "./text";

@@ -2,20 +2,20 @@
 
 import { Download, FileJson, Sheet } from "lucide-react";
 
-import { Button, Menu, MenuItem } from "../../kit";
+import { Button, download, Menu, MenuItem } from "../../kit";
 import type { Listing } from "./view";
 
 export function ExportMenu({ listing, disabled }: { listing: Listing; disabled?: boolean }) {
-  function download(format: "csv" | "json") {
+  function exportAs(format: "csv" | "json") {
     const { collection, where, status, sort } = listing;
     const query = new URLSearchParams({ format, where: JSON.stringify(where ?? {}), status: status ?? "", sort: sort ?? "" });
-    Object.assign(document.createElement("a"), { href: `/api/v1/export/${encodeURIComponent(collection)}?${query}`, download: "" }).click();
+    download(`/api/v1/export/${encodeURIComponent(collection)}?${query}`);
   }
 
   return (
     <Menu trigger={<Button icon={Download} disabled={disabled}>Export</Button>}>
-      <MenuItem icon={Sheet} onSelect={() => download("csv")}>CSV, for a spreadsheet</MenuItem>
-      <MenuItem icon={FileJson} onSelect={() => download("json")}>JSON</MenuItem>
+      <MenuItem icon={Sheet} onSelect={() => exportAs("csv")}>CSV, for a spreadsheet</MenuItem>
+      <MenuItem icon={FileJson} onSelect={() => exportAs("json")}>JSON</MenuItem>
     </Menu>
   );
 }

@@ -8,6 +8,7 @@ import type { Attrs, MarkType, Node, NodeType } from "prosemirror-model";
 import { liftListItem, sinkListItem, splitListItem, wrapInList } from "prosemirror-schema-list";
 import { type Command, type EditorState, Selection, TextSelection } from "prosemirror-state";
 
+import { meantAddress } from "../../kit/links";
 import { schema } from "../markdown/schema";
 import { leaveTable, nextCell, nextRow } from "./tables";
 
@@ -56,8 +57,7 @@ export function linkAt({ selection: { $from, to } }: EditorState): { from: numbe
 /** An empty address removes the link. */
 export const setLink = (address: string): Command => (state, dispatch) => {
   const { from, to } = linkAt(state) ?? state.selection;
-  const typed = address.trim().replaceAll(" ", "%20");
-  const href = /^[^\s/:@]+@[^/]+$/.test(typed) ? `mailto:${typed}` : /^[\w-]+(\.[\w-]+)+(\/|$)/.test(typed) ? `https://${typed}` : typed;
+  const href = meantAddress(address).replaceAll(" ", "%20");
   const tr = state.tr.removeMark(from, to, marks.link);
   if (href && from === to) tr.insert(from, schema.text(address.trim(), [marks.link.create({ href })]));
   else if (href) tr.addMark(from, to, marks.link.create({ href })).setSelection(TextSelection.create(tr.doc, to));

@@ -12,3 +12,11 @@ export function instantOf(localTime: string): string | undefined {
   const at = new Date(localTime);
   return Number.isNaN(at.getTime()) ? undefined : at.toISOString().replace(".000", "");
 }
+
+/** Nine o'clock on a later day, as the value of a `datetime-local` input. */
+export function morningIn(days: number): string {
+  const day = new Date();
+  day.setDate(day.getDate() + days);
+  day.setHours(9, 0, 0, 0);
+  return localTimeOf(day.toISOString());
+}
