@@ -3,10 +3,10 @@
 import { MessagesSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
 
-import { post, useQuery } from "../data";
+import { noFrame, post, useQuery } from "../data";
 import { Empty, FormDialog, IconButton, Loaded, Time } from "../kit";
 
-const REFRESH = { on: () => false, everyMs: 3_000 };
+const REFRESH = { on: noFrame, everyMs: 3_000 };
 
 export function Conversations({ onOpen }: { onOpen: (id: string) => void }) {
   const query = useQuery("conversation_list", {}, REFRESH);

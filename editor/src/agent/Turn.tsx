@@ -5,7 +5,7 @@ import MarkdownIt from "markdown-it";
 import { memo, useState } from "react";
 
 import { forPeople, reversals, TakeBack } from "../history";
-import { Button, LinkButton, Notice, Spinner } from "../kit";
+import { Button, capitalized, LinkButton, Notice, Spinner } from "../kit";
 import { type Part, type Placed, tokensOf } from "./transcript";
 
 // A model may repeat what a stranger wrote. An image would fetch an address unasked, and a link can hide one.
@@ -24,7 +24,7 @@ const READS: Record<string, string> = {
   editor_get_selection: "Looked at your selection",
 };
 
-const inWords = (tool: string) => tool.replace(/^(site|content)_/, "").replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+const inWords = (tool: string) => capitalized(tool.replace(/^(site|content)_/, "").replaceAll("_", " "));
 
 export function Tokens({ parts }: { parts: Placed[] }) {
   const { input, output } = tokensOf(parts);

@@ -48,9 +48,7 @@ export function useConversation(id: string | undefined, wake: unknown) {
 }
 
 export function turnsOf(parts: Placed[]): [runId: string, parts: Placed[]][] {
-  const turns = new Map<string, Placed[]>();
-  for (const placed of parts) turns.set(placed.runId, [...(turns.get(placed.runId) ?? []), placed]);
-  return [...turns];
+  return [...Map.groupBy(parts, ({ runId }) => runId)];
 }
 
 export function tokensOf(parts: Placed[]) {

@@ -6,7 +6,7 @@ import { Eye, type LucideIcon, Signpost } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { Screen } from "../app";
-import { type ToolOutput, useQuery, useSession } from "../data";
+import { noFrame, type ToolOutput, useQuery, useSession } from "../data";
 import { Button, Card, Empty, Loaded, Notice, plural, Segmented } from "../kit";
 import { BarChart } from "../kit/BarChart";
 import { useUrlState } from "../kit/url-state";
@@ -15,7 +15,7 @@ type Summary = ToolOutput<"analytics_summary">;
 
 const DAY_MS = 86_400_000;
 const LISTED = 15;
-const POLLING = { everyMs: 15_000, on: () => false, keepPrevious: true };
+const POLLING = { everyMs: 15_000, on: noFrame, keepPrevious: true };
 // The server's days have no time zone left to apply.
 const TICK = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 const SPAN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });

@@ -2,7 +2,7 @@
 
 import { diffWordsWithSpace } from "diff";
 
-import { type ApiError, useQuery } from "../data";
+import { type ApiError, noFrame, useQuery } from "../data";
 import { discardRefused, type OutboxEntry, sendAgain } from "../data/outbox";
 import { Button, CopyButton, Dialog, Snippet, Time } from "../kit";
 
@@ -20,7 +20,7 @@ const shortened = (text: string) => (text.length > 400 ? `${text.slice(0, 120)} 
 export function RefusedEdit({ entry: { typed, field }, refusal }: { entry: OutboxEntry; refusal: ApiError }) {
   const conflicts = (refusal.details.conflicts ?? []) as Conflict[];
   const [first] = conflicts;
-  const read = useQuery("content_get_document", first && field ? { documentId: field.documentId } : null, { on: () => false }).data;
+  const read = useQuery("content_get_document", first && field ? { documentId: field.documentId } : null, { on: noFrame }).data;
   const whole = read && field && conflicts.every(({ seq }) => seq <= read.seq) ? read.fields[field.name] : undefined;
   if (!first) {
     const footer = (

@@ -24,7 +24,7 @@ export function titleOf({ kind, title }: { kind: DocumentKind; title: string }):
   return kind === "settings" ? "Site settings" : title || "Untitled";
 }
 
-type Located = Pick<DocumentRow, "id" | "kind" | "slug"> & { collection?: string | null; status?: DocumentRow["status"] | null };
+type Located = Pick<DocumentRow, "id" | "kind"> & { slug?: string; collection?: string | null; status?: DocumentRow["status"] | null };
 
 export function screenOf({ id, kind, slug, collection, status }: Located): string | undefined {
   if (status === "deleted") return undefined;
@@ -32,8 +32,8 @@ export function screenOf({ id, kind, slug, collection, status }: Located): strin
     page: `/pages/${id}`,
     template: `/pages/${id}`,
     component: `/pages/${id}`,
-    collection: `/content/${slug}`,
-    entry: `/content/${collection}/${id}`,
+    collection: `/content/${slug ?? id}`,
+    entry: collection ? `/content/${collection}/${id}` : `/content/${id}`,
     media: `/media/${id}`,
     redirect: "/settings/redirects",
     settings: "/settings",

@@ -2,12 +2,12 @@
 
 import { useLocation } from "wouter";
 
-import { useCan, useQuery } from "../data";
+import { noFrame, useCan, useQuery } from "../data";
 import type { PaletteCommand } from "./commands";
 import { KINDS, screenOf, titleOf } from "./documents";
 
 const LIMIT = 8;
-const ONCE = { on: () => false };
+const ONCE = { on: noFrame };
 
 /** `listed` are the ids of the documents that the palette shows already. */
 export function useFound(search: string, listed: ReadonlySet<string>): { commands: PaletteCommand[]; isSearching: boolean } {

@@ -4,16 +4,16 @@ import { RefreshCw, ShieldAlert, ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 
-import { call, type ToolOutput, useQuery } from "../data";
+import { call, noFrame, type ToolOutput, useQuery } from "../data";
 import { Button, Card, ErrorNotice, exactTime, Failed, Field, Glyph, Input, Notice, plural, Snippet, Spinner, Time, useSubmit } from "../kit";
 
 type Verdict = ToolOutput<"audit_verify">;
 
 export function Chain() {
   // A check reads the whole log, so no frame starts one.
-  const check = useQuery("audit_verify", {}, { on: () => false });
+  const check = useQuery("audit_verify", {}, { on: noFrame });
   const newest = useQuery("audit_list", { stream: "all", limit: 1 }).data?.seq ?? 0;
-  const again = useSubmit(async () => check.refresh());
+  const again = useSubmit(check.refresh);
   const verdict = check.data;
   if (check.error) return <Card><Failed error={check.error} retry={check.refresh} /></Card>;
   if (!verdict) return <Card padded><p className="row soft" role="status"><Spinner />Checking every event in the log…</p></Card>;

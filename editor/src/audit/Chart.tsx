@@ -1,6 +1,6 @@
 // Events and refusals over time. A bar narrows the list to its stretch.
 
-import { call, type ToolInput, useRead } from "../data";
+import { call, noFrame, type ToolInput, useRead } from "../data";
 import { Segmented } from "../kit";
 import { BarChart } from "../kit/BarChart";
 import { POLLING } from "./calls";
@@ -62,7 +62,7 @@ interface ChartProps {
 export function Chart({ title, subject, range: chosen, since, onRange, onStretch }: ChartProps) {
   const range = RANGES.find(({ value }) => value === chosen) ?? RANGES[1];
   const key = `audit_count ${range.value} ${JSON.stringify(subject)}`;
-  const counts = useRead(key, counter(range, subject), { ...POLLING, on: () => false, keepPrevious: true });
+  const counts = useRead(key, counter(range, subject), { ...POLLING, on: noFrame, keepPrevious: true });
   const bars = counts.data?.bars.map(({ from, to, ...bar }) => ({
     id: from,
     to,

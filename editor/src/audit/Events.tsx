@@ -3,7 +3,7 @@
 import { CalendarRange, Download, FileJson, ScrollText, SearchX, Sheet } from "lucide-react";
 
 import { useQuery } from "../data";
-import { FilterChip, FilterSelect, Pager } from "../history";
+import { ActorSelect, FilterChip, FilterSelect, Pager } from "../history";
 import { Avatar, Button, Card, type Column, download, Empty, exactTime, Field, Input, Loaded, localTimeOf, Menu, MenuItem, Popover, Table, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { type Call, effectOf, isByAgent, nameOf, Outcome, OUTCOMES, POLLING, shortClient } from "./calls";
@@ -75,13 +75,7 @@ export function Events({ stream }: { stream: "ai.mcp_connector" | "all" }) {
     <>
       <Chart title={`${stream === "all" ? "Events" : "Calls and refusals"}${ofWhat}${tool ? ", with any tool" : ""}`} subject={{ stream, ...subject }} range={url.get("chart")} since={since} onRange={(chart) => setUrl({ chart })} onStretch={(since, until) => filter({ since, until })} />
       <div className="audit-filters">
-        <FilterSelect
-          label="Who"
-          any={stream === "all" ? "Anyone" : "Any connector"}
-          options={actors}
-          value={connectorId ? `connector:${connectorId}` : userId && `user:${userId}`}
-          onChange={(value) => filter({ connector: value.split("connector:")[1], user: value.split("user:")[1] })}
-        />
+        <ActorSelect any={stream === "all" ? "Anyone" : "Any connector"} options={actors} connectorId={connectorId} userId={userId} onChange={filter} />
         <FilterSelect label="Tool" any="Any tool" options={events.flatMap(({ tool }) => (tool ? [[tool, tool] as const] : []))} value={tool} onChange={(tool) => filter({ tool })} />
         <FilterSelect label="Outcome" any="Any outcome" options={Object.entries(OUTCOMES).map(([value, { label }]) => [value, label])} value={outcome} onChange={(outcome) => filter({ outcome })} />
         <Popover label="Time" trigger={<Button icon={CalendarRange}>Time</Button>}>

@@ -1,6 +1,6 @@
 // OAuth's consent screen. The address holds the client's request, which the server checks again on approval.
 
-import { ApiError, post, request, useQuery, useRead, useSession } from "../data";
+import { ApiError, noFrame, post, request, useQuery, useRead, useSession } from "../data";
 import { Button, ErrorNotice, LinkButton, Loaded, Loading, Notice, useSubmit } from "../kit";
 import { Doorway } from "../sign-in/screens";
 import { ProposeSwitch, useGrantPicker } from "./GrantPicker";
@@ -14,12 +14,10 @@ interface Asking {
   denial: string;
 }
 
-const never = () => false;
-
 export default function Consent() {
   const path = `/consent${location.search}`;
-  const { data: asking, error } = useRead(path, () => request<Asking>("GET", path), { on: never });
-  const connectors = useQuery("connector_list", asking ? {} : null, { on: never });
+  const { data: asking, error } = useRead(path, () => request<Asking>("GET", path), { on: noFrame });
+  const connectors = useQuery("connector_list", asking ? {} : null, { on: noFrame });
   const { site, user } = useSession();
   if (!asking) return error ? <Refused error={error} /> : <Loading />;
   return (

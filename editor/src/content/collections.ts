@@ -1,6 +1,7 @@
 // Collections, their fields and their entries as the server describes them, and what the user may do with each.
 
 import { type Query, type ToolInput, type ToolOutput, touchesKind, useCan, useQuery, useSession } from "../data";
+import { capitalized } from "../kit";
 
 type FieldChange = NonNullable<ToolInput<"content_set_collection">["fields"]>[number];
 export type FieldType = NonNullable<FieldChange["type"]>;
@@ -31,7 +32,7 @@ export function useCollections(): Query<Collection[]> {
 /** "featuredMedia" as "Featured media". */
 export function labelOf({ name, label }: { name: string; label?: string }): string {
   const words = name.replace(/(?<=[a-z\d])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/[_-]+/g, " ");
-  return label ?? words.charAt(0).toUpperCase() + words.slice(1);
+  return label ?? capitalized(words);
 }
 
 export const nameOf = ({ slug, label }: Collection) => labelOf({ name: label || slug });

@@ -39,6 +39,9 @@ export type FrameFilter = (frame: Frame) => boolean;
 
 export const touchesKind = (...kinds: DocumentKind[]): FrameFilter => (frame) => frame.documents.some(({ kind }) => kinds.includes(kind));
 export const touchesDocument = (id: string): FrameFilter => (frame) => frame.documents.some((document) => document.id === id);
+/** For a read that no change to the site makes stale, or that is too costly to repeat. */
+export const noFrame: FrameFilter = () => false;
+
 export const isErasure: FrameFilter = ({ type }) => type === "log.erased";
 /** Changes to people, roles and connectors are the frames without a document. */
 export const touchesAccess: FrameFilter = (frame) => frame.documents.length === 0;

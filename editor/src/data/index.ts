@@ -8,3 +8,4 @@ export { flush, isTypingHeldBack, onFlush, outbox, send, useSaveStatus } from ".
 export * from "./query";
 export { type Capability, session, useCan, useSession } from "./session";
 export { onEvent, onFrame, streamIsLive } from "./stream";
+export { undoOf } from "./undo";

@@ -16,7 +16,7 @@ const REMEMBERED = 60;
 export interface Query<Data> {
   data: Data | undefined;
   error: unknown;
-  refresh: () => void;
+  refresh: () => Promise<void>;
 }
 
 export interface QueryOptions {

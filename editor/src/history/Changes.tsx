@@ -8,7 +8,7 @@ import { touchesKind, useCan, useQuery } from "../data";
 import { Avatar, Button, Empty, exactTime, Loaded, Menu, MenuItem, Segmented, withCode } from "../kit";
 import { useUrlState } from "../kit/url-state";
 import { Compared, useComparison } from "./compare/Compared";
-import { FilterChip, FilterSelect, PAGE_EVENTS, Pager } from "./filters";
+import { ActorSelect, FilterChip, FilterSelect, PAGE_EVENTS, Pager } from "./filters";
 import { TakeBackButton, TakeBackItem, useCanEdit } from "./offers";
 import { Scrubber } from "./Scrubber";
 import { type Reversal, reversals } from "./TakeBack";
@@ -47,13 +47,7 @@ export function Changes({ tabs, onTakeBack }: { tabs: ReactNode; onTakeBack: (re
         {tabs}
         <div className="bench-filters">
           <FilterSelect label="Document" any="The whole site" options={documents} value={documentId} onChange={(document) => filter({ document })} />
-          <FilterSelect
-            label="Who"
-            any="Anyone"
-            options={actors}
-            value={connectorId ? `connector:${connectorId}` : userId && `user:${userId}`}
-            onChange={(value) => filter({ connector: value.split("connector:")[1], user: value.split("user:")[1] })}
-          />
+          <ActorSelect any="Anyone" options={actors} connectorId={connectorId} userId={userId} onChange={filter} />
           <FilterSelect label="When" any="Any time" options={PERIODS} value={since} onChange={(since) => filter({ since })} />
           {connectorId && agent && <TakeBackButton icon={RotateCcw} reversal={reversals.agent(connectorId, agent.name)} onChoose={onTakeBack}>Undo everything it did…</TakeBackButton>}
           {runId && <FilterChip label="One run" onClear={() => filter({ run: undefined })} />}

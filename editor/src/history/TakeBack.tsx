@@ -3,8 +3,8 @@
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 
-import { call, type ToolInput, type ToolOutput, useRead } from "../data";
-import { Button, Dialog, Empty, ErrorNotice, Notice, plural, Segmented, toast, toastError, useSubmit } from "../kit";
+import { call, type ToolInput, type ToolOutput, undoOf, useRead } from "../data";
+import { Button, Dialog, Empty, ErrorNotice, Notice, plural, Segmented, toast, useSubmit } from "../kit";
 import { Compared, useComparison } from "./compare/Compared";
 import { forPeople } from "./wording";
 
@@ -50,9 +50,8 @@ export function TakeBack({ reversal, onClose }: { reversal: Reversal; onClose: (
   const { onSubmit, busy, error } = useSubmit(async () => {
     // A conflict that the preview did not show stops it.
     const { seq, revertedCount, documentCount } = await carryOut(planned(hasConflicts), { baseSeq: comparison.data?.seq });
-    const undo = { label: "Undo", run: () => void call("history_revert", { seqs: [seq] }).catch(toastError) };
     const message = revert ? `Reverted ${plural(revertedCount ?? 0, "change")}` : `Restored ${plural(documentCount ?? 0, "document")}`;
-    toast(message, { description: "Publish to put this live.", action: (revertedCount ?? documentCount) ? undo : undefined });
+    toast(message, { description: "Publish to put this live.", action: (revertedCount ?? documentCount) ? undoOf(seq) : undefined });
     onClose();
   });
   const footer = (

@@ -34,6 +34,18 @@ export function FilterSelect({ label, any, options, value = "", onChange }: Filt
   );
 }
 
+interface ActorSelectProps extends Pick<FilterSelectProps, "any" | "options"> {
+  connectorId?: string;
+  userId?: string;
+  onChange: (chosen: { connector?: string; user?: string }) => void;
+}
+
+/** Its options' values are `connector:ID` and `user:ID`. */
+export function ActorSelect({ connectorId, userId, onChange, ...rest }: ActorSelectProps) {
+  const value = connectorId ? `connector:${connectorId}` : userId && `user:${userId}`;
+  return <FilterSelect label="Who" {...rest} value={value} onChange={(value) => onChange({ connector: value.split("connector:")[1], user: value.split("user:")[1] })} />;
+}
+
 export function Pager({ cursor, next, onChange }: { cursor?: string; next?: string | null; onChange: (cursor?: string) => void }) {
   if (!cursor && !next) return null;
   return (

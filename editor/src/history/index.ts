@@ -3,7 +3,7 @@
 import "./history.css";
 
 export { Compared, useComparison } from "./compare/Compared";
-export { FilterChip, FilterSelect, Pager, PAGE_EVENTS } from "./filters";
+export { ActorSelect, FilterChip, FilterSelect, Pager, PAGE_EVENTS } from "./filters";
 export { TakeBackButton, useCanEdit } from "./offers";
 export { Scrubber } from "./Scrubber";
 export { reversals, TakeBack } from "./TakeBack";

@@ -3,7 +3,7 @@
 import { Lock, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { type Capability, isRefusal, useCan, useRead, useSession } from "../data";
+import { type Capability, isRefusal, noFrame, useCan, useRead, useSession } from "../data";
 import { Button, MenuItem, messageOf } from "../kit";
 import { carryOut, type Reversal } from "./TakeBack";
 
@@ -20,7 +20,7 @@ function useVerdict({ revert, restore }: Reversal, isWanted: boolean): { isAllow
   const plan = revert ? { revert: { ...revert, skipConflicts: true } } : { restore };
   const holdsAll = EDITING.every((capability) => can(capability));
   const key = isWanted && !holdsAll ? `verdict ${JSON.stringify(plan)} ${capabilities.join()}` : null;
-  const { data, error } = useRead(key, () => carryOut(plan, { dryRun: true }), { on: () => false });
+  const { data, error } = useRead(key, () => carryOut(plan, { dryRun: true }), { on: noFrame });
   if (isRefusal(error, "capability")) return { isAllowed: false, refusal: messageOf(error) };
   return { isAllowed: isWanted && (holdsAll || !!data || !!error) };
 }

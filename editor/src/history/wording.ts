@@ -1,7 +1,7 @@
 // Words for what the server names by id or by UTC time.
 
 import { titleOf } from "../app/documents";
-import { call, useRead } from "../data";
+import { call, noFrame, useRead } from "../data";
 import { exactTime } from "../kit";
 
 /** A conflict is worded for the writer who met it. A reader of a preview wants their own time zone, and no blame. */
@@ -16,5 +16,5 @@ export function useTitleOf(documentId: string | undefined): string | undefined {
     const [document] = last ? (await call("history_diff", { documentId, from: String(last.seq - 1), to: String(last.seq), maxBytes: 2_000 })).documents : [];
     return document ? titleOf(document) : "Untitled";
   }
-  return useRead(documentId ? `title ${documentId}` : null, load, { on: () => false }).data;
+  return useRead(documentId ? `title ${documentId}` : null, load, { on: noFrame }).data;
 }

@@ -7,8 +7,7 @@ import { type ComponentProps, useRef, useState } from "react";
 
 import { Screen } from "../app";
 import { useCollections } from "../content/collections";
-import { call, flush, useCan } from "../data";
-import { refreshQueries } from "../data/query";
+import { call, flush, refreshQueries, useCan } from "../data";
 import { reversals, TakeBack } from "../history";
 import { Button, Card, Checkbox, Empty, ErrorNotice, Field, Input, LinkButton, plural, Select, Spinner } from "../kit";
 import { addressOf, DropZone, FileButton, sendFile } from "../media";

@@ -2,7 +2,7 @@
 
 import type { ToolOutput } from "../data";
 import { inPlainWords } from "../data/wording";
-import { Card, Chip, type Column, plural, Table, type Tone } from "../kit";
+import { capitalized, Card, Chip, type Column, plural, Table, type Tone } from "../kit";
 
 type Result = ToolOutput<"site_import">;
 export type Report = Required<Pick<Result, "format" | "dryRun" | "counts" | "notes" | "published" | "scheduled" | "unlistedNotes">> & Pick<Result, "runId">;
@@ -17,7 +17,7 @@ const number = (header: string, key: Exclude<keyof Count, "kind">): Column<Count
   cell: (count) => <span className={count[key] ? undefined : "faint"}>{count[key].toLocaleString()}</span>,
 });
 const COLUMNS: Column<Count>[] = [
-  { header: "Kind", cell: ({ kind }) => <strong>{KIND_NAMES[kind] ?? `${kind.charAt(0).toUpperCase()}${kind.slice(1)}s`}</strong> },
+  { header: "Kind", cell: ({ kind }) => <strong>{KIND_NAMES[kind] ?? `${capitalized(kind)}s`}</strong> },
   number("New", "added"),
   number("Updated", "updated"),
   number("Same", "unchanged"),

@@ -6,7 +6,7 @@ import { Link } from "wouter";
 
 import { SuggestAlt } from "../agent/SuggestAlt";
 import { StatusChip } from "../app";
-import { KINDS } from "../app/documents";
+import { KINDS, screenOf } from "../app/documents";
 import { command, flush, send, type ToolOutput, useCan, useQuery } from "../data";
 import { Button, CopyButton, Dialog, ErrorNotice, Field, Input, LinkButton, Loaded, Notice, plural, Textarea, toast, toastError } from "../kit";
 import { useStore } from "../kit/store";
@@ -122,7 +122,7 @@ function Uses({ uses, next }: Listing) {
       <h3 className="field-label">Used in {next ? "more than " : ""}{plural(uses.length, "place")}</h3>
       <ul className="file-uses">
         {uses.map(({ id, kind, title, versions }) => {
-          const href = kind === "entry" ? `/content/${id}` : ["page", "template", "component"].includes(kind) && `/pages/${id}`;
+          const href = screenOf({ id, kind });
           const { icon: Icon, label } = KINDS[kind];
           const name = typeof title === "string" ? title || "Untitled" : "Something that you cannot open";
           return (

@@ -1,6 +1,6 @@
 // A file of the library, and how it is named and addressed.
 
-import type { ToolInput, ToolOutput } from "../data";
+import { type ToolInput, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 
 export type MediaFile = ToolOutput<"list_media">["media"][number];
 export type MediaKind = NonNullable<ToolInput<"list_media">["kind"]>;
@@ -25,4 +25,11 @@ export function sizeOf(bytes: number): string {
 export function summaryOf(file: MediaFile): string {
   if (!file.type) return "Waiting for its file";
   return [file.width && `${file.width} × ${file.height}`, sizeOf(file.bytes)].filter(Boolean).join(" · ");
+}
+
+const ON_MEDIA = { on: touchesKind("media") };
+
+/** The file with this id, for someone who may see it. */
+export function useFile(id?: string | null): MediaFile | undefined {
+  return useQuery("list_media", useCan()("media.read") && id ? { id } : null, ON_MEDIA).data?.media[0];
 }

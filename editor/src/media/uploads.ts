@@ -1,7 +1,6 @@
 // Uploads. They go on when the screen that started them closes, a few at a time.
 
-import { ApiError, call, session } from "../data";
-import { refreshQueries } from "../data/query";
+import { ApiError, call, refreshQueries, session } from "../data";
 import { messageOf, toast } from "../kit";
 import { createStore } from "../kit/store";
 import { addressOf, type MediaFile } from "./file";

@@ -5,9 +5,9 @@ import { useEffect, useMemo, useState } from "react";
 import { PageFrame } from "../canvas/view/PageFrame";
 import { Rendering } from "../canvas/view/rendering";
 import type { Surface } from "../canvas/view/surface";
-import { useWidth } from "../canvas/view/width";
 import { isErasure, onFrame } from "../data";
 import { useStore } from "../kit/store";
+import { useWidth } from "../kit/width";
 
 const PAUSE_MS = 800;
 

@@ -2,10 +2,8 @@
 
 import type { ComponentProps } from "react";
 
-import { touchesKind, useCan, useQuery } from "../data";
 import { Select } from "../kit";
-
-const ON_COLLECTIONS = { on: touchesKind("collection") };
+import { useBindableCollections } from "./collections";
 
 export function describeTarget(target?: string | null): string {
   const [sort, collection] = target?.split(":") ?? [];
@@ -14,7 +12,7 @@ export function describeTarget(target?: string | null): string {
 }
 
 export function TargetSelect(props: ComponentProps<typeof Select>) {
-  const collections = useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
+  const collections = useBindableCollections();
   const routed = collections.filter(({ routeBase }) => routeBase).flatMap(({ slug }) => [`entries:${slug}`, `tags:${slug}`]);
   const targets = new Set(["", "everywhere", "404", ...routed, String(props.value ?? "")]);
   return <Select {...props}>{[...targets].map((target) => <option key={target} value={target}>{describeTarget(target)}</option>)}</Select>;

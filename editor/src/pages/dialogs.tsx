@@ -3,8 +3,8 @@
 import { useLocation } from "wouter";
 
 import { type DocumentRow, titleOf } from "../app/documents";
-import { command, useQuery } from "../data";
-import { Field, FormDialog, Input, toast, toastError } from "../kit";
+import { command, undoOf, useQuery } from "../data";
+import { Field, FormDialog, Input, toast } from "../kit";
 import { TargetSelect } from "./TargetSelect";
 
 export type MarkupKind = "page" | "template" | "component";
@@ -103,8 +103,7 @@ export function DeletePage({ page, baseSeq, onClose }: PageDialog) {
       onClose={onClose}
       action={async () => {
         const { seq } = await command("site_delete_page", { pageId: page.id, baseSeq });
-        const undo = () => void command("history_revert", { seqs: [seq] }).catch(toastError);
-        toast(`Deleted “${titleOf(page)}”`, { action: { label: "Undo", run: undo } });
+        toast(`Deleted “${titleOf(page)}”`, { action: undoOf(seq) });
       }}
     />
   );

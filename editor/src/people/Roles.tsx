@@ -4,7 +4,7 @@ import { Copy, Pencil, Shield, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 import { command, type ToolOutput, useQuery } from "../data";
-import { Button, Chip, type Column, Dialog, Field, FormDialog, Glyph, Input, MenuItem, plural, RowMenu, Table, type Values } from "../kit";
+import { Button, capitalized, Chip, type Column, Dialog, Field, FormDialog, Glyph, Input, MenuItem, plural, RowMenu, Table, type Values } from "../kit";
 import { CapabilityList, CapabilityPicker } from "./capabilities";
 
 type Listing = ToolOutput<"user_list">;
@@ -19,7 +19,7 @@ const PURPOSES = new Map([
   ["auditor", "Reads the site and its audit log"],
 ]);
 
-export const roleLabel = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
+export const roleLabel = (name: string) => capitalized(name);
 export const purposeOf = ({ name, capabilities }: Role) => PURPOSES.get(name) ?? plural(capabilities.length, "capability", "capabilities");
 
 export function Roles({ roles, users, show }: Listing & { show: (dialog: ReactNode) => void }) {

@@ -4,14 +4,14 @@ import { CalendarClock, CircleCheck, Globe, Link2 } from "lucide-react";
 import { useId, useState } from "react";
 
 import { titleOf } from "../app/documents";
-import { ApiError, call, flush, useCan, useQuery, useRead } from "../data";
+import { ApiError, call, flush, noFrame, useCan, useQuery, useRead } from "../data";
 import { Button, Checkbox, Dialog, Empty, ErrorNotice, exactTime, Field, Input, Loaded, morningIn, Notice, plural, Popover, Snippet, Spinner, TIME_ZONE, toast, useSubmit } from "../kit";
 import { ChangeRow } from "./ChangeRow";
 import { type Change, firstChoice, goingLive } from "./choice";
 import type { Wish } from "./open";
 import "./publish.css";
 
-const NEVER = { on: () => false };
+const NEVER = { on: noFrame };
 const OPENED_ROWS = 3;
 const SHOWN_PROBLEMS = 30;
 
@@ -41,7 +41,7 @@ export default function PublishDialog({ wish, onClose }: { wish: Wish; onClose: 
       toast(scheduledAt ? `Scheduled for ${exactTime(scheduledAt)}` : `Published ${plural(publishedCount, "change")}`, { description: warnings?.join(" "), action });
       onClose();
     } catch (refusal) {
-      await Promise.resolve(list.refresh());
+      await list.refresh();
       throw refusal;
     }
   });

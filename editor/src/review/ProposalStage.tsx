@@ -4,7 +4,7 @@ import { Check, ExternalLink, Eye, X } from "lucide-react";
 import { useState } from "react";
 
 import { titleOf } from "../app/documents";
-import { call, command, isRefusal, type ToolOutput, useCan, useQuery, useRead, useSession } from "../data";
+import { call, command, isRefusal, noFrame, type ToolOutput, useCan, useQuery, useRead, useSession } from "../data";
 import { Compared, forPeople, useCanEdit, useComparison } from "../history";
 import { Avatar, Button, Chip, Dialog, Empty, ErrorNotice, exactTime, Field, FormDialog, LinkButton, Loaded, messageOf, Notice, Snippet, Textarea, toast, type Tone, useSubmit } from "../kit";
 
@@ -28,7 +28,7 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
   const [canDecide, canPreview] = [useCanEdit(), useCan()("site.read")];
   // Which rights it takes depends on what it changes, and only the server knows.
   const trialKey = `accept trial ${proposalId} ${lastSeq} ${useSession().capabilities.join()}`;
-  const trial = useRead(isPending && canDecide ? trialKey : null, () => call("proposal_accept", { proposalId, dryRun: true }), { on: () => false });
+  const trial = useRead(isPending && canDecide ? trialKey : null, () => call("proposal_accept", { proposalId, dryRun: true }), { on: noFrame });
   const lacksRight = isRefusal(trial.error, "capability");
   const comparison = useComparison({ proposalId });
   const shownSeq = comparison.data?.seq;
@@ -103,7 +103,7 @@ export function ProposalStage({ proposal }: { proposal: Proposal }) {
 }
 
 function PreviewLink({ onClose, ...subject }: { proposalId: string; documentId?: string; onClose: () => void }) {
-  const link = useQuery("site_preview_link", subject, { on: () => false });
+  const link = useQuery("site_preview_link", subject, { on: noFrame });
   return (
     <Dialog size="md" title="Preview link" description="Anyone with it can browse the draft site with this proposal in it, without signing in." onClose={onClose} footer={link.data && <LinkButton external variant="primary" icon={ExternalLink} href={link.data.url}>Open preview</LinkButton>}>
       <Loaded query={link}>

@@ -5,7 +5,7 @@ import { type ChangeEvent, useState } from "react";
 
 import { ApiError, command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
 import { Button, Card, ErrorNotice, Field, IconButton, Input, Loaded, Select, SettingRow, Textarea, useSubmit } from "../kit";
-import { MediaPicker, Thumbnail } from "../media";
+import { MediaPicker, Thumbnail, useFile } from "../media";
 import { openPublish } from "../publish/open";
 
 type Saved = ToolOutput<"site_settings">;
@@ -82,7 +82,7 @@ function SettingsForm({ saved }: { saved: Saved }) {
 function ImageSetting({ label, hint, id, onChange }: { label: string; hint: string; id: string; onChange: (id: string) => void }) {
   const [isPicking, setPicking] = useState(false);
   const seesMedia = useCan()("media.read");
-  const file = useQuery("list_media", id && seesMedia ? { id } : null, { on: touchesKind("media") }).data?.media[0];
+  const file = useFile(id);
   return (
     <SettingRow label={label} hint={hint}>
       {file && <span className="setting-image"><Thumbnail file={file} /></span>}

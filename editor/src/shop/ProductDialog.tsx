@@ -4,14 +4,13 @@ import { Package, Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 
-import { command, touchesKind, useCan, useQuery } from "../data";
+import { command, useCan } from "../data";
 import { Button, Field, FormDialog, IconButton, Input, Switch, Textarea } from "../kit";
-import { MediaPicker, Thumbnail } from "../media";
+import { MediaPicker, Thumbnail, useFile } from "../media";
 import type { Product, ShopListing } from "./model";
 
 const UNLIMITED = -1;
 const COUNT = { type: "number", min: 0, step: 1, placeholder: "Unlimited" };
-const ON_MEDIA = { on: touchesKind("media") };
 
 type Row = Partial<Product["variants"][number]> & { key: string | number };
 
@@ -77,7 +76,6 @@ export function ProductDialog({ shop, product, onClose }: { shop: ShopListing; p
 }
 
 export function ProductImage({ id }: { id?: string | null }) {
-  const seesMedia = useCan()("media.read");
-  const file = useQuery("list_media", id && seesMedia ? { id } : null, ON_MEDIA).data?.media[0];
+  const file = useFile(id);
   return <span className="product-image">{file ? <Thumbnail file={file} /> : <Package aria-hidden />}</span>;
 }

@@ -7,7 +7,7 @@ import { Globe } from "lucide-react";
 import { useState } from "react";
 
 import { Screen } from "../app";
-import { command, type ToolOutput, touchesKind, useCan, useQuery } from "../data";
+import { command, type ToolOutput, touchesKind, undoOf, useCan, useQuery } from "../data";
 import { Button, Chip, Loaded, Notice, Segmented, toast, toastError } from "../kit";
 import { usePages } from "../pages/list";
 import Miniature from "../pages/Miniature";
@@ -34,8 +34,7 @@ export default function Themes() {
     try {
       const { seq, stylesheetId } = await command("apply_theme", { theme: id });
       setChangedSheet(stylesheetId);
-      const undo = () => void command("history_revert", { seqs: [seq] }).catch(toastError);
-      toast(`Applied ${name} to the draft`, { description: "Visitors see it once it is published.", action: { label: "Undo", run: undo } });
+      toast(`Applied ${name} to the draft`, { description: "Visitors see it once it is published.", action: undoOf(seq) });
     } catch (error) {
       toastError(error);
     }

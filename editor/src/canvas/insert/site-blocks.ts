@@ -2,8 +2,9 @@
 
 import { Component, Repeat, SquareDashed } from "lucide-react";
 
-import { touchesKind, useCan, useQuery } from "../../data";
+import { touchesKind, useQuery } from "../../data";
 import { addressOf, kindOf, type MediaFile, nameOf } from "../../media/file";
+import { useBindableCollections } from "../../pages/collections";
 import { useDraft, useSelected } from "../model/editor";
 import { attributeOf, lineage } from "../model/nodes";
 import { attribute, escapeHtml, literal } from "../model/source";
@@ -12,13 +13,12 @@ import { type Block, BLOCKS } from "./catalogue";
 import { CARD_CSS, GRID_CSS } from "./markup";
 
 const ON_COMPONENTS = { on: touchesKind("component") };
-const ON_COLLECTIONS = { on: touchesKind("collection") };
 const OUTLET: Block = { group: "Components", name: "Outlet", icon: SquareDashed, html: "<template outlet></template>" };
 
 export function useSiteBlocks(): Block[] {
   const draft = useDraft();
   const components = useQuery("site_list_documents", { kind: "component" }, ON_COMPONENTS).data?.documents ?? [];
-  const collections = useCollections();
+  const collections = useBindableCollections();
   return [
     ...components
       .filter(({ id, status, locale }) => id !== draft.id && status !== "deleted" && !locale)
@@ -33,11 +33,7 @@ export function useReadyBlocks(): Block[] {
   const [{ kind, nodes }, selected] = [useDraft(), useSelected()];
   const hasEntry = kind !== "page" || selected.some((node) => lineage(nodes, node).some((around) => attributeOf(around, "each") !== undefined));
   const blocks = BLOCKS.filter(({ needsEntry }) => hasEntry || !needsEntry);
-  return withProducts(blocks, useCollections().find(({ shop }) => shop === "products")?.slug);
-}
-
-function useCollections() {
-  return useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
+  return withProducts(blocks, useBindableCollections().find(({ shop }) => shop === "products")?.slug);
 }
 
 function loopBlock(slug: string, name: string, fields: Record<string, unknown>[]): Block {

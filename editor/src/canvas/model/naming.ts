@@ -5,6 +5,7 @@ import {
   Repeat, Rows3, Shapes, Square, SquareDashed, Table, TextCursorInput, Type, Video,
 } from "lucide-react";
 
+import { capitalized } from "../../kit";
 import { attributeOf, labelOf, tagOf, type TreeNode } from "./nodes";
 
 const KINDS: [tags: string, name: string, icon: LucideIcon][] = [
@@ -51,7 +52,7 @@ function kindOf(node: TreeNode): { name: string; icon: LucideIcon } {
     const value = attributeOf(node, attribute);
     if (value !== undefined) return { name: name(value), icon };
   }
-  return BY_TAG.get(tag) ?? { name: tag.charAt(0).toUpperCase() + tag.slice(1), icon: Square };
+  return BY_TAG.get(tag) ?? { name: capitalized(tag), icon: Square };
 }
 
 export const nameOf = (node: TreeNode) => labelOf(node) ?? kindOf(node).name;

@@ -68,11 +68,12 @@ export function indexOf(nodes: Nodes, { parent, before }: Place, moving?: string
   return index < 0 ? undefined : siblings.slice(0, index).filter(({ id }) => id !== moving).length;
 }
 
+export const holdsSections = (node: TreeNode) => node.kind === "root" || tagOf(node) === "main";
+
 export type Landing = "inside" | "after" | "section";
 
 /** The nearest place to `near` that takes a new element. */
 export function placeNear(nodes: Nodes, near: TreeNode, tag: string, landing: Landing): Place | undefined {
-  const holdsSections = (node: TreeNode) => node.kind === "root" || tagOf(node) === "main";
   const main = near.kind === "root" && landing === "section" ? elementsIn(nodes, near).find(holdsSections) : undefined;
   const wantsInside = holdsSections(near) || (isContainer(nodes, near) && landing !== "section" && (landing === "inside" || near.children.length === 0));
   const places = [

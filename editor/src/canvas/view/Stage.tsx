@@ -6,6 +6,7 @@ import { useCallback, useEffect, useLayoutEffect, useState, useSyncExternalStore
 import { Button, Empty, Failed, messageOf, Notice, Spinner } from "../../kit";
 import { useStore } from "../../kit/store";
 import { ApiError } from "../../data";
+import { useWidth } from "../../kit/width";
 import { ActionMenu } from "../ActionMenu";
 import { useDraftAfterPaint } from "../model/after-paint";
 import { type Breakpoint, useEditor } from "../model/editor";
@@ -16,7 +17,6 @@ import { Overlay } from "./Overlay";
 import { PageFrame } from "./PageFrame";
 import { followPointer } from "./pointer";
 import type { Surface } from "./surface";
-import { useWidth } from "./width";
 
 const MARGIN = 20;
 const GAP = 24;

@@ -2,7 +2,7 @@
 
 import type { Editor } from "../model/editor";
 import { lineage, type Nodes, tagOf, type TreeNode } from "../model/nodes";
-import { fits, isContainer, type Place, placeBeside } from "../model/places";
+import { fits, holdsSections, isContainer, type Place, placeBeside } from "../model/places";
 import type { Cargo, Drop, DropZone } from "./drag";
 import { elementAt, type Hit, hitOf } from "./geometry";
 import type { Point, Surface } from "./surface";
@@ -23,10 +23,7 @@ export function canvasDrop(editor: Editor, surface: Surface): DropZone {
 }
 
 function dropAt(surface: Surface, nodes: Nodes, root: TreeNode, cargo: Cargo, at: Point): Drop | undefined {
-  const takes = (place: Place) => {
-    const holdsSections = place.parent.kind === "root" || tagOf(place.parent) === "main";
-    return fits(nodes, place, cargo.tag, cargo.nodeId) && (!cargo.isSection || holdsSections);
-  };
+  const takes = (place: Place) => fits(nodes, place, cargo.tag, cargo.nodeId) && (!cargo.isSection || holdsSections(place.parent));
   const beside = ({ node, element }: Hit): Drop | undefined => {
     const box = element.getBoundingClientRect();
     const across = flowsAcross(surface, element);

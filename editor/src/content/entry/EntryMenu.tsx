@@ -5,7 +5,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 
 import { useCommands } from "../../app";
-import { call, command, flush } from "../../data";
+import { call, command, flush, undoOf } from "../../data";
 import { Button, FormDialog, Menu, MenuItem, toast, toastError } from "../../kit";
 import { titleOf, useRights } from "../collections";
 import { bringBack } from "../list/DeletedEntries";
@@ -28,7 +28,7 @@ export function EntryMenu() {
   }
   async function discard() {
     const { seq } = await command("restore_snapshot", { documentId, snapshot: "live" });
-    toast("The draft is as it was published", { action: { label: "Undo", run: () => void command("history_revert", { seqs: [seq] }).catch(toastError) } });
+    toast("The draft is as it was published", { action: undoOf(seq) });
   }
   async function remove() {
     await call("content_delete_document", { documentId });

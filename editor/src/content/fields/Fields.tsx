@@ -3,7 +3,7 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { Field, Input, instantOf, localTimeOf, Select, Switch, TIME_ZONE } from "../../kit";
+import { capitalized, Field, Input, instantOf, localTimeOf, Select, Switch, TIME_ZONE } from "../../kit";
 import { type FieldDefinition, isLong, itemsOf, labelOf } from "../collections";
 import { useDraft, useValue } from "../entry/draft";
 import { RelationInput, TagsInput } from "./choices";
@@ -28,7 +28,7 @@ function limitsOf({ type, min, max }: FieldDefinition, text: string): string | u
   const counts = ["text", "longText", "markdown", "html"].includes(type);
   const range = min && max ? `${min} to ${max}` : min ? `at least ${min}` : max && `at most ${max}`;
   if (!range) return type === "dateTime" ? `${TIME_ZONE} time` : undefined;
-  return counts ? `${Array.from(text).length} characters; ${range}` : range.charAt(0).toUpperCase() + range.slice(1);
+  return counts ? `${Array.from(text).length} characters; ${range}` : capitalized(range);
 }
 
 interface FieldInputProps {

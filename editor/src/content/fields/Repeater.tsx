@@ -3,8 +3,7 @@
 import { ArrowDown, ArrowUp, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
-import { command } from "../../data";
-import { refreshQueries } from "../../data/query";
+import { refreshQueries, undoOf } from "../../data";
 import { Button, IconButton, toast, toastError } from "../../kit";
 import type { FieldDefinition } from "../collections";
 import { type Row, useDraft, useValue } from "../entry/draft";
@@ -22,8 +21,7 @@ export function Repeater({ field, path, children }: { field: FieldDefinition; pa
     try {
       const seq = await edits.send({ [path]: next }, entry.seq);
       await refreshQueries();
-      const undo = { label: "Undo", run: () => void command("history_revert", { seqs: [seq] }).catch(toastError) };
-      if (next.length < rows.length && !collection.records) toast("Removed the row", { action: undo });
+      if (next.length < rows.length && !collection.records) toast("Removed the row", { action: undoOf(seq) });
     } catch (error) {
       toastError(error);
     }

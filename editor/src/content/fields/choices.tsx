@@ -5,7 +5,7 @@ import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { Link } from "wouter";
 
 import { StatusChip } from "../../app";
-import { useQuery } from "../../data";
+import { noFrame, useQuery } from "../../data";
 import { messageOf, useField } from "../../kit";
 import { type FieldDefinition, titleField, titleOf, touchesContent, useCollections } from "../collections";
 
@@ -104,7 +104,7 @@ function Tokens({ items, readOnly, onChange, search, onSearch, offers: all, name
 export function TagsInput({ field, collection, ...props }: ChoicesProps & { collection?: string }) {
   const [search, setSearch] = useState<string>();
   const isFree = !field.choices;
-  const used = useQuery("content_list_tags", isFree && collection && search !== undefined ? { collection, field: field.name } : null, { on: () => false, keepPrevious: true }).data?.tags;
+  const used = useQuery("content_list_tags", isFree && collection && search !== undefined ? { collection, field: field.name } : null, { on: noFrame, keepPrevious: true }).data?.tags;
   const typed = search?.trim() ?? "";
   const matching = (field.choices ?? used ?? []).filter((tag) => tag.toLowerCase().includes(typed.toLowerCase()));
   const exact = matching.find((tag) => tag.toLowerCase() === typed.toLowerCase());

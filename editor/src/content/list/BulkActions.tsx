@@ -3,9 +3,8 @@
 import { EyeOff, Send, Trash2, X } from "lucide-react";
 import { useState } from "react";
 
-import { call } from "../../data";
-import { refreshQueries } from "../../data/query";
-import { Button, FormDialog, IconButton, messageOf, plural, toast, toastError } from "../../kit";
+import { call, refreshQueries, undoOf } from "../../data";
+import { Button, FormDialog, IconButton, messageOf, plural, toast } from "../../kit";
 import { type Collection, type Listed, useRights } from "../collections";
 import type { Listing } from "./view";
 
@@ -68,8 +67,7 @@ export function BulkActions({ collection, listing, total, seq, selection, onDone
       throw new Error(`${messageOf(error)} ${changed > 0 ? `${verb} ${entries(changed)} before that.` : "Nothing was changed."}`, { cause: error });
     }
     await refreshQueries();
-    const undo = { label: "Undo", run: () => void call("history_revert", { seqs }).catch(toastError) };
-    toast(`${verb} ${entries(changed)}`, { action: action === "Delete" && !collection.records && changed > 0 ? undo : undefined });
+    toast(`${verb} ${entries(changed)}`, { action: action === "Delete" && !collection.records && changed > 0 ? undoOf(...seqs) : undefined });
     onDone();
   }
 

@@ -5,7 +5,7 @@ import { Fragment, useState } from "react";
 import { Link, Redirect, useLocation, useParams } from "wouter";
 
 import { Screen } from "../../app";
-import { command, useCan, useQuery } from "../../data";
+import { command, undoOf, useCan, useQuery } from "../../data";
 import { Button, Card, Chip, Empty, Field, FormDialog, Glyph, Input, Loaded, MenuItem, MenuSeparator, Notice, plural, RowMenu, toast, toastError } from "../../kit";
 import { type Collection, type FieldDefinition, labelOf, nameOf, touchesContent, useCollections, useRights } from "../collections";
 import "../content.css";
@@ -77,7 +77,7 @@ function FieldList({ fields, within, ...shared }: SchemaProps & { fields: FieldD
   const move = (name: string, index: number) => void change({ name, index }).catch(toastError);
   async function remove(field: FieldDefinition) {
     const { seq } = await command("content_set_collection", { slug, removeFields: [[...within, field.name].join(".")] });
-    toast(`Removed “${labelOf(field)}”`, { action: records ? undefined : { label: "Undo", run: () => void command("history_revert", { seqs: [seq] }).catch(toastError) } });
+    toast(`Removed “${labelOf(field)}”`, { action: records ? undefined : undoOf(seq) });
   }
 
   return (

@@ -2,6 +2,7 @@
 
 import { AtSign, Braces, Calendar, CalendarClock, CircleChevronDown, CodeXml, Coins, Hash, Image, Link, Link2, type LucideIcon, Pilcrow, Rows3, Tags, TextAlignStart, ToggleRight, Type } from "lucide-react";
 
+import { capitalized } from "../../kit";
 import type { FieldType } from "../collections";
 
 /** `bounds` is what `min` and `max` limit. */
@@ -28,5 +29,5 @@ export const TYPES: Record<FieldType, { label: string; icon: LucideIcon; bounds?
 const wordsOf = (label: string) => label.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z\d]+/g) ?? [];
 
 /** First guesses, which the user can change. */
-export const nameFrom = (label: string) => wordsOf(label).map((word, index) => (index > 0 ? word.charAt(0).toUpperCase() + word.slice(1) : word)).join("");
+export const nameFrom = (label: string) => wordsOf(label).map((word, index) => (index > 0 ? capitalized(word) : word)).join("");
 export const slugFrom = (label: string) => wordsOf(label).join("-");

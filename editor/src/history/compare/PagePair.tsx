@@ -7,6 +7,7 @@ import { PageFrame } from "../../canvas/view/PageFrame";
 import { type Drawn, Rendering } from "../../canvas/view/rendering";
 import type { Surface } from "../../canvas/view/surface";
 import { Empty } from "../../kit";
+import { useWidth } from "../../kit/width";
 import { type Comparison, type Difference, mark, reveal, type Side } from "./marks";
 
 const WIDTHS = { desktop: 1_024, phone: 390 };
@@ -65,19 +66,12 @@ interface PaneProps {
 
 function Pane({ id, drawn, title, device, onSurface }: PaneProps) {
   const [rendering] = useState(() => new Rendering({ documentId: id }));
-  const [room, setRoom] = useState(0);
-  const [pane, setPane] = useState<HTMLElement | null>(null);
+  const [measured, room] = useWidth();
   useLayoutEffect(() => rendering.show(drawn), [rendering, drawn]);
-  useLayoutEffect(() => {
-    if (!pane) return;
-    const sizes = new ResizeObserver(() => setRoom(pane.clientWidth));
-    sizes.observe(pane);
-    return () => sizes.disconnect();
-  }, [pane]);
   const width = device === "phone" ? WIDTHS.phone : Math.max(WIDTHS.desktop, room);
   const scale = Math.min(1, room / width);
   return (
-    <div className="pane" ref={setPane}>
+    <div className="pane" ref={measured}>
       <div style={{ width: width * scale }}>{room > 0 && <PageFrame rendering={rendering} title={title} width={width} scale={scale} onSurface={onSurface} />}</div>
     </div>
   );

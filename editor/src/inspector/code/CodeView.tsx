@@ -123,7 +123,7 @@ function Source({ subject, language, title, readOnly = false, on, read, write }:
     try {
       const result = await write(text, { baseSeq, typed: text, quiet: true });
       if (result?.warnings?.length) toast("Applied, with remarks", { description: result.warnings.slice(0, 3).join(" ") });
-      await Promise.resolve(stored.refresh());
+      await stored.refresh();
       if (latest.current === text) keep();
     } catch (refusal) {
       setError(refusal);

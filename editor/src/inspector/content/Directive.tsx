@@ -5,10 +5,11 @@ import { ArrowUpRight, X } from "lucide-react";
 import { attributeOf, attributesOf, type TreeNode, useDraft, useEditor } from "../../canvas";
 import { touchesKind, useQuery } from "../../data";
 import { Button, Field, LinkButton, Loaded, Switch } from "../../kit";
+import { useBindableCollections } from "../../pages/collections";
 import { Combo } from "../controls/Combo";
 import { Section } from "../controls/Section";
 import { refuse } from "../controls/typed";
-import { AttributeField, fieldsOf, setAttributes, useCollections } from "./fields";
+import { AttributeField, fieldsOf, setAttributes } from "./fields";
 import { isSameProp, propsOf } from "./props";
 
 const ON_COMPONENTS = { on: touchesKind("component") };
@@ -24,7 +25,7 @@ export function Directive({ node }: { node: TreeNode }) {
 
 function Loop({ node }: { node: TreeNode }) {
   const editor = useEditor();
-  const collections = useCollections();
+  const collections = useBindableCollections();
   const menus = useQuery("site_list_menus", {}, ON_MENUS).data?.menus ?? [];
   const collection = collections.find(({ slug }) => slug === attributeOf(node, "each"));
   const sources = () => [

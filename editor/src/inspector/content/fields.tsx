@@ -5,18 +5,13 @@ import type { ReactNode } from "react";
 
 import { attributeOf, type Editor, isBound, lineage, textOf, type TreeNode, useDraft, useEditor } from "../../canvas";
 import { literal } from "../../canvas/model/source";
-import { touchesKind, useCan, useQuery } from "../../data";
 import { Button, Field, Menu, MenuItem } from "../../kit";
+import { useBindableCollections } from "../../pages/collections";
 import { Combo, type ComboProps } from "../controls/Combo";
 import { refuse } from "../controls/typed";
 import { propsOf } from "./props";
 
-const ON_COLLECTIONS = { on: touchesKind("collection") };
 const EVERYWHERE = ["page.title", "page.url", "page.description", "site.name", "site.description", "site.home"];
-
-export function useCollections() {
-  return useQuery("content_list_collections", useCan()("content.read") ? {} : null, ON_COLLECTIONS).data?.collections ?? [];
-}
 
 export function fieldsOf({ fields = [] }: { fields?: Record<string, unknown>[] }) {
   return fields.filter((field) => !field.private).map((field) => ({ name: String(field.name), type: String(field.type) }));
@@ -41,7 +36,7 @@ export function setAttributes(editor: Editor, node: TreeNode, values: Record<str
 /** The expressions that make sense where a node is, the nearest first. */
 function useBindings(node: TreeNode): string[] {
   const { nodes, root } = useDraft();
-  const collections = useCollections();
+  const collections = useBindableCollections();
   const entry = (variable: string, collection?: (typeof collections)[number]) => {
     const paths = fieldsOf(collection ?? {}).flatMap(({ name, type }) => (type === "media" ? [`${name}.url`, `${name}.alt`] : name));
     return collection ? [...new Set(["title", "url", ...paths, 'publishedAt | date("%e %B %Y")'])].map((path) => `${variable}.${path}`) : [];

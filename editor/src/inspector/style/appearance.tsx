@@ -3,7 +3,7 @@
 import { AlignCenter, AlignJustify, AlignLeft, AlignRight, CaseLower, CaseSensitive, CaseUpper, ImagePlus, Italic, Minus, Scan, Strikethrough, Type, Underline } from "lucide-react";
 import { useState } from "react";
 
-import { IconButton, Segmented } from "../../kit";
+import { capitalized, IconButton, Segmented } from "../../kit";
 import { addressOf } from "../../media/file";
 import { ImagePicker } from "../content/ImagePicker";
 import { CORNERS, SIDES } from "../css/longhands";
@@ -11,7 +11,6 @@ import { Amount, Choice, Color, Keyword, Row, ValueInput } from "./properties";
 import { useKeyword, useReading, useStyling } from "./styling";
 
 const named = (pairs: Record<string, string>) => Object.entries(pairs).map(([label, value]) => ({ label, value }));
-const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function Size() {
   const isMedia = ["img", "video"].includes(useStyling().element.localName);
@@ -35,7 +34,7 @@ export function Position() {
   return (
     <>
       <Keyword property="position" label="Position" offers="static relative absolute fixed sticky" />
-      {!isStatic && ["top", "bottom", "left", "right"].map((side) => <Amount key={side} half property={side} label={capital(side)} offers="auto 0 50%" tokens="space" />)}
+      {!isStatic && ["top", "bottom", "left", "right"].map((side) => <Amount key={side} half property={side} label={capitalized(side)} offers="auto 0 50%" tokens="space" />)}
       {!isStatic && <Amount property="z-index" label="Z-index" offers="auto 1 10 100" />}
     </>
   );
@@ -107,7 +106,7 @@ export function Background() {
   );
 }
 
-const EDGES = [{ value: "border", label: "All" }, ...SIDES.map((side) => ({ value: `border-${side}`, label: capital(side) }))];
+const EDGES = [{ value: "border", label: "All" }, ...SIDES.map((side) => ({ value: `border-${side}`, label: capitalized(side) }))];
 const STROKES = named({ None: "none", Solid: "solid", Dash: "dashed", Dot: "dotted" });
 
 export function Borders() {
