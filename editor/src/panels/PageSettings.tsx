@@ -5,13 +5,13 @@ import { useState } from "react";
 
 import { Panel, textOf, useDraft, useEditor } from "../canvas";
 import { type ToolInput, useSession } from "../data";
-import { ImagePicker } from "../inspector/content/ImagePicker";
 import { Combo } from "../inspector/controls/Combo";
 import { Section } from "../inspector/controls/Section";
 import { TextBox } from "../inspector/controls/TextBox";
 import { refuse } from "../inspector/controls/typed";
 import { Button, Field, IconButton, Select, Switch } from "../kit";
 import { useStore } from "../kit/store";
+import { ImagePicker } from "../media/ImagePicker";
 import { usePages } from "../pages/list";
 import { TargetSelect } from "../pages/TargetSelect";
 import "../inspector/inspector.css";

@@ -1,18 +1,19 @@
 // The floating bar's small forms: where a link leads, and which image is shown.
 
 import { Check, ImageUp, Unlink } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useId, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 
 import { touchesKind, useQuery } from "../../data";
 import { Button, IconButton, Input, toast } from "../../kit";
-import { addressOf as mediaAddress, type MediaFile } from "../../media/file";
+import type { MediaFile } from "../../media/file";
+import { ImagePicker } from "../../media/ImagePicker";
 import { holderOf } from "../model/actions";
 import { type Editor, useEditor } from "../model/editor";
-import { attributeOf, parentOf, tagOf, type TreeNode } from "../model/nodes";
+import { canReplaceImage, replaceImage } from "../model/images";
+import { attributeOf, isBound, type TreeNode } from "../model/nodes";
 import { literal } from "../model/source";
 import { addressOf, linkAtCaret, setLink } from "./formatting";
 
-const MediaPicker = lazy(() => import("../../media/MediaPicker").then(({ MediaPicker }) => ({ default: MediaPicker })));
 const ON_PAGES = { on: touchesKind("page") };
 
 function close(editor: Editor) {
@@ -76,25 +77,22 @@ export function ImageForm({ node }: { node: TreeNode }) {
   const stored = attributeOf(node, "alt") ?? "";
   const [alt, setAlt] = useState(stored);
   const [isPicking, setPicking] = useState(false);
-  const arranges = editor.can("site.structure.edit");
-  const sizing = ["srcset", "sizes", "width", "height"].filter((name) => attributeOf(node, name) !== undefined);
-  // These outrank `src`, so changing only that would show nothing.
-  const isInPicture = [parentOf(editor.nodes, node)].some((parent) => parent && tagOf(parent) === "picture");
-  const canReplace = editor.can("media.read") && !isInPicture && (arranges || !sizing.includes("srcset"));
+  const canReplace = canReplaceImage(editor, node);
+  const typed = alt === stored ? undefined : alt;
 
   function save(file?: MediaFile) {
     close(editor);
-    const patch = file ? { src: mediaAddress(file), alt: literal(alt === stored ? (file.alt ?? alt) : alt) } : { alt: literal(alt) };
-    void editor.run("site_update_node_props", { nodeId: node.id, patch, unset: file && arranges ? sizing : [] }, { typed: alt });
+    if (file) void replaceImage(editor, node, file, typed);
+    else if (typed !== undefined || attributeOf(node, "alt") === undefined) void editor.run("site_update_node_props", { nodeId: node.id, patch: { alt: literal(alt) } }, { typed });
   }
 
   return (
     <>
       <BarForm onSubmit={() => save()}>
         {canReplace && <Button size="sm" autoFocus icon={ImageUp} onClick={() => setPicking(true)}>Replace</Button>}
-        <Input size="sm" autoFocus={!canReplace} aria-label="Description" placeholder="Describe it for those who cannot see it" value={alt} onChange={({ target }) => setAlt(target.value)} />
+        <Input size="sm" autoFocus={!canReplace} aria-label="Description" placeholder="Describe it for those who cannot see it" readOnly={isBound(node.properties["@alt"])} value={alt} onChange={({ target }) => setAlt(target.value)} />
       </BarForm>
-      <Suspense>{isPicking && <MediaPicker kind="image" onPick={save} onClose={() => setPicking(false)} />}</Suspense>
+      {isPicking && <ImagePicker onPick={save} onClose={() => setPicking(false)} />}
     </>
   );
 }

@@ -4,20 +4,20 @@ import { FileText, ImageUp, Pencil } from "lucide-react";
 import { useState } from "react";
 
 import { SuggestAlt } from "../../agent/SuggestAlt";
-import { attributeOf, childrenOf, isBound, lineage, parentOf, tagOf, type TreeNode, useDraft, useEditor } from "../../canvas";
+import { attributeOf, childrenOf, isBound, lineage, tagOf, type TreeNode, useDraft, useEditor } from "../../canvas";
 import { perform } from "../../canvas/model/actions";
+import { canReplaceImage, replaceImage } from "../../canvas/model/images";
 import { TEXTUAL } from "../../canvas/model/places";
 import { literal } from "../../canvas/model/source";
 import { showsBinding, textAround } from "../../canvas/text/content";
 import { addressOf as linkAddress } from "../../canvas/text/formatting";
 import { Button, Switch } from "../../kit";
 import { useStore } from "../../kit/store";
-import { addressOf, type MediaFile } from "../../media/file";
+import { ImagePicker } from "../../media/ImagePicker";
 import { usePages } from "../../pages/list";
 import { Section } from "../controls/Section";
 import { TextBox } from "../controls/TextBox";
 import { AttributeField, BindMenu, setAttributes, spelling } from "./fields";
-import { ImagePicker } from "./ImagePicker";
 
 export function Content({ node }: { node: TreeNode }) {
   const editor = useEditor();
@@ -84,29 +84,20 @@ function Image({ node }: { node: TreeNode }) {
   const [isPicking, setPicking] = useState(false);
   useStore(editor.rendering.state);
   const shown = editor.surface?.find(node.id) as HTMLImageElement | null | undefined;
-  const parent = parentOf(editor.nodes, node);
   const arranges = editor.can("site.structure.edit");
-  // These outrank `src`, so changing only that would show nothing.
-  const isOutranked = (!!parent && tagOf(parent) === "picture") || (!arranges && attributeOf(node, "srcset") !== undefined);
-  const canReplace = editor.can("media.read") && !isOutranked && (arranges || !isBound(node.properties["@src"]));
   const src = attributeOf(node, "src") ?? "";
   const isInLibrary = editor.can("media.read") && src.includes("/media/") && !isBound(node.properties["@src"]) && !isBound(node.properties["@alt"]);
-
-  function replace(file: MediaFile) {
-    const sizing = arranges ? { srcset: undefined, sizes: undefined, width: undefined, height: undefined } : {};
-    void setAttributes(editor, node, { src: addressOf(file), ...(file.alt ? { alt: literal(file.alt) } : {}), ...sizing });
-  }
 
   return (
     <>
       <div className="image-well">
         {shown?.src && <img src={shown.src} alt="" />}
-        {canReplace && <Button size="sm" icon={ImageUp} onClick={() => setPicking(true)}>Replace image</Button>}
+        {canReplaceImage(editor, node) && <Button size="sm" icon={ImageUp} onClick={() => setPicking(true)}>Replace image</Button>}
       </div>
       {arranges && <AttributeField node={node} name="src" label="Source" binds />}
       <AttributeField node={node} name="alt" label="Alt text" placeholder="Describe what it shows" keepsEmpty binds />
       {isInLibrary && <SuggestAlt file={src} alt={attributeOf(node, "alt") ?? ""} onSuggest={(alt) => void setAttributes(editor, node, { alt: literal(alt) })} />}
-      {isPicking && <ImagePicker onPick={replace} onClose={() => setPicking(false)} />}
+      {isPicking && <ImagePicker onPick={(file) => void replaceImage(editor, node, file)} onClose={() => setPicking(false)} />}
     </>
   );
 }

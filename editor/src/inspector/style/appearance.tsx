@@ -5,7 +5,7 @@ import { useState } from "react";
 
 import { capitalized, IconButton, Segmented } from "../../kit";
 import { addressOf } from "../../media/file";
-import { ImagePicker } from "../content/ImagePicker";
+import { ImagePicker } from "../../media/ImagePicker";
 import { CORNERS, SIDES } from "../css/longhands";
 import { Amount, Choice, Color, Keyword, Row, ValueInput } from "./properties";
 import { useKeyword, useReading, useStyling } from "./styling";

@@ -2,9 +2,9 @@
 
 import { lazy, Suspense } from "react";
 
-import type { MediaFile } from "../../media/file";
+import type { MediaFile } from "./file";
 
-const MediaPicker = lazy(() => import("../../media/MediaPicker").then(({ MediaPicker }) => ({ default: MediaPicker })));
+const MediaPicker = lazy(() => import("./MediaPicker").then(({ MediaPicker }) => ({ default: MediaPicker })));
 
 export function ImagePicker(props: { onPick: (file: MediaFile) => void; onClose: () => void }) {
   return <Suspense><MediaPicker kind="image" {...props} /></Suspense>;
