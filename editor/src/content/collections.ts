@@ -44,7 +44,7 @@ export const isLong = ({ type }: FieldDefinition) => ["longText", "markdown", "h
 export const itemsOf = (value: unknown): string[] => [value ?? []].flat().map(String);
 
 /** Without an entry: whether it holds for any of the collection's entries. The server has the last word. */
-export function useRights({ records }: Collection, entry?: Listed) {
+export function useRights({ records, shop }: Collection, entry?: Listed) {
   const can = useCan();
   const { user } = useSession();
   const isOwn = !entry || entry.authorId === user.id;
@@ -53,6 +53,8 @@ export function useRights({ records }: Collection, entry?: Listed) {
     create: can(records ? "records.manage" : "content.create"),
     edit: may("edit"),
     publish: may("publish"),
+    /** A translation sells its source, so its own prices charge no one. */
+    price: shop !== "products" || Boolean(entry?.translationOf) || can("commerce.manage"),
     manage: can("content.manage") && (!records || can("records.manage")),
   };
 }

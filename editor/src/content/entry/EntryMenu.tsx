@@ -41,7 +41,7 @@ export function EntryMenu() {
   const actions = [
     isLive && url && { label: "View on the site", icon: ArrowUpRight, run: () => void open(url, "_blank", "noreferrer") },
     { label: "History", icon: History, run: () => navigate(`/history?document=${documentId}`) },
-    rights.create && { label: "Duplicate", icon: Copy, run: afterSaving(duplicate) },
+    rights.create && rights.price && { label: "Duplicate", icon: Copy, run: afterSaving(duplicate) },
     rights.edit && status === "changed" && !collection.records && { label: "Discard unpublished changes", icon: Undo2, run: afterSaving(discard) },
     rights.edit && (status === "draft" || rights.publish) && { label: "Delete", icon: Trash2, run: isFinal ? () => setConfirming(true) : afterSaving(remove) },
   ].filter((action) => !!action);

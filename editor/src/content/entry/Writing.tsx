@@ -59,8 +59,9 @@ function OpenEntry({ entry, collection }: { entry: Entry; collection: Collection
   const { user } = useSession();
   const edits = editsOf(entry.id);
   const all = useStore(edits.byPath);
-  const readOnly = !useRights(collection, entry).edit;
-  const draft = useMemo(() => ({ entry, collection, edits, shown: shownOver(entry, all), readOnly }), [entry, collection, edits, all, readOnly]);
+  const rights = useRights(collection, entry);
+  const [readOnly, hasFixedPrices] = [!rights.edit, rights.edit && !rights.price];
+  const draft = useMemo(() => ({ entry, collection, edits, shown: shownOver(entry, all), readOnly, hasFixedPrices }), [entry, collection, edits, all, readOnly, hasFixedPrices]);
   useTitle(titleOf(entry));
 
   const panels = SIDE_PANELS.filter(({ needs }) => !needs || can(needs));

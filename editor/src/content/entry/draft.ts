@@ -12,9 +12,13 @@ export interface Draft {
   /** The edits that the read does not show yet. */
   shown: ReadonlyMap<string, Edit>;
   readOnly: boolean;
+  /** It is a product, and the user does not manage the shop. */
+  hasFixedPrices: boolean;
 }
 
 const BUILT_IN = ["slug", "publishedAt", "seoTitle", "seoDescription", "canonical", "robots"];
+/** Of a product: its price, the list of its variants, and their prices. */
+const PRICING = /^(price|variants(\.[^.]+\.price)?)$/;
 
 export const DraftContext = createContext<Draft | undefined>(undefined);
 
@@ -37,7 +41,8 @@ function valueAt(entry: Entry, path: string): unknown {
 
 /** One value of the entry, and the ways to change it. */
 export function useValue(path: string) {
-  const { entry, edits, shown, readOnly } = useDraft();
+  const { entry, edits, shown, readOnly, hasFixedPrices } = useDraft();
+  const isFixedPrice = hasFixedPrices && PRICING.test(path);
   const edit = shown.get(path);
   const value = edit ? edit.value : valueAt(entry, path);
   return {
@@ -46,7 +51,8 @@ export function useValue(path: string) {
     isEdited: Boolean(edit),
     // Half of an address is not yet a mistake.
     error: edit?.isPinned ? undefined : edit?.error,
-    readOnly,
+    readOnly: readOnly || isFixedPrice,
+    isFixedPrice,
     set: (next: unknown, options?: Partial<Edit>) => edits.change(path, { value: next, fields: { [path]: next }, baseSeq: entry.seq, ...options }),
     leave: () => edits.leave(path),
   };

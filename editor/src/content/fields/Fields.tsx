@@ -41,10 +41,10 @@ interface FieldInputProps {
 
 export function FieldInput({ field, path, hint, ...plain }: FieldInputProps) {
   const { collection } = useDraft();
-  const { value, text, set, leave, error, readOnly } = useValue(path);
+  const { value, text, set, leave, error, readOnly, isFixedPrice } = useValue(path);
   const name = labelOf(field);
   const label = <>{name}{field.required && <span className="field-mark">Required</span>}{field.private && <span className="field-mark" title="Hidden from the public"><Lock role="img" aria-label="Private" /></span>}</>;
-  const note = hint ?? limitsOf(field, text);
+  const note = isFixedPrice ? "Set by those who manage the shop." : (hint ?? limitsOf(field, text));
   const labelled = (input: ReactNode) => <Field label={label} hint={note} error={error}>{input}</Field>;
   const grouped = (input: ReactNode) => (
     <div className="field" role="group" aria-label={name}>

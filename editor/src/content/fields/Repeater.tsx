@@ -9,8 +9,9 @@ import type { FieldDefinition } from "../collections";
 import { type Row, useDraft, useValue } from "../entry/draft";
 
 export function Repeater({ field, path, children }: { field: FieldDefinition; path: string; children: (rowPath: string) => ReactNode }) {
-  const { entry, edits, readOnly, collection } = useDraft();
-  const rows = ((useValue(path).value ?? []) as Row[]).map(({ id }) => ({ id }));
+  const { entry, edits, collection } = useDraft();
+  const { value, readOnly } = useValue(path);
+  const rows = ((value ?? []) as Row[]).map(({ id }) => ({ id }));
   const [isBusy, setBusy] = useState(false);
 
   /** A row that is named by its id alone keeps its values. */
