@@ -7,12 +7,11 @@ import { gzipSync } from "node:zlib";
 
 import type { Page } from "playwright-core";
 
-import { assertAccessible, newVisitor, openAdmin, signIn, tabTo } from "./harness/admin.ts";
+import { assertAccessible, button, newVisitor, openAdmin, signIn, tabTo } from "./harness/admin.ts";
 import { launchBrowser } from "./harness/browser.ts";
 import { EMAIL, PASSWORD, startWithoutOwner } from "./harness/daybook.ts";
 import { call, connectAgent } from "./harness/mcp.ts";
 
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const goTo = (page: Page, name: string) => page.getByRole("navigation", { name: "Main" }).getByRole("link", { name, exact: true }).click();
 const row = (page: Page, text: string) => page.getByRole("row").filter({ hasText: text });
 

@@ -3,13 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newVisitor, signIn } from "./harness/admin.ts";
+import { assertAccessible, button, newVisitor, signIn } from "./harness/admin.ts";
 import { launchBrowser } from "./harness/browser.ts";
 import { click, openPage, shows, uidOf, WINDOW } from "./harness/canvas.ts";
 import { startDaybook } from "./harness/daybook.ts";
 import { call, connectAgent } from "./harness/mcp.ts";
 import { type Reply, scriptedModel } from "./harness/model.ts";
-import { button, createEntry, eventually, photo, selectWord } from "./harness/writing.ts";
+import { settlesOn } from "./harness/waiting.ts";
+import { createEntry, photo, selectWord } from "./harness/writing.ts";
 
 test("an owner adds a model, has it edit a page and an entry, undoes, stops and proposes", async (context) => {
   const browser = await launchBrowser(context);
@@ -77,7 +78,7 @@ test("an owner adds a model, has it edit a page and an entry, undoes, stops and 
   const body = page.getByRole("textbox", { name: "Body" });
   await selectWord(body, "wel");
   await say("Fix this", { call: ["content_replace_text", { documentId, fieldId: "body", oldText: "wel", newText: "well" }] }, { text: "Fixed." });
-  await eventually(() => body.innerText(), "Brew it well.");
+  await settlesOn(() => body.innerText(), "Brew it well.");
   await button(panel, "Undo this turn").waitFor();
   assert.match(model.asked.at(-1) ?? "", /Selected text[^"]*"wel/);
 
@@ -85,5 +86,5 @@ test("an owner adds a model, has it edit a page and an entry, undoes, stops and 
   model.script.push({ text: "A watch on a desk." });
   await page.goto(`/admin/media/${id}`);
   await button(page, "Suggest alt text").click();
-  await eventually(async () => (await call<{ media: { alt?: string }[] }>(agent, "list_media", { id })).media[0]?.alt, "A watch on a desk.");
+  await settlesOn(async () => (await call<{ media: { alt?: string }[] }>(agent, "list_media", { id })).media[0]?.alt, "A watch on a desk.");
 });

@@ -5,8 +5,9 @@ import { test } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { assertEqualsServer, click, colleague, eventually, hasStatus, openEditor, openPage, shows, uidOf } from "./harness/canvas.ts";
+import { assertEqualsServer, click, colleague, hasStatus, openEditor, openPage, shows, uidOf } from "./harness/canvas.ts";
 import { call, type McpClient } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 const SEED = Number(process.env.DAYBOOK_SEED ?? 5);
 const ROUNDS = 14;

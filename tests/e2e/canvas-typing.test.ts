@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertEqualsServer, colleague, eventually, hasStatus, onCanvas, openEditor, painted, shows, textOf, typeIn, uidOf } from "./harness/canvas.ts";
+import { assertEqualsServer, colleague, hasStatus, onCanvas, openEditor, painted, shows, textOf, typeIn, uidOf } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 test("bold, italic and a link are typed in place, and the rest of the paragraph stays as it was", async (t) => {
   const icon = `<i class="icon"></i>`;

@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAccessible, expectFault } from "./harness/admin.ts";
-import { assertEqualsServer, click, colleague, drag, eventually, hasStatus, onCanvas, openEditor, openPage, pointAt, shows, typeIn, uidOf } from "./harness/canvas.ts";
+import { assertEqualsServer, click, colleague, drag, hasStatus, onCanvas, openEditor, openPage, pointAt, shows, typeIn, uidOf } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 const [TEA, CAKE, SOUP] = ["<p>Tea</p>", "<p>Cake</p>", "<p>Soup</p>"];
 const MENU = `<style>section { padding: 40px } p { padding: 12px }</style><h1>Menu</h1><section>${TEA}${CAKE}${SOUP}</section>`;

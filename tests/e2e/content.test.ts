@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
+import { assertAccessible, button, joinAs, newVisitor, openAdmin } from "./harness/admin.ts";
 import { call } from "./harness/mcp.ts";
-import { button, createEntry, entryOf, eventually, joinAs, openId, photo } from "./harness/writing.ts";
+import { settlesOn } from "./harness/waiting.ts";
+import { createEntry, entryOf, openId, photo } from "./harness/writing.ts";
 
 test("a long list is scrolled, narrowed, sorted and changed in bulk, and its address holds the view", async (context) => {
   const admin = await openAdmin(context);
@@ -18,13 +19,13 @@ test("a long list is scrolled, narrowed, sorted and changed in bulk, and its add
 
   await page.goto("/admin/content/teas");
   await button(page, "Price").click();
-  await eventually(() => titles.first().innerText(), "Tea 0");
+  await settlesOn(() => titles.first().innerText(), "Tea 0");
   await page.locator(".entry-table").evaluate((table) => table.scrollTo(0, table.scrollHeight));
-  await eventually(() => titles.last().innerText(), "Tea 599");
+  await settlesOn(() => titles.last().innerText(), "Tea 599");
   assert.ok((await titles.count()) < 50, "only the rows in view are drawn");
   await page.getByRole("link", { name: "Tea 595" }).click();
   await page.getByRole("link", { name: "Back to Teas" }).click();
-  await eventually(() => titles.last().innerText(), "Tea 599");
+  await settlesOn(() => titles.last().innerText(), "Tea 599");
 
   await button(page, "Filter").click();
   await page.getByLabel("Field", { exact: true }).selectOption("price");
@@ -42,9 +43,9 @@ test("a long list is scrolled, narrowed, sorted and changed in bulk, and its add
   await page.getByRole("searchbox").fill("tea 30");
   await page.getByLabel("Status").selectOption("draft");
   await page.reload();
-  await eventually(() => titles.allInnerTexts(), ["Tea 301"]);
+  await settlesOn(() => titles.allInnerTexts(), ["Tea 301"]);
   await createEntry(agent, { title: "Tea 3000", price: 3000 }, { collection: "teas" });
-  await eventually(() => titles.allInnerTexts(), ["Tea 301", "Tea 3000"]);
+  await settlesOn(() => titles.allInnerTexts(), ["Tea 301", "Tea 3000"]);
 
   await page.getByLabel("Select all").check();
   await button(page, "Delete").click();
@@ -84,7 +85,7 @@ test("a collection is built, and an entry takes a value of every type", async (c
   await button(page, "Actions for Steps").click();
   await page.getByRole("menuitem", { name: "Move up" }).click();
   const schema = async () => (await call<{ collections: { slug: string; fields: object[] }[] }>(agent, "content_list_collections", {})).collections.find(({ slug }) => slug === "recipes");
-  await eventually(async () => (await schema())?.fields.slice(1), [
+  await settlesOn(async () => (await schema())?.fields.slice(1), [
     { name: "steps", type: "repeater", fields: [{ name: "action", type: "text" }] },
     { name: "unitPrice", type: "money", min: "1", currency: "EUR" },
   ]);
@@ -117,7 +118,7 @@ test("a collection is built, and an entry takes a value of every type", async (c
   await assertAccessible(page);
 
   const stored = async () => (await entryOf(agent, openId(page))).fields as Record<string, unknown> & { steps: { id: string; action: string }[] };
-  await eventually(async () => (await stored()).steps.map(({ action }) => action), ["Sift", "Whisk"]);
+  await settlesOn(async () => (await stored()).steps.map(({ action }) => action), ["Sift", "Whisk"]);
   const { steps, picture, ...plain } = await stored();
   assert.equal(typeof picture, "string");
   assert.deepEqual(plain, {
@@ -127,7 +128,7 @@ test("a collection is built, and an entry takes a value of every type", async (c
 
   await row(2).getByLabel("Action").fill("Whisk hard");
   await button(row(2), "Move up").click();
-  await eventually(async () => (await stored()).steps, [{ ...steps[1], action: "Whisk hard" }, steps[0]]);
+  await settlesOn(async () => (await stored()).steps, [{ ...steps[1], action: "Whisk hard" }, steps[0]]);
 });
 
 test("records are for those who may read them, and a reader is offered no change", async (context) => {
@@ -175,7 +176,7 @@ test("files are dropped, described, traced, replaced and deleted", async (contex
 
   await tile.click();
   await dialog.getByLabel("Alt text").pressSequentially("A watch");
-  await eventually(async () => (await files()).map(({ alt }) => alt), ["A watch"]);
+  await settlesOn(async () => (await files()).map(({ alt }) => alt), ["A watch"]);
   const [first] = await files();
   const post = await createEntry(agent, { title: "Uses it", featuredMedia: first?.id }, { status: "published" });
   await dialog.getByRole("link", { name: "Uses it" }).waitFor();
@@ -183,9 +184,9 @@ test("files are dropped, described, traced, replaced and deleted", async (contex
   await assertAccessible(page);
 
   await dialog.locator("input[type=file]").setInputFiles(photo(2));
-  await eventually(async () => (await files())[0]?.bytes === first?.bytes, false);
+  await settlesOn(async () => (await files())[0]?.bytes === first?.bytes, false);
   await button(dialog, "Publish").click();
-  await eventually(async () => (await files())[0]?.status, "published");
+  await settlesOn(async () => (await files())[0]?.status, "published");
 
   await call(agent, "content_delete_document", { documentId: post });
   await button(dialog, "Delete").click();

@@ -6,9 +6,10 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 
 import { openAdmin } from "./harness/admin.ts";
-import { click, eventually, hasStatus, openEditor, shows, typeIn, uidOf, WINDOW } from "./harness/canvas.ts";
+import { click, hasStatus, openEditor, shows, typeIn, uidOf, WINDOW } from "./harness/canvas.ts";
 import type { Daybook } from "./harness/daybook.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 import { createEntry, entryOf } from "./harness/writing.ts";
 
 const SECRET = "swordfish";

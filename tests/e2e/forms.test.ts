@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assertAccessible, newVisitor } from "./harness/admin.ts";
-import { eventually, openEditor, openPage } from "./harness/canvas.ts";
+import { openEditor, openPage } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 test("inserted blocks take a message and a review, and the admin deals with both", async (t) => {
   const editor = await openEditor(t, "<h1>Bakery</h1>");

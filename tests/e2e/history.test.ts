@@ -6,12 +6,11 @@ import { test, type TestContext } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
+import { assertAccessible, button, newVisitor, openAdmin } from "./harness/admin.ts";
 import { call, connectAgent, type McpClient } from "./harness/mcp.ts";
 
 const SLY = "<img src=x onerror=alert(1)>";
 
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 const goTo = (page: Page, name: string) => page.getByRole("link", { name, exact: true }).click();
 const frame = (page: Page, side: string) => page.frameLocator(`iframe[title^="${side}:"]`);
 const shows = (page: Page, side: string, words: string) => frame(page, side).getByText(words, { exact: true }).waitFor();

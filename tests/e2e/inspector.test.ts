@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, tabTo } from "./harness/admin.ts";
-import { colleague, eventually, hasStatus, openEditor, pressAt, shows } from "./harness/canvas.ts";
-import { button, choose, cssBecomes, cssOf, enter, field, inspect, looks } from "./harness/inspector.ts";
+import { assertAccessible, button, tabTo } from "./harness/admin.ts";
+import { colleague, hasStatus, openEditor, pressAt, shows } from "./harness/canvas.ts";
+import { choose, cssBecomes, cssOf, enter, field, inspect, looks } from "./harness/inspector.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 const DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 

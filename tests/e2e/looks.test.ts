@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newVisitor, openAdmin, tabTo } from "./harness/admin.ts";
-import { eventually, onCanvas, openEditor, WINDOW } from "./harness/canvas.ts";
-import { button, cssOf, enter } from "./harness/inspector.ts";
+import { assertAccessible, button, newVisitor, openAdmin, tabTo } from "./harness/admin.ts";
+import { onCanvas, openEditor, WINDOW } from "./harness/canvas.ts";
+import { cssOf, enter } from "./harness/inspector.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 const FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
 

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible } from "./harness/admin.ts";
-import { eventually, openEditor, shows, typeIn } from "./harness/canvas.ts";
-import { button, choose, cssOf, enter, field, looks, submit } from "./harness/inspector.ts";
+import { assertAccessible, button } from "./harness/admin.ts";
+import { openEditor, shows, typeIn } from "./harness/canvas.ts";
+import { choose, cssOf, enter, field, looks, submit } from "./harness/inspector.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 test("a designer adds and translates a page, builds a menu, sets tokens and writes a description", async (t) => {
   const editor = await openEditor(t, "<style>h1 { color: var(--brand, black) }</style><h1>Tea</h1>");

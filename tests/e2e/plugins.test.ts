@@ -7,13 +7,13 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { assertAccessible, newVisitor, openAdmin, signIn } from "./harness/admin.ts";
+import { assertAccessible, button, newVisitor, openAdmin, signIn } from "./harness/admin.ts";
 import { launchBrowser } from "./harness/browser.ts";
-import { assertEqualsServer, eventually, hasStatus, onCanvas, openPage, shows, typeIn, WINDOW } from "./harness/canvas.ts";
+import { assertEqualsServer, hasStatus, onCanvas, openPage, shows, typeIn, WINDOW } from "./harness/canvas.ts";
 import { startDaybook } from "./harness/daybook.ts";
 import { call, connectAgent } from "./harness/mcp.ts";
 import { scriptedModel } from "./harness/model.ts";
-import { button } from "./harness/writing.ts";
+import { eventually } from "./harness/waiting.ts";
 import { zipOf } from "./harness/zip.ts";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples/plugins", import.meta.url));

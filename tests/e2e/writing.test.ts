@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
+import { assertAccessible, button, joinAs, newVisitor, openAdmin } from "./harness/admin.ts";
 import { call } from "./harness/mcp.ts";
-import { button, createEntry, entryOf, eventually, joinAs, openId, photo, saved, selectWord } from "./harness/writing.ts";
+import { settlesOn } from "./harness/waiting.ts";
+import { createEntry, entryOf, openId, photo, saved, selectWord } from "./harness/writing.ts";
 
 const ODD_MARKDOWN = `Brewing _notes_ with \\*stars\\* and a speling slip,[^1]
 wrapped by hand.
@@ -22,7 +23,6 @@ wrapped by hand.
    \`\`\`
 
 <div class='aside'><img src=x onerror="throw 1"></div>
-
 
 [^1]: From the importer.
 `;
@@ -41,7 +41,7 @@ test("a writer's day: write, illustrate, publish, schedule, translate, delete an
   await button(page, "Publish").click();
   await page.getByText("The required field “title” is empty.").waitFor();
   await page.getByLabel("Title", { exact: true }).pressSequentially("First");
-  await eventually(() => page.getByLabel("Slug").inputValue(), "first");
+  await settlesOn(() => page.getByLabel("Slug").inputValue(), "first");
   await page.keyboard.type(" flush\nIt came **early** this year.\n## Notes\n- green\nsweet\n\n/ima\n");
   await page.getByRole("dialog").locator("input[type=file]").first().setInputFiles(photo(1));
   await body.locator("img[src*=media]").waitFor();
@@ -94,7 +94,7 @@ test("a writer's day: write, illustrate, publish, schedule, translate, delete an
   await createEntry(agent, { title: "Other", body: "A sweet sencha." });
   await page.goto("/admin/content/posts?q=sencha");
   await button(page, "Search all text").click();
-  await eventually(() => page.getByRole("table").getByRole("link").allInnerTexts(), ["Other"]);
+  await settlesOn(() => page.getByRole("table").getByRole("link").allInnerTexts(), ["Other"]);
   await page.getByRole("searchbox").fill("coffee");
   await page.getByText("No entry matches").waitFor();
 });
@@ -118,7 +118,7 @@ test("opening Markdown logs nothing, and fixing one word changes only that word"
 
   await selectWord(body, "speling");
   await page.keyboard.insertText("spelling");
-  await eventually(async () => (await entryOf(agent, id)).fields.body, ODD_MARKDOWN.replace("speling", "spelling"));
+  await settlesOn(async () => (await entryOf(agent, id)).fields.body, ODD_MARKDOWN.replace("speling", "spelling"));
   assert.equal(await changes(), 2);
 });
 
@@ -140,7 +140,7 @@ test("an agent's edits arrive around the caret, and nothing typed is lost to a c
   await replace("Closing", "Last");
   await body.getByText("Last words.").waitFor();
   await page.keyboard.type(" known");
-  await eventually(stored, "# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast words.");
+  await settlesOn(stored, "# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast words.");
 
   await page.getByRole("radio", { name: "Markdown" }).click();
   await selectWord(page.locator(".cm-content"), "Last", "after");
@@ -149,14 +149,14 @@ test("an agent's edits arrive around the caret, and nothing typed is lost to a c
     for (const [old, next] of [["longer", "wider"], ["wider", "deeper"], ["deeper", "longer"]] as const) await replace(old, next);
   };
   await Promise.all([page.keyboard.type(sentence, { delay: 20 }), agentWorks()]);
-  await eventually(stored, `# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast${sentence} words.`);
+  await settlesOn(stored, `# New\n\nA longer opening, in words.\n\nThe middle and best known part.\n\nLast${sentence} words.`);
   await page.getByRole("radio", { name: "Rich text" }).click();
 
   const excerpt = page.getByLabel("Excerpt");
   await excerpt.focus();
   await excerpt.evaluate((input: HTMLTextAreaElement) => input.setSelectionRange(7, 7));
   await replace("One", "Exactly one", "excerpt");
-  await eventually(() => excerpt.inputValue(), "Exactly one two three");
+  await settlesOn(() => excerpt.inputValue(), "Exactly one two three");
   await page.keyboard.type(",");
   assert.equal(await excerpt.inputValue(), "Exactly one two, three");
 
@@ -178,7 +178,7 @@ test("an agent's edits arrive around the caret, and nothing typed is lost to a c
   await button(page, "Not saved").click();
   assert.equal(await page.getByLabel("Slug").inputValue(), "taken");
   await button(page, "Discard my change").click();
-  await eventually(() => page.getByLabel("Slug").inputValue(), "shared");
+  await settlesOn(() => page.getByLabel("Slug").inputValue(), "shared");
 });
 
 test("a client writes and publishes on a phone, and sees no more than their role allows", async (context) => {
@@ -235,12 +235,12 @@ test("when two change the same word the writer chooses, and no one publishes wha
   };
 
   await unheard({ body: long("black") }, retype("green", "white", "Keep theirs"));
-  await eventually(() => page.getByRole("dialog").locator("mark").allInnerTexts(), ["black", "white"]);
+  await settlesOn(() => page.getByRole("dialog").locator("mark").allInnerTexts(), ["black", "white"]);
   await button(page, "Keep theirs").click();
   await body.getByText("The tea is black today.").waitFor();
   await unheard({ body: long("red") }, retype("black", "yellow", "Keep mine"));
   await button(page, "Keep mine").click();
-  await eventually(stored, long("yellow"));
+  await settlesOn(stored, long("yellow"));
 
   await unheard({ excerpt: "Not yet seen" }, async () => {
     await button(page, "Publish").click();
@@ -248,7 +248,7 @@ test("when two change the same word the writer chooses, and no one publishes wha
   });
   assert.equal((await entryOf(agent, id)).status, "draft");
 
-  await eventually(() => page.getByLabel("Excerpt").inputValue(), "Not yet seen");
+  await settlesOn(() => page.getByLabel("Excerpt").inputValue(), "Not yet seen");
 
   await call(agent, "content_delete_document", { documentId: id });
   await button(page, "Bring it back").click();
@@ -275,7 +275,7 @@ test("pasted Markdown, tables, tasks and code are written with the keyboard alon
   await page.keyboard.type("\nOpen\n\n```brew");
   await page.keyboard.press("Control+k");
   await page.keyboard.type("sh\n\n\n\n[^1]: A note");
-  await eventually(
+  await settlesOn(
     async () => (await entryOf(agent, id)).fields.body,
     "## Pasted\n\nWith **bold** words.[^1]\n\n| A | B | C |\n| --- | --- | --- |\n| 1 |  |  |\n\n- [x] Done\n- [ ] Open\n\n```sh\nbrew\n```\n\n[^1]: A note",
   );
@@ -299,7 +299,7 @@ test("a new post that is left blank is dropped, one that anyone wrote in stays, 
   const typed = await visitNewPost(() => title.fill("Oolong notes"));
   const helped = await visitNewPost((documentId) => call(agent, "content_set_document_fields", { documentId, fields: { body: "Steep briefly." } }));
   await visitNewPost();
-  await eventually(ids, [typed, helped].sort());
+  await settlesOn(ids, [typed, helped].sort());
 
   await saved(page);
   await page.keyboard.press("Control+k");

@@ -8,7 +8,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 
 import { launchBrowser } from "./browser.ts";
-import { EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
+import { type Daybook, EMAIL, PASSWORD, startDaybook } from "./daybook.ts";
 import { connectAgent } from "./mcp.ts";
 
 /** A folder from `npm run build`, to test in place of the app that the binary holds. */
@@ -52,6 +52,18 @@ export async function openAdmin(test: TestContext, options?: BrowserContextOptio
   const page = await newVisitor(test, browser, daybook, options);
   await signIn(page);
   return { browser, daybook, page, agent: await connectAgent(test, daybook) };
+}
+
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+/** Invites someone with this role, and signs them in on the page. */
+export async function joinAs(role: string, page: Page, daybook: Daybook, name = role) {
+  const link = /http\S+/.exec(daybook.run("user", "invite", `${name.split(" ")[0]}@example.test`, "--role", role, "--full-name", name))?.[0];
+  const { pathname, hash } = new URL(link ?? assert.fail("The invitation has no link."));
+  await page.goto(daybook.url + pathname + hash);
+  await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
+  await button(page, "Continue").click();
+  await page.locator(".frame").waitFor();
 }
 
 export async function tabTo(control: Locator, key: "Tab" | "Shift+Tab" = "Tab") {

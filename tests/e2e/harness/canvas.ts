@@ -2,27 +2,15 @@
 
 import assert from "node:assert/strict";
 import type { TestContext } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import type { Browser, Page } from "playwright-core";
 
-import { newVisitor, openAdmin } from "./admin.ts";
-import { type Daybook, PASSWORD } from "./daybook.ts";
+import { joinAs, newVisitor, openAdmin } from "./admin.ts";
+import type { Daybook } from "./daybook.ts";
 import { call } from "./mcp.ts";
+import { eventually } from "./waiting.ts";
 
 export const WINDOW = { viewport: { width: 1440, height: 900 } };
-const PATIENCE_MS = 30_000;
-
-/** Repeats a check until it passes. */
-export async function eventually(check: () => unknown) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(40)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
 
 export async function openPage(page: Page, pageId: string) {
   await page.goto(`/admin/pages/${pageId}`);
@@ -48,12 +36,8 @@ export async function openEditor(test: TestContext, html: string) {
 
 /** Another person, in a browser profile of their own, with the page open. */
 export async function colleague(test: TestContext, { browser, daybook, pageId }: { browser: Browser; daybook: Daybook; pageId: string }, name: string, role: string) {
-  const link = /http\S+/.exec(daybook.run("user", "invite", `${name.split(" ")[0]}@example.test`, "--role", role, "--full-name", name))?.[0];
   const page = await newVisitor(test, browser, daybook, WINDOW);
-  await page.goto(link ?? assert.fail("The invitation has no link."));
-  await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
-  await page.getByRole("button", { name: "Continue" }).click();
-  await page.getByRole("navigation", { name: "Main" }).waitFor();
+  await joinAs(role, page, daybook, name);
   await openPage(page, pageId);
   return page;
 }

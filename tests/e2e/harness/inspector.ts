@@ -4,10 +4,11 @@ import assert from "node:assert/strict";
 
 import type { Locator, Page } from "playwright-core";
 
-import { click, eventually, hasStatus, uidOf } from "./canvas.ts";
+import { button } from "./admin.ts";
+import { click, hasStatus, uidOf } from "./canvas.ts";
 import { call, type McpClient } from "./mcp.ts";
+import { eventually } from "./waiting.ts";
 
-export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 export const field = (within: Page | Locator, name: string) => within.getByLabel(name, { exact: true });
 
 /** Clicks an element on the canvas, and waits until the inspector is about it. */

@@ -1,27 +1,22 @@
 // Comparing how two pages look in a browser.
 
-import { once } from "node:events";
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 import type { TestContext } from "node:test";
 
 import type { Browser, Page } from "playwright-core";
+import { listen } from "./mock.ts";
 
 const TYPES: Record<string, string> = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
 
 /** Serves a folder as any static host does, until the test ends. */
-export async function serveFolder(test: TestContext, folder: string): Promise<string> {
-  const server = createServer((request, response) => {
+export function serveFolder(test: TestContext, folder: string): Promise<string> {
+  return listen(test, (request, response) => {
     const path = join(folder, decodeURIComponent(new URL(request.url ?? "/", "http://host").pathname));
     const file = [path, join(path, "index.html")].find((guess) => existsSync(guess) && statSync(guess).isFile());
     response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(file ?? "")] ?? "application/octet-stream" });
     response.end(file && readFileSync(file));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  test.after(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** A tab that reaches no host but this machine. */

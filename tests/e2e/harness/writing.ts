@@ -2,11 +2,9 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { setTimeout as pause } from "node:timers/promises";
 
 import type { Locator, Page } from "playwright-core";
 
-import { type Daybook, PASSWORD } from "./daybook.ts";
 import { call, type McpClient } from "./mcp.ts";
 
 interface Entry {
@@ -24,31 +22,10 @@ export const photo = (number: number) => ({
 
 export const entryOf = (agent: McpClient, documentId: string) => call<Entry>(agent, "content_get_document", { documentId });
 export const openId = (page: Page) => new URL(page.url()).pathname.split("/").at(-1) ?? "";
-export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 export const saved = (page: Page) => page.locator(".save-status[data-status=saved]:visible").waitFor();
 
 export async function createEntry(agent: McpClient, fields: object, rest: object = {}): Promise<string> {
   return (await call<{ documentId: string }>(agent, "content_create_document", { collection: "posts", fields, ...rest })).documentId;
-}
-
-/** Invites someone with this role, and signs them in on the page. */
-export async function joinAs(role: string, page: Page, daybook: Daybook) {
-  const { link } = JSON.parse(daybook.run("call", "user_invite", JSON.stringify({ email: `${role}@example.test`, name: role, role }))) as { link: string };
-  await page.goto(daybook.url + new URL(link).pathname + new URL(link).hash);
-  await page.getByLabel("Password").first().fill(PASSWORD);
-  await page.keyboard.press("Enter");
-  await page.locator(".frame").waitFor();
-}
-
-/** Waits until `read` gives what is expected. */
-export async function eventually(read: () => Promise<unknown>, expected: unknown) {
-  for (const deadline = Date.now() + 20_000; ; await pause(50)) {
-    try {
-      return assert.deepEqual(await read(), expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
 }
 
 /** Selects a word in rich text, or with `after` puts the caret behind it. */
