@@ -246,3 +246,15 @@ test("the editor has no serious accessibility faults, light or dark, and says wh
   await page.goto("/admin/pages/nothing");
   await page.getByText("This page is not here").waitFor();
 });
+
+test("the floating bar leaves a description that is bound to data as it is", async (t) => {
+  const image = `<img src="data:image/gif;base64,R0lGODlhAQABAAAAACw=" alt="{{ site.name }}" width="200" height="100">`;
+  const editor = await openEditor(t, `<h1>Menu</h1>${image}`);
+  if (!editor) return;
+  const { page, becomes } = editor;
+  await page.mouse.dblclick(...(await pointAt(page, "img")));
+  await page.getByRole("textbox", { name: "Description" }).press("Enter");
+  await typeIn(page, "h1");
+  await page.keyboard.type("s");
+  await becomes(`<h1>Menus</h1>${image}`);
+});

@@ -16,7 +16,8 @@ test("an owner previews and undoes a theme, and reads the site's views", async (
   if (!admin) return;
   const { page, agent, daybook } = admin;
   await call(agent, "apply_theme", { theme: "daybreak" });
-  await call(agent, "site_add_page", { title: "Home", slug: "index", html: "<style>body { background: var(--background) }</style><h1>Tea</h1>" });
+  // A preview must not fade over from the site's own colours.
+  await call(agent, "site_add_page", { title: "Home", slug: "index", html: "<style>body { background: var(--background); transition: background 600s }</style><h1>Tea</h1>" });
   await call(agent, "site_publish", { all: true });
   const before = await cssOf(agent);
 

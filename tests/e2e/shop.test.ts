@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assertAccessible, newVisitor, openAdmin } from "./harness/admin.ts";
+import { assertAccessible, button, joinAs, newVisitor, openAdmin } from "./harness/admin.ts";
 import { openPage, shows, WINDOW } from "./harness/canvas.ts";
 import { call } from "./harness/mcp.ts";
+import { eventually } from "./harness/waiting.ts";
 
 const PHONE = { viewport: { width: 360, height: 740 } };
 
@@ -72,4 +73,23 @@ test("a product is listed, bought from a sandboxed page, and fulfilled", async (
   await buyer.getByText("DHL 4711").waitFor();
   const { products } = await call<{ products: { stock: number }[] }>(agent, "commerce_get_shop", {});
   assert.equal(products[0]?.stock, 2);
+});
+
+test("a client rewords a product, and is not offered its prices", async (t) => {
+  const admin = await openAdmin(t, WINDOW);
+  if (!admin) return;
+  const { browser, daybook, page, agent } = admin;
+  const { productId } = await call<{ productId: string }>(agent, "commerce_set_product", { title: "Rye loaf", price: "4.50", variants: [{ name: "Large", price: "8.00" }] });
+  const client = await newVisitor(t, browser, daybook, WINDOW);
+  await joinAs("client", client, daybook);
+
+  for (const [person, setsPrices] of [[page, true], [client, false]] as const) {
+    await person.goto(`/admin/content/products/${productId}`);
+    await person.getByRole("group", { name: "Row 1" }).waitFor();
+    const prices = await person.getByLabel(/^Price/).all();
+    assert.deepEqual(await Promise.all(prices.map((price) => price.isEditable())), [setsPrices, setsPrices]);
+    assert.equal(await button(person, "Add a row").or(button(person, "Remove row")).count(), setsPrices ? 2 : 0);
+  }
+  await client.getByRole("group", { name: "Row 1" }).getByLabel(/^Name/).fill("Family size");
+  await eventually(async () => assert.match(JSON.stringify(await call(agent, "commerce_get_shop", {})), /Family size/));
 });
