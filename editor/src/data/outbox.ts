@@ -95,11 +95,6 @@ function baseOf(entry?: OutboxEntry): object {
   return entry?.ownBase ? { [entry.ownBase]: (entry.input as Record<string, unknown>)[entry.ownBase] } : {};
 }
 
-/** The arguments of a tool's unanswered commands, oldest first. After a reload, a view shows these over its data. */
-export function pending<Name extends ToolName>(tool: Name): ToolInput<Name>[] {
-  return outbox.get().entries.filter((entry) => entry.tool === tool).map((entry) => entry.input as ToolInput<Name>);
-}
-
 async function drain() {
   if (isSending) return;
   isSending = true;

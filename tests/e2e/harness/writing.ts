@@ -1,6 +1,5 @@
 // What the tests of the content screens share.
 
-import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
 import type { Locator, Page } from "playwright-core";
