@@ -55,6 +55,7 @@ export class Styling {
   /** The computed values that were asked for, as they first were. */
   private readonly seen = new Map<Element, Map<string, string>>();
   private readonly ancestors: Element[] = [];
+  private newer?: Styling;
 
   constructor(readonly scene: Scene) {
     const { editor, surface, node, sheets, target } = scene;
@@ -64,6 +65,14 @@ export class Styling {
     this.previews = previewsOf(editor);
     this.selector = target.state ? splitAt(target.selector, ",").map((part) => `${part}:${target.state}`).join(", ") : target.selector;
     this.place = [node.id, this.selector, target.breakpoint.id].join("\n");
+  }
+
+  /** The same on the newest rules, which the panel draws only a moment after the canvas. */
+  get latest(): Styling {
+    const sheets = latestOf(this.scene.sheets);
+    const known = this.newer ?? this;
+    if (sheets.every((sheet, index) => sheet === known.scene.sheets[index])) return known;
+    return (this.newer = new Styling({ ...this.scene, sheets }));
   }
 
   isTarget({ selector, conditions }: Rule): boolean {
@@ -234,7 +243,8 @@ export function useStyling(): Styling {
 export function useReading(property: string): Reading {
   const styling = useStyling();
   const unsaved = useSyncExternalStore(styling.previews.shown.subscribe, () => styling.previews.valueOf(styling.place, property));
-  const reading = styling.read(property);
+  // Once a value is saved its preview ends, and the field must not fall back to the one before.
+  const reading = styling.latest.read(property);
   return unsaved ? { ...reading, origin: "here", value: declarationOf(property, unsaved).value } : reading;
 }
 
