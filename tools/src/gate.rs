@@ -1,82 +1,27 @@
-//! The one gate: who is calling, whether they may, and the one event that a connector's call leaves.
+//! The one gate: whether a caller may, and the one event that a connector's call leaves.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use daybook_commands::{
     Decision, Memo,
-    writer::{Call, Command, Erase, Idempotency, ViaPlugin, admit, event_time, off_the_fast_path},
+    writer::{Call, Command, Erase, Idempotency, admit, event_time, off_the_fast_path},
 };
-use daybook_domain::{
-    Actor, Code, Refusal, RunId, Seq, SignInId, State, Text,
-    access::{ConnectorKind, Rights},
-    activity::Shown,
-};
-use jiff::Timestamp;
+use daybook_domain::{Actor, Code, Refusal, Seq, SignInId, access::ConnectorKind, activity::Shown};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{
-    Catalog, JsonObject, Reading, Tool,
+    Caller, Catalog, Channel, JsonObject, Reading, Tool,
     arguments::{normalize, parse},
     audit_trail::{logged_arguments, shorten_text},
     batch,
     reading::{AGENT_BUDGETS, DEFAULT_BUDGET},
-    sign_in::SignIn,
     tool::{Handler, Outcome},
     untrusted,
 };
 
 /// Arguments with more text than this are parsed outside the writer.
 const REHEARSE_FROM_BYTES: usize = 16 << 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Channel {
-    /// MCP and the agent panel, where a result has to fit a model's context.
-    Agent,
-    /// REST and the command line.
-    Program,
-}
-
-/// Someone who has proved who they are, with the state that was current then.
-#[derive(Clone, Debug)]
-pub struct Caller {
-    pub rights: Rights,
-    pub state: Arc<State>,
-    pub channel: Channel,
-    /// What the client calls itself.
-    pub client: Option<Text>,
-    /// A person who gave their password in the last ten minutes, or who has the database itself.
-    pub is_confirmed: bool,
-    /// Set for a person who comes with a cookie.
-    pub sign_in: Option<SignIn>,
-    /// When their OAuth token runs out, or their sign-in if it is not used again.
-    pub expires: Option<Timestamp>,
-    /// Set for calls that make up a run of their own.
-    pub run: Option<RunId>,
-    /// Set for the calls of a plugin's code.
-    pub via_plugin: Option<ViaPlugin>,
-}
-
-impl Caller {
-    /// The one way from a caller to the writer, so that no command loses its run or a plugin's ceiling.
-    fn call(&self, tool: Option<&'static str>, arguments: Option<String>) -> Call {
-        let (actor, tool, client) = (self.rights.actor, tool.map(Text::from), self.logged_client());
-        Call { actor, tool, client, arguments, run: self.run, part: None, via_plugin: self.via_plugin }
-    }
-
-    /// The log's record of a call that does not come through [`Catalog::call`].
-    pub(crate) fn call_of(&self, name: &'static str, arguments: String) -> Call {
-        self.call(Some(name), Some(arguments))
-    }
-
-    pub(crate) fn sign_in_id(&self) -> Option<SignInId> {
-        self.sign_in.map(|sign_in| sign_in.id)
-    }
-
-    fn logged_client(&self) -> Option<Text> {
-        self.client.as_deref().map(|client| shorten_text(client).into())
-    }
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -94,53 +39,13 @@ struct ReadOptions {
 }
 
 impl Catalog {
-    /// The caller behind a token. It catches up with the log first, so a revocation anywhere holds here at once.
-    /// `Code::Forbidden` means that the token is not, or no longer, good.
-    pub async fn authenticate(&self, token: &str, channel: Channel) -> Result<Caller, Refusal> {
-        let Some((connector, expires)) = self.tokens.connector(self.log(), token).await? else {
-            self.turn_away(None, "without a valid token");
-            return Err(Refusal::forbidden("This token is not known, or has expired.")
-                .hint("Refresh it if it came from OAuth, or create one with `daybook token create`."));
-        };
-        let actor = Actor::Connector(connector);
-        self.caller(actor, channel).await.map(|caller| Caller { expires, ..caller }).inspect_err(|refusal| {
-            if refusal.code == Code::Forbidden {
-                self.turn_away(Some(actor), "with a token that no longer holds");
-            }
-        })
-    }
-
-    /// A caller whose identity is proved elsewhere.
-    pub async fn caller(&self, actor: Actor, channel: Channel) -> Result<Caller, Refusal> {
-        let state = self.writer().fresh_state().await?;
-        let rights = state.access.rights(actor, event_time(&state))?;
-        Ok(Caller {
-            rights,
-            state,
-            channel,
-            client: None,
-            is_confirmed: false,
-            sign_in: None,
-            expires: None,
-            run: None,
-            via_plugin: None,
-        })
-    }
-
-    /// The site's owner, for whoever has the database itself.
-    pub async fn owner(&self) -> Result<Caller, Refusal> {
-        let owner = self.writer().fresh_state().await?.access.owner().map(|owner| owner.id).ok_or_else(|| {
-            Refusal::not_found("This site has no owner yet.").hint("Run `daybook init --email you@example.com` first.")
-        })?;
-        Ok(Caller { is_confirmed: true, ..self.caller(Actor::User(owner), Channel::Program).await? })
-    }
-
     /// Runs a tool. A connector's call is in the log before this returns, whatever its outcome.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Json) -> Outcome {
         let began = std::time::Instant::now();
-        let outcome = self.admit_and_run(caller, name, arguments).await;
-        let tool = self.tool(name).map_or("other", |tool| tool.name);
-        self.services.calls.note(tool, outcome.as_ref().err().map(|refusal| refusal.code), began.elapsed());
+        let tool = self.tool(name);
+        let outcome = self.admit_and_run(caller, name, tool, arguments).await;
+        let label = tool.map_or("other", |tool| tool.name);
+        self.services.calls.note(label, outcome.as_ref().err().map(|refusal| refusal.code), began.elapsed());
         outcome.map(|result| untrusted::marked(result, &caller.state.site, &caller.rights)).map_err(|refusal| {
             self.count_over_budget(caller.rights.actor, &refusal);
             untrusted::marked_refusal(refusal, &caller.state.site)
@@ -177,11 +82,10 @@ impl Catalog {
         state.access.check_sign_in(actor, sign_in)
     }
 
-    async fn admit_and_run(&self, caller: &Caller, name: &str, mut arguments: Json) -> Outcome {
+    async fn admit_and_run(&self, caller: &Caller, name: &str, tool: Option<&Tool>, mut arguments: Json) -> Outcome {
         let actor = caller.rights.actor;
         self.admit_now(actor, caller.sign_in_id())?;
         let own_seqs = if actor.connector().is_none() { take_own_seqs(&mut arguments)? } else { BTreeSet::new() };
-        let tool = self.tool(name);
         let logged = match tool {
             Some(_) => logged_arguments(self, tool, &arguments),
             None => Some(serde_json::json!({ "unknownTool": shorten_text(name) }).to_string()),
