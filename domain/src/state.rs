@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Refusal, Seq, Site, StructureError, Text, TreeOperation, Version,
+    Actor, DocumentId, Refusal, Seq, Site, StructureError, Text, TreeOperation, Version,
     access::{Access, AccessChange},
     activity::Activity,
     apply_tree_operation,
@@ -60,13 +60,15 @@ impl State {
 
     /// Folds in the next event. After an error the state is unusable.
     pub fn apply(&mut self, event: &Event) -> Result<(), ReplayError> {
-        self.apply_watching(event, |_, _| {})
+        self.apply_watching(event, |_| true, |_, _| {})
     }
 
-    /// The same, showing `watch` each operation, proposed ones too, with the site that it led to.
+    /// The same for a state that holds only some documents. `watch` sees each operation, proposed and skipped ones
+    /// too, with the site after it.
     pub(crate) fn apply_watching(
         &mut self,
         event: &Event,
+        holds: impl Fn(DocumentId) -> bool,
         mut watch: impl FnMut(&TreeOperation, &Site),
     ) -> Result<(), ReplayError> {
         let (envelope, payload) = (&event.envelope, &event.payload);
@@ -80,8 +82,10 @@ impl State {
         let stamp = envelope.stamp();
         let mut site = if payload.is_proposed() { self.site_for(stamp.actor) } else { std::mem::take(&mut self.site) };
         for operation in payload.all_operations() {
-            apply_tree_operation(&mut site, operation, &stamp)
-                .map_err(|error| ReplayError::Structure(envelope.seq, error))?;
+            if holds(operation.document) {
+                apply_tree_operation(&mut site, operation, &stamp)
+                    .map_err(|error| ReplayError::Structure(envelope.seq, error))?;
+            }
             watch(operation, &site);
         }
         self.apply_decided(event, site);

@@ -5,39 +5,25 @@ pub struct Migration {
     pub postgres: &'static str,
 }
 
+macro_rules! migrations {
+    ($($name:literal),+ $(,)?) => {
+        &[$(Migration {
+            sqlite: include_str!(concat!("../sqlite/", $name, ".sql")),
+            postgres: include_str!(concat!("../postgres/", $name, ".sql")),
+        }),+]
+    };
+}
+
 /// In order. A database's schema version is the number of these that it has had.
-pub const MIGRATIONS: &[Migration] = &[
-    Migration { sqlite: include_str!("../sqlite/0001_log.sql"), postgres: include_str!("../postgres/0001_log.sql") },
-    Migration {
-        sqlite: include_str!("../sqlite/0002_presence.sql"),
-        postgres: include_str!("../postgres/0002_presence.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0003_attempts.sql"),
-        postgres: include_str!("../postgres/0003_attempts.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0004_oauth.sql"),
-        postgres: include_str!("../postgres/0004_oauth.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0005_cursors.sql"),
-        postgres: include_str!("../postgres/0005_cursors.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0006_conversations.sql"),
-        postgres: include_str!("../postgres/0006_conversations.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0007_page_views.sql"),
-        postgres: include_str!("../postgres/0007_page_views.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0008_deliveries.sql"),
-        postgres: include_str!("../postgres/0008_deliveries.sql"),
-    },
-    Migration {
-        sqlite: include_str!("../sqlite/0009_plugins.sql"),
-        postgres: include_str!("../postgres/0009_plugins.sql"),
-    },
+pub const MIGRATIONS: &[Migration] = migrations![
+    "0001_log",
+    "0002_presence",
+    "0003_attempts",
+    "0004_oauth",
+    "0005_cursors",
+    "0006_conversations",
+    "0007_page_views",
+    "0008_deliveries",
+    "0009_plugins",
+    "0010_events_by_tool",
 ];

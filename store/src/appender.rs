@@ -7,16 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use daybook_domain::{Refusal, Seq, Site, State, event::Event};
+use daybook_domain::{Seq, State};
 
 use crate::{
-    Checkpoint, Commit, EventFilter, Location, Log, Receipt, Secret, StoreError, StoredEvent,
-    database::{Connection, Database, WAIT_FOR_DATABASE, either, within},
-    erasure::{Erasure, Rewriting},
+    Append, Checkpoint, Commit, EventFilter, Location, Log, StoreError,
+    database::{Connection, Database, WAIT_FOR_ANSWER, either, within},
     events::EventCursor,
-    events::Key,
     state_cache::StateCache,
-    transaction::Rows,
 };
 
 /// Following more events than this at once is a jump: followers then read them from the log themselves.
@@ -27,11 +24,13 @@ const OUTCOME_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Appender {
     log: Arc<Log>,
-    connection: Option<Connection>,
+    pub(crate) connection: Option<Connection>,
     /// For reading under the append lock. On SQLite every connection of the shared pool may be waiting for that lock.
     own_reader: Option<Database>,
-    tip: Checkpoint,
-    cache: StateCache,
+    pub(crate) tip: Checkpoint,
+    pub(crate) cache: StateCache,
+    /// Another process has appended since this one last did.
+    pub(crate) is_contended: bool,
 }
 
 impl Appender {
@@ -44,7 +43,7 @@ impl Appender {
             tip = checkpoint;
             log.publish(state, None);
         }
-        let mut appender = Appender { log, connection: None, own_reader: None, tip, cache };
+        let mut appender = Appender { log, connection: None, own_reader: None, tip, cache, is_contended: false };
         appender.catch_up().await?;
         Ok(appender)
     }
@@ -90,9 +89,10 @@ impl Appender {
             if let Some((commits, before)) = commits.as_mut().zip(before) {
                 commits.push(Commit { event, before, after: state.site.clone(), bytes: stored.payload.len() });
             }
-            (tip, bytes) = (Some(stored.checkpoint()), bytes + size(&stored));
+            (tip, bytes) = (Some(stored.checkpoint()), bytes + stored.size());
         }
         if let Some(tip) = tip {
+            self.is_contended = true;
             self.advance(state, tip, commits, bytes);
         }
         Ok(true)
@@ -113,11 +113,19 @@ impl Appender {
         if last != self.tip.seq {
             return Err(StoreError::Rewound { stored: last, seen: self.tip.seq });
         }
-        let (state, tip) = (State::clone(&self.log.state()), self.tip);
-        Ok(Append { appender: self, connection, state, tip, rows: Rows::default(), commits: Vec::new(), bytes: 0 })
+        Ok(Append::new(self, connection, true))
     }
 
-    fn own_reader(&mut self) -> Database {
+    /// While no other process is writing, this leaves the lock to the commit, which then takes a single round trip.
+    /// That commit may fail with [`StoreError::NeedsLock`].
+    pub async fn begin_optimistically(&mut self) -> Result<Append<'_>, StoreError> {
+        match self.connection.take_if(|_| !self.is_contended) {
+            Some(connection) => Ok(Append::new(self, connection, false)),
+            None => self.begin().await,
+        }
+    }
+
+    pub(crate) fn own_reader(&mut self) -> Database {
         self.own_reader.get_or_insert_with(|| self.log.database.with_own_pool()).clone()
     }
 
@@ -148,13 +156,17 @@ impl Appender {
         lock_with(self.log.database.connect().await?).await
     }
 
-    /// Whether the log holds `tip`. Taking the lock first waits out a transaction that is still ending.
-    async fn was_committed(&mut self, tip: Checkpoint) -> Result<bool, StoreError> {
+    /// `None` if the log holds `tip`, or else the lock and the log's end. Taking the lock first waits out a
+    /// transaction that is still ending.
+    pub(crate) async fn lock_unless_committed(
+        &mut self,
+        tip: Checkpoint,
+    ) -> Result<Option<(Connection, Seq)>, StoreError> {
         let began = Instant::now();
         loop {
             let outcome = async {
-                let _locked = self.lock().await?;
-                Ok(self.log.stored_event(tip.seq).await?.is_some_and(|stored| stored.hash == tip.hash))
+                let (mut connection, last) = self.lock().await?;
+                Ok((!within(WAIT_FOR_ANSWER, connection.holds(tip)).await?).then_some((connection, last)))
             };
             match outcome.await {
                 Err(_) if began.elapsed() < OUTCOME_PATIENCE => tokio::time::sleep(OUTCOME_PAUSE).await,
@@ -163,101 +175,9 @@ impl Appender {
         }
     }
 
-    fn advance(&mut self, state: State, tip: Checkpoint, commits: Option<Vec<Commit>>, bytes: usize) {
+    pub(crate) fn advance(&mut self, state: State, tip: Checkpoint, commits: Option<Vec<Commit>>, bytes: usize) {
         self.tip = tip;
         self.log.publish(state, commits);
         self.cache.note_growth(bytes, self.log.state(), tip);
-    }
-}
-
-fn size(stored: &StoredEvent) -> usize {
-    stored.envelope.len() + stored.payload.len()
-}
-
-/// An open transaction that holds the append lock. Its events share one sync to disk.
-pub struct Append<'a> {
-    appender: &'a mut Appender,
-    connection: Connection,
-    state: State,
-    tip: Checkpoint,
-    rows: Rows,
-    commits: Vec<Commit>,
-    bytes: usize,
-}
-
-impl Append<'_> {
-    /// The state with the events pushed so far.
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
-    /// The size of the events pushed so far.
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    /// Adds the next event. `site` is what its operations made of this state's site, if they are for the site.
-    pub fn push(&mut self, event: Event, site: Option<Site>, secrets: Vec<Secret>) {
-        let stored = StoredEvent::seal(&event, self.tip.hash);
-        let before = event.payload.has_effect().then(|| self.state.site.clone());
-        match site {
-            Some(site) => self.state.apply_decided(&event, site),
-            None => self.state.record(&event),
-        }
-        self.rows.keys.extend(Key::all_of(&event, &self.state).map(|key| (key.number(), stored.seq)));
-        self.rows.secrets.extend(secrets);
-        if let Some(before) = before {
-            self.commits.push(Commit { event, before, after: self.state.site.clone(), bytes: stored.payload.len() });
-        }
-        (self.tip, self.bytes) = (stored.checkpoint(), self.bytes + size(&stored));
-        self.rows.events.push(stored);
-    }
-
-    /// Brings an erasure up to the end of the log. No event may have been pushed yet.
-    pub async fn plan_erasure(&mut self, rewriting: Rewriting) -> Result<Erasure, Refusal> {
-        self.connection.keep_lock().await?;
-        rewriting.finish(&self.appender.own_reader(), self.state.seq, &mut self.connection).await
-    }
-
-    /// Adds an erasure with the event that lists its new digests.
-    pub fn push_erasure(&mut self, erasure: Erasure, event: Event, secrets: Vec<Secret>) {
-        self.state = erasure.state.clone();
-        self.rows.erasure = Some(erasure);
-        self.push(event, None, secrets);
-    }
-
-    pub async fn receipt(&mut self, key: &str) -> Result<Option<Receipt>, StoreError> {
-        match self.rows.receipts.iter().find(|receipt| receipt.key == key) {
-            Some(pending) => Ok(Some(pending.clone())),
-            None => self.connection.receipt(key).await,
-        }
-    }
-
-    pub fn push_receipt(&mut self, receipt: Receipt) {
-        self.rows.receipts.push(receipt);
-    }
-
-    /// On success the events are durable and visible. On an error none are, unless it is `OutcomeUnknown`.
-    pub async fn commit(self) -> Result<(), StoreError> {
-        let Append { appender, mut connection, state, tip, rows, commits, bytes } = self;
-        // An erasure may rewrite much of the log.
-        let patience = if rows.erasure.is_some() { Duration::MAX } else { WAIT_FOR_DATABASE };
-        within(patience, connection.write(&rows)).await?;
-        match within(patience, connection.commit(&rows, !commits.is_empty())).await {
-            Ok(()) => appender.connection = Some(connection),
-            Err(error) => {
-                drop(connection);
-                if rows.events.is_empty() || !appender.was_committed(tip).await? {
-                    return Err(error);
-                }
-            }
-        }
-        if rows.erasure.is_some() {
-            appender.cache.discard().await;
-            appender.advance(state, tip, None, rows.erasure.map_or(0, |erasure| erasure.log_bytes));
-        } else if tip != appender.tip {
-            appender.advance(state, tip, Some(commits), bytes);
-        }
-        Ok(())
     }
 }

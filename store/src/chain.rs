@@ -90,6 +90,10 @@ impl StoredEvent {
         Digest::of_parts(&[&previous.0, self.envelope.as_bytes(), &digest.0])
     }
 
+    pub fn size(&self) -> usize {
+        self.envelope.len() + self.payload.len()
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { seq: self.seq, hash: self.hash }
     }

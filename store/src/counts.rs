@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::{
     EventFilter, Log, StoreError,
     database::{Database, either},
-    events::Key,
+    filter::Key,
 };
 
 #[derive(Clone, Copy, Debug, Default)]

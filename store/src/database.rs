@@ -76,14 +76,22 @@ macro_rules! either {
 }
 pub(crate) use either;
 
+/// PostgreSQL's advisory lock. The number spells "daybook".
+macro_rules! append_lock {
+    () => {
+        "28254671808851819"
+    };
+}
+pub(crate) use append_lock;
+
 /// The statements that start a transaction holding the append lock.
 macro_rules! begin {
     (sqlite) => {
         "BEGIN IMMEDIATE"
     };
-    // Each later statement must see what the previous holder committed. The number spells "daybook".
+    // Each later statement must see what the previous holder committed.
     (postgres) => {
-        "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(28254671808851819)"
+        concat!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(", append_lock!(), ")")
     };
 }
 pub(crate) use begin;

@@ -57,45 +57,64 @@ impl Erasure {
     }
 }
 
-/// The log's events as an erasure would leave them. Working that out reads the log twice, so it is done before the
+/// The log's events as an erasure would leave them. Working that out reads the whole log, so it is done before the
 /// append lock is taken, and only the events since then are added under it.
 pub struct Rewriting {
     target: Target,
     eraser: Eraser,
     /// The last event that the first pass saw.
     searched: Seq,
+    /// The last event that the second pass saw.
+    reached: Seq,
+    is_outdated: bool,
     rewrites: Vec<Rewrite>,
     log_bytes: usize,
-    state: State,
 }
 
 impl Rewriting {
     pub async fn of(log: &Log, target: Target) -> Result<Rewriting, Refusal> {
-        let mut rewriting = Rewriting::up_to(&log.database, log.state().seq, target).await?;
+        let mut rewriting = Rewriting::up_to(&log.database, &log.state(), target).await?;
         rewriting.catch_up(&log.database, log.state().seq).await?;
         Ok(rewriting)
     }
 
-    async fn up_to(reader: &Database, searched: Seq, target: Target) -> Result<Rewriting, Refusal> {
-        let mut search = Search::new(target.clone())?;
-        let mut events = EventCursor::new(reader, EventFilter { until: Some(searched), ..Default::default() });
-        while let Some(event) = events.next().await? {
-            search.observe(&event).map_err(StoreError::from)?;
+    async fn up_to(reader: &Database, state: &State, target: Target) -> Result<Rewriting, Refusal> {
+        let (mut search, searched) = (Search::new(target.clone(), state)?, state.seq);
+        loop {
+            let mut events = EventCursor::new(reader, EventFilter { until: Some(searched), ..Default::default() });
+            while let Some(event) = events.next().await? {
+                search.observe(&event).map_err(StoreError::from)?;
+            }
+            if !search.widen() {
+                break;
+            }
         }
-        let (eraser, state) = (search.into_eraser()?, State::default());
-        let mut rewriting = Rewriting { target, eraser, searched, rewrites: Vec::new(), log_bytes: 0, state };
+        let eraser = Eraser::new(search, state)?;
+        let mut rewriting = Rewriting {
+            target,
+            eraser,
+            searched,
+            reached: Seq(0),
+            is_outdated: false,
+            rewrites: Vec::new(),
+            log_bytes: 0,
+        };
         rewriting.catch_up(reader, searched).await?;
         Ok(rewriting)
     }
 
     /// Goes on to `last`, unless an event on the way outdates the first pass.
     async fn catch_up(&mut self, reader: &Database, last: Seq) -> Result<(), Refusal> {
-        let Rewriting { target, eraser, searched, rewrites, log_bytes, state } = self;
+        if self.is_outdated {
+            return Ok(());
+        }
+        let Rewriting { target, eraser, searched, reached, is_outdated, rewrites, log_bytes } = self;
         let mut events =
-            EventCursor::new(reader, EventFilter { after: state.seq, until: Some(last), ..Default::default() });
+            EventCursor::new(reader, EventFilter { after: *reached, until: Some(last), ..Default::default() });
         while let Some(stored) = events.next_stored().await? {
             let mut event: Event = stored.decode()?;
             if stored.seq > *searched && eraser.is_outdated_by(&event).map_err(StoreError::from)? {
+                *is_outdated = true;
                 break;
             }
             let mut bytes = &stored.payload;
@@ -104,8 +123,9 @@ impl Rewriting {
                 bytes = &rewrites.push_mut(Rewrite { seq: stored.seq, payload: to_json(&payload), original }).payload;
                 event.payload = payload;
             }
+            *reached = stored.seq;
             *log_bytes += stored.envelope.len() + bytes.len();
-            if matches!(&*target, Target::Text(text) if bytes.contains(text.as_str())) || state.apply(&event).is_err() {
+            if matches!(&*target, Target::Text(text) if bytes.contains(text.as_str())) || eraser.fold(&event).is_err() {
                 return Err(Refusal::invalid(format!(
                     "That text is part of the structure of event {}, which cannot be erased.",
                     stored.seq
@@ -120,16 +140,16 @@ impl Rewriting {
     pub(crate) async fn finish(
         mut self,
         reader: &Database,
-        last: Seq,
+        state: &State,
         connection: &mut Connection,
     ) -> Result<Erasure, Refusal> {
-        self.catch_up(reader, last).await?;
-        if self.state.seq < last {
+        self.catch_up(reader, state.seq).await?;
+        if self.is_outdated {
             let target = self.target.clone();
             drop(self);
-            self = Rewriting::up_to(reader, last, target).await?;
+            self = Rewriting::up_to(reader, state, target).await?;
         }
-        let Rewriting { target, eraser, rewrites, log_bytes, state, .. } = self;
+        let Rewriting { target, eraser, rewrites, log_bytes, .. } = self;
         Ok(Erasure {
             documents: eraser.documents().to_vec(),
             files: eraser.forgotten_files(),
@@ -139,7 +159,7 @@ impl Rewriting {
             counted_names: connection.counted_names_where(|name| eraser.is_echoed_in(name)).await?,
             plugin_values: connection.plugin_values_where(|value| eraser.is_echoed_in(value)).await?,
             log_bytes,
-            state,
+            state: eraser.state(),
         })
     }
 }

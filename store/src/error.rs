@@ -22,6 +22,9 @@ pub enum StoreError {
     Replay(#[from] ReplayError),
     #[error("the database's log ends at event {stored}, but this process has seen {seen}; it was replaced, so restart")]
     Rewound { stored: Seq, seen: Seq },
+    /// Nothing was saved. What was decided without the append lock has to be decided again with it.
+    #[error("the commit needs the append lock")]
+    NeedsLock,
     #[error("the database could not say whether the commit took place: {0}")]
     OutcomeUnknown(Box<StoreError>),
 }
@@ -29,7 +32,10 @@ pub enum StoreError {
 impl StoreError {
     /// Whether trying again cannot help, so that the process has to stop.
     pub fn is_fatal(&self) -> bool {
-        !matches!(self, StoreError::Database(_) | StoreError::Io(_) | StoreError::OutcomeUnknown(_))
+        !matches!(
+            self,
+            StoreError::Database(_) | StoreError::Io(_) | StoreError::NeedsLock | StoreError::OutcomeUnknown(_)
+        )
     }
 }
 

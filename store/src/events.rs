@@ -1,19 +1,16 @@
-//! Reading events: all of them in order, or those of one document, actor or run by the index.
+//! Reading events: all of them in order, or those of one document, actor, run or tool by the index.
 
 use std::collections::{BTreeSet, VecDeque};
 
-use daybook_domain::{
-    Actor, Change, ConnectorId, DocumentId, Moment, Refusal, RunId, Seq, State, Text, UserId, Version,
-    event::{Envelope, Event, Outcome},
-    excerpt,
-};
+use daybook_domain::{DocumentId, Refusal, RunId, Seq, event::Event, excerpt};
 use futures_util::{TryStreamExt, stream::BoxStream};
 use jiff::Timestamp;
 
 use crate::{
-    Digest, Log, StoreError, StoredEvent,
+    Digest, EventFilter, Log, StoreError, StoredEvent,
     chain::to_json,
     database::{Database, either},
+    filter::Key,
     stored_log::{Source, StoredLog},
 };
 
@@ -23,149 +20,6 @@ const PAGE_EVENTS: i64 = 4_096;
 const PAGE_BYTES: usize = 8 << 20;
 /// A reader lets other tasks run after this much, about a millisecond of decoding and replaying.
 const BYTES_AT_A_STRETCH: usize = 64 << 10;
-
-/// What the index finds events by. Keys can collide, so readers check each event that they get.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Key {
-    /// Events that have an effect.
-    Effect,
-    /// Events that make a point worth going back to: a snapshot, a publication, or a run's first change.
-    Landmark,
-    /// Events that drop a draft.
-    Deletion,
-    Failed,
-    Denied,
-    /// Events outside the `ai.mcp_connector` stream. Marking these spares each connector's call a row.
-    NotAboutConnectors,
-    Document(DocumentId),
-    Connector(ConnectorId),
-    /// What a person did themselves.
-    User(UserId),
-    Run(RunId),
-}
-
-impl Key {
-    /// `state` is the state right after the event.
-    pub fn all_of(event: &Event, state: &State) -> impl Iterator<Item = Key> {
-        let envelope = &event.envelope;
-        let user = if let Actor::User(id) = envelope.actor() { Some(Key::User(id)) } else { None };
-        let effect = event.payload.has_effect().then_some(Key::Effect);
-        let run = state.activity.current_run(envelope.actor(), envelope.chosen_run(), envelope.at);
-        let is_landmark = !event.payload.snapshots.is_empty()
-            || state.last_publication == envelope.seq
-            || run.is_some_and(|run| run.first_change == Some(envelope.seq));
-        let drop = Change::Drop { version: Version::Draft };
-        let single = [
-            effect,
-            event.payload.operations.iter().any(|operation| operation.change == drop).then_some(Key::Deletion),
-            is_landmark.then_some(Key::Landmark),
-            Key::of_refusal(envelope.outcome),
-            (!envelope.kind.is_about_connectors()).then_some(Key::NotAboutConnectors),
-            user,
-            envelope.connector.map(Key::Connector),
-            envelope.run.map(Key::Run),
-        ];
-        single.into_iter().flatten().chain(envelope.documents.iter().copied().map(Key::Document))
-    }
-
-    fn of_refusal(outcome: Outcome) -> Option<Key> {
-        match outcome {
-            Outcome::Ok => None,
-            Outcome::Failed => Some(Key::Failed),
-            Outcome::Denied => Some(Key::Denied),
-        }
-    }
-
-    /// The last eight bytes of a ULID are random.
-    pub fn number(self) -> i64 {
-        let bytes = match self {
-            Key::Effect => return 0,
-            Key::Landmark => return 1,
-            Key::Failed => return 2,
-            Key::Denied => return 3,
-            Key::NotAboutConnectors => return 4,
-            Key::Deletion => return 5,
-            Key::Document(id) => *id.as_bytes(),
-            Key::Connector(id) => *id.as_bytes(),
-            Key::User(id) => *id.as_bytes(),
-            Key::Run(id) => *id.as_bytes(),
-        };
-        u128::from_be_bytes(bytes) as i64
-    }
-}
-
-/// Which events to read. The default is the whole log, oldest first.
-#[derive(Clone, Debug, Default)]
-pub struct EventFilter {
-    /// Only later events.
-    pub after: Seq,
-    /// Only this event and earlier ones.
-    pub until: Option<Seq>,
-    pub since: Option<Timestamp>,
-    /// Only earlier times.
-    pub before: Option<Timestamp>,
-    pub document: Option<DocumentId>,
-    pub run: Option<RunId>,
-    /// Events by or about this connector.
-    pub connector: Option<ConnectorId>,
-    pub actor: Option<Actor>,
-    pub tool: Option<Text>,
-    pub outcome: Option<Outcome>,
-    pub only_effects: bool,
-    /// Only snapshots, publications and the first change of each run.
-    pub only_landmarks: bool,
-    /// Only events that drop a draft.
-    pub only_deletions: bool,
-    /// Only the `ai.mcp_connector` stream.
-    pub only_connectors: bool,
-    pub newest_first: bool,
-}
-
-impl EventFilter {
-    /// Leaves out what came before a time, or a seq and what came before it.
-    pub fn start_at(&mut self, moment: Option<Moment>) {
-        match moment {
-            Some(Moment::Seq(seq)) => self.after = self.after.max(seq),
-            Some(Moment::Time(time)) => self.since = Some(time),
-            None => {}
-        }
-    }
-
-    /// Leaves out what came after a seq, or a time and what came after it.
-    pub fn end_at(&mut self, moment: Option<Moment>) {
-        match moment {
-            Some(Moment::Seq(seq)) => self.until = Some(self.until.map_or(seq, |until| until.min(seq))),
-            Some(Moment::Time(time)) => self.before = Some(time),
-            None => {}
-        }
-    }
-
-    pub(crate) fn key(&self) -> Option<Key> {
-        if self.only_landmarks {
-            return Some(Key::Landmark);
-        }
-        if self.only_deletions {
-            return Some(Key::Deletion);
-        }
-        let actor = match self.actor {
-            Some(Actor::User(id)) => Some(Key::User(id)),
-            Some(Actor::Connector(id)) => Some(Key::Connector(id)),
-            _ => None,
-        };
-        let narrow = self.document.map(Key::Document).or(self.run.map(Key::Run)).or(self.connector.map(Key::Connector));
-        narrow.or(actor).or(self.outcome.and_then(Key::of_refusal)).or(self.only_effects.then_some(Key::Effect))
-    }
-
-    fn accepts(&self, envelope: &Envelope) -> bool {
-        self.document.is_none_or(|id| envelope.documents.contains(&id))
-            && self.run.is_none_or(|id| envelope.run == Some(id))
-            && self.connector.is_none_or(|id| envelope.connector == Some(id))
-            && self.actor.is_none_or(|actor| envelope.actor() == actor)
-            && self.tool.as_ref().is_none_or(|tool| envelope.tool.as_ref() == Some(tool))
-            && self.outcome.is_none_or(|outcome| envelope.outcome == outcome)
-            && (!self.only_connectors || envelope.kind.is_about_connectors())
-    }
-}
 
 /// Reads the events of a filter a page at a time, holding no connection in between.
 pub struct EventCursor<'a> {
@@ -229,7 +83,7 @@ impl<'a> EventCursor<'a> {
             self.bytes_since_pause = 0;
             tokio::task::yield_now().await;
         }
-        Ok(self.page.pop_front().inspect(|event| self.bytes_since_pause += event.envelope.len() + event.payload.len()))
+        Ok(self.page.pop_front().inspect(|event| self.bytes_since_pause += event.size()))
     }
 
     async fn narrow_times_to_seqs(&mut self) -> Result<(), StoreError> {
@@ -307,38 +161,36 @@ impl Log {
 
 type Row = (i64, String, String, Option<Vec<u8>>, Vec<u8>);
 
+/// The query for one page, in either direction.
 macro_rules! page_sql {
-    (all, $order:literal) => {
-        concat!(
-            "SELECT seq, envelope, payload, digest, hash FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq ",
-            $order,
-            " LIMIT $3"
-        )
+    ($filter:expr, $source:literal) => {
+        if $filter.newest_first { page_sql!(@ $source, "DESC") } else { page_sql!(@ $source, "ASC") }
     };
-    (keyed, $order:literal) => {
+    (@ $source:literal, $order:literal) => {
         concat!(
-            "SELECT k.seq, envelope, payload, digest, hash FROM event_keys k JOIN events e ON e.seq = k.seq ",
-            "WHERE k.key = $4 AND k.seq > $1 AND k.seq <= $2 ORDER BY k.seq ",
-            $order,
-            " LIMIT $3"
+            "SELECT seq, envelope, payload, digest, hash FROM ", $source, " seq > $1 AND seq <= $2 ORDER BY seq ",
+            $order, " LIMIT $3"
         )
     };
 }
 
 impl Database {
     async fn page(&self, filter: &EventFilter, limit: i64) -> Result<VecDeque<StoredEvent>, StoreError> {
-        let key = filter.key();
-        let sql = match (key, filter.newest_first) {
-            (None, false) => page_sql!(all, "ASC"),
-            (None, true) => page_sql!(all, "DESC"),
-            (Some(_), false) => page_sql!(keyed, "ASC"),
-            (Some(_), true) => page_sql!(keyed, "DESC"),
+        let (tool, key) = (filter.leading_tool(), filter.key());
+        let sql = match (tool, key, self) {
+            (Some(_), _, Database::Sqlite(_)) => page_sql!(filter, "events WHERE envelope ->> 'tool' = $4 AND"),
+            (Some(_), _, Database::Postgres(_)) => page_sql!(filter, "events WHERE envelope::json ->> 'tool' = $4 AND"),
+            (None, Some(_), _) => page_sql!(filter, "event_keys JOIN events USING (seq) WHERE key = $4 AND"),
+            (None, None, _) => page_sql!(filter, "events WHERE"),
         };
         either!(Database: self, pool => {
-            let mut query = sqlx::query_as(sql).bind(number(filter.after)).bind(filter.until.map_or(i64::MAX, number)).bind(limit);
-            if let Some(key) = key {
-                query = query.bind(key.number());
-            }
+            let query = sqlx::query_as(sql).bind(number(filter.after)).bind(filter.until.map_or(i64::MAX, number)).bind(limit);
+            let query = match (tool, key) {
+                // PostgreSQL's text cannot hold a NUL, and no tool's name does.
+                (Some(tool), _) => query.bind(tool.replace('\0', "")),
+                (None, Some(key)) => query.bind(key.number()),
+                (None, None) => query,
+            };
             fill_page(query.fetch(pool)).await
         })
     }

@@ -2,6 +2,7 @@
 //!
 //! This crate stores and follows events. It never decides one, and knows nothing of tools or HTTP.
 
+mod append;
 mod appender;
 mod attempts;
 pub mod backup;
@@ -15,6 +16,7 @@ mod deliveries;
 mod erasure;
 mod error;
 mod events;
+mod filter;
 mod log;
 mod oauth;
 mod past;
@@ -29,7 +31,8 @@ mod vault;
 mod verify;
 mod views;
 
-pub use appender::{Append, Appender};
+pub use append::Append;
+pub use appender::Appender;
 pub use attempts::Spending;
 pub use blobs::{BlobError, Blobs};
 pub use chain::{Checkpoint, Digest, StoredEvent};
@@ -40,7 +43,8 @@ pub use database::Location;
 pub use deliveries::{Delivery, DeliveryCounts, DeliveryId};
 pub use erasure::{Erasure, Rewriting};
 pub use error::StoreError;
-pub use events::{EventCursor, EventFilter};
+pub use events::EventCursor;
+pub use filter::EventFilter;
 pub use log::{Commit, Log};
 pub use oauth::{OAuthKey, OAuthKind, OAuthRecord};
 pub use past::check_seq;

@@ -57,6 +57,8 @@ struct Tail {
 
 pub struct Log {
     pub(crate) database: Database,
+    /// Tells this node's notifications from those of others.
+    pub(crate) node_name: String,
     state: ArcSwap<State>,
     pub(crate) recent: Mutex<Recent>,
     effects: watch::Sender<Seq>,
@@ -67,7 +69,7 @@ pub struct Log {
 impl Log {
     pub(crate) fn new(database: Database) -> Log {
         let (state, recent, effects, tail_queries, tail) = Default::default();
-        Log { database, state, recent, effects, tail_queries, tail }
+        Log { database, node_name: rand::random::<u64>().to_string(), state, recent, effects, tail_queries, tail }
     }
 
     /// The committed state as this process knows it. Taking it never waits.
@@ -130,10 +132,13 @@ impl Log {
                 listener = listen(pool).await.ok();
             }
             let notified = async {
-                match &mut listener {
-                    Some(listener) => matches!(listener.try_recv().await, Ok(Some(_))),
-                    None => std::future::pending().await,
+                let Some(listener) = &mut listener else { return std::future::pending().await };
+                while let Ok(Some(notification)) = listener.try_recv().await {
+                    if notification.payload() != self.node_name {
+                        return true;
+                    }
                 }
+                false
             };
             if tokio::time::timeout(self.poll_interval(), notified).await == Ok(false) {
                 listener = None;

@@ -147,12 +147,4 @@ impl Connection {
     pub async fn receipt(&mut self, key: &str) -> Result<Option<Receipt>, StoreError> {
         Ok(either!(Connection: self, c => sqlx::query_as(RECEIPT).bind(key).fetch_optional(c).await?).map(receipt))
     }
-
-    pub async fn write_receipt(&mut self, receipt: &Receipt) -> Result<(), StoreError> {
-        const SQL: &str = "INSERT INTO receipts (key, request, result) VALUES ($1, $2, $3)";
-        either!(Connection: self, c => {
-            sqlx::query(SQL).bind(&receipt.key).bind(&receipt.request).bind(&receipt.result).execute(c).await?;
-        });
-        Ok(())
-    }
 }

@@ -1,24 +1,18 @@
 //! The statements that extend the log.
 
 use daybook_domain::Seq;
-use sqlx::{Executor, QueryBuilder, Row};
+use sqlx::{Executor, PgConnection, QueryBuilder, Row, SqliteConnection};
 
 use crate::{
     Checkpoint, Digest, Receipt, Secret, SecretKind, StoreError, StoredEvent,
     chain::to_json,
-    database::{Connection, WAIT_FOR_DATABASE, begin, either, within},
+    database::{Connection, WAIT_FOR_DATABASE, append_lock, begin, either, within},
     erasure::Erasure,
 };
 
-macro_rules! channel {
-    () => {
-        "daybook_log"
-    };
-}
-
 /// Each size of statement is prepared once and cached, so there must not be many sizes.
 const EVENTS_PER_STATEMENT: usize = 32;
-pub(crate) const POSTGRES_CHANNEL: &str = channel!();
+pub(crate) const POSTGRES_CHANNEL: &str = "daybook_log";
 
 macro_rules! last_seq {
     () => {
@@ -29,12 +23,16 @@ macro_rules! last_seq {
 /// Everything that one transaction writes.
 #[derive(Debug, Default)]
 pub(crate) struct Rows {
+    /// The end of the log that they follow.
+    pub after: Seq,
     pub events: Vec<StoredEvent>,
     /// Pairs of index key and seq.
     pub keys: Vec<(i64, Seq)>,
     pub secrets: Vec<Secret>,
     pub receipts: Vec<Receipt>,
     pub erasure: Option<Erasure>,
+    /// This node's name, if the other nodes have to be told that the site changed.
+    pub notifier: Option<String>,
 }
 
 impl Connection {
@@ -47,6 +45,13 @@ impl Connection {
         const SQL: &str = "SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1";
         let last: Option<(i64, Vec<u8>)> = either!(Connection: self, c => sqlx::query_as(SQL).fetch_optional(c).await?);
         Ok(last.and_then(|(seq, hash)| Some(Checkpoint { seq: Seq(seq as u64), hash: Digest(hash.try_into().ok()?) })))
+    }
+
+    pub async fn holds(&mut self, Checkpoint { seq, hash }: Checkpoint) -> Result<bool, StoreError> {
+        const SQL: &str = "SELECT EXISTS (SELECT 1 FROM events WHERE seq = $1 AND hash = $2)";
+        Ok(
+            either!(Connection: self, c => sqlx::query_scalar(SQL).bind(seq.0 as i64).bind(&hash.0[..]).fetch_one(c).await?),
+        )
     }
 
     /// Takes the append lock and reads the end of the log, in one round trip.
@@ -74,16 +79,13 @@ impl Connection {
         }
     }
 
-    /// Writes all but the index, which goes with the commit.
+    /// Writes everything, in a transaction that holds the append lock.
     pub async fn write(&mut self, rows: &Rows) -> Result<(), StoreError> {
-        for events in rows.events.chunks(EVENTS_PER_STATEMENT) {
-            either!(Connection: &mut *self, c => {
-                let mut insert = QueryBuilder::new("INSERT INTO events (seq, envelope, payload, hash) ");
-                insert.push_values(events, |mut row, event| {
-                    row.push_bind(event.seq.0 as i64).push_bind(&event.envelope).push_bind(&event.payload).push_bind(&event.hash.0[..]);
-                });
-                insert.build().execute(c).await?;
-            });
+        match self {
+            Connection::Sqlite(c) => insert_on_sqlite(c, rows, ["", ""]).await?,
+            Connection::Postgres(c) => {
+                insert_on_postgres(c, rows).await?.then_some(()).ok_or(sqlx::Error::RowNotFound)?
+            }
         }
         if let Some(erasure) = &rows.erasure {
             self.write_erasure(erasure).await?;
@@ -95,28 +97,92 @@ impl Connection {
                 self.forget_plugin(&secret.name).await?;
             }
         }
-        for receipt in &rows.receipts {
-            self.write_receipt(receipt).await?;
-        }
         Ok(())
     }
 
-    /// Writes the index and commits. With `wake_others`, it tells the other nodes that the site changed.
-    pub async fn commit(&mut self, rows: &Rows, wake_others: bool) -> Result<(), StoreError> {
-        let keys = to_json(&rows.keys);
+    /// Takes the append lock, writes events and receipts, and commits, in one round trip. If the log no longer ends
+    /// where it did, nothing is written: PostgreSQL then yields `false`, and SQLite's trigger an error.
+    pub async fn append_at_once(&mut self, rows: &Rows) -> Result<bool, StoreError> {
         match self {
             Connection::Sqlite(c) => {
-                const SQL: &str = "INSERT OR IGNORE INTO event_keys (key, seq) \
-                    SELECT value ->> 0, value ->> 1 FROM json_each($1); COMMIT";
-                sqlx::query(SQL).bind(keys).execute(c).await?;
-                Ok(())
+                insert_on_sqlite(c, rows, [concat!(begin!(sqlite), ";"), "COMMIT"]).await.map(|()| true)
             }
-            Connection::Postgres(c) => {
-                const SQL: &str = "INSERT INTO event_keys (key, seq) SELECT (value ->> 0)::bigint, (value ->> 1)::bigint \
-                    FROM json_array_elements($1::json) ON CONFLICT DO NOTHING";
-                sqlx::query(SQL).bind(keys).execute(c).await?;
-                self.run(if wake_others { concat!("NOTIFY ", channel!(), "; COMMIT") } else { "COMMIT" }).await
-            }
+            Connection::Postgres(c) => insert_on_postgres(c, rows).await,
         }
     }
+}
+
+async fn insert_on_sqlite(
+    connection: &mut SqliteConnection,
+    rows: &Rows,
+    [first, last]: [&'static str; 2],
+) -> Result<(), StoreError> {
+    let mut script = QueryBuilder::new(first);
+    for (turn, events) in rows.events.chunks(EVENTS_PER_STATEMENT).enumerate() {
+        if turn > 0 {
+            std::mem::replace(&mut script, QueryBuilder::new("")).build().execute(&mut *connection).await?;
+        }
+        script.push("INSERT INTO events (seq, envelope, payload, hash) ").push_values(events, |mut row, event| {
+            row.push_bind(event.seq.0 as i64).push_bind(&event.envelope).push_bind(&event.payload);
+            row.push_bind(&event.hash.0[..]);
+        });
+        script.push(";");
+    }
+    script.push("INSERT OR IGNORE INTO event_keys (key, seq) SELECT value ->> 0, value ->> 1 FROM json_each(");
+    script.push_bind(to_json(&rows.keys)).push(");");
+    if !rows.receipts.is_empty() {
+        let receipts =
+            Vec::from_iter(rows.receipts.iter().map(|Receipt { key, request, result }| [key, request, result]));
+        script.push("INSERT INTO receipts (key, request, result) ");
+        script.push("SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(");
+        script.push_bind(to_json(&receipts)).push(");");
+    }
+    script.push(last).build().execute(connection).await?;
+    Ok(())
+}
+
+/// Says whether the append lock was free, or already this connection's, and the log ended at `rows.after`.
+async fn insert_on_postgres(connection: &mut PgConnection, rows: &Rows) -> Result<bool, StoreError> {
+    // The end is read just before the lock is taken. If an event slips in between, the primary key refuses ours.
+    // Arguments are sub-selects, so that the plan is the same for all of them and PostgreSQL keeps it.
+    macro_rules! insert {
+        ($($more:literal)?) => {
+            concat!(
+                "WITH turn AS MATERIALIZED (SELECT WHERE (", last_seq!(), ") = $1 ",
+                "AND (SELECT pg_try_advisory_xact_lock(", append_lock!(), "))), ",
+                "added AS (INSERT INTO events (seq, envelope, payload, hash) SELECT added.* FROM turn, unnest(",
+                "(SELECT $4::bigint[]), (SELECT $5::text[]), (SELECT $6::text[]), (SELECT $7::bytea[])) added), ",
+                "keyed AS (INSERT INTO event_keys (key, seq) SELECT keyed.* FROM turn, unnest(",
+                "(SELECT $8::bigint[]), (SELECT $9::bigint[])) keyed ON CONFLICT DO NOTHING) ",
+                $($more,)?
+                "SELECT CASE WHEN $3 IS NOT NULL THEN pg_notify($2, $3) END IS NULL FROM turn"
+            )
+        };
+    }
+    const WITH_RECEIPTS: &str = insert!(
+        ", kept AS (INSERT INTO receipts (key, request, result) SELECT kept.* FROM turn, unnest(\
+        (SELECT $10::text[]), (SELECT $11::text[]), (SELECT $12::text[])) kept) "
+    );
+    fn column<'a, Row, Cell>(rows: &'a [Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
+        rows.iter().map(cell).collect()
+    }
+    let Rows { after, events, keys, receipts, notifier, .. } = rows;
+    let mut query = sqlx::query(if receipts.is_empty() { insert!() } else { WITH_RECEIPTS })
+        .bind(after.0 as i64)
+        .bind(POSTGRES_CHANNEL)
+        .bind(notifier)
+        .bind(column(events, |event| event.seq.0 as i64))
+        .bind(column(events, |event| &*event.envelope))
+        .bind(column(events, |event| &*event.payload))
+        .bind(column(events, |event| &event.hash.0[..]))
+        .bind(column(keys, |(key, _)| *key))
+        .bind(column(keys, |(_, seq)| seq.0 as i64));
+    if !receipts.is_empty() {
+        query = query
+            .bind(column(receipts, |receipt| &*receipt.key))
+            .bind(column(receipts, |receipt| &*receipt.request))
+            .bind(column(receipts, |receipt| &*receipt.result));
+    }
+    // A row comes before its commit does, so this has to wait for the end of the answer.
+    Ok(query.execute(connection).await?.rows_affected() > 0)
 }

@@ -139,6 +139,12 @@ enum Answer {
     NeedsBase(Vec<DocumentId>),
 }
 
+impl Answer {
+    fn nothing() -> Answer {
+        Answer::Done(JsonObject::new())
+    }
+}
+
 type Reply = oneshot::Sender<Result<Answer, Refusal>>;
 
 enum Message {
@@ -154,7 +160,7 @@ pub struct Writer {
     url: SiteUrl,
     queue: mpsc::Sender<Message>,
     failure: watch::Receiver<Option<String>>,
-    /// One erasure at a time, since each holds copies of the whole state.
+    /// One erasure at a time, since each outdates what the other has found.
     erasing: Arc<tokio::sync::Mutex<()>>,
 }
 

@@ -1,4 +1,4 @@
-//! The writer's loop: lock, turn what is waiting into events, commit once, answer.
+//! The writer's loop: turn what is waiting into events, commit once, answer.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -38,7 +38,7 @@ pub(super) async fn run(
                     Message::Work(work, reply) => transact(&mut appender, &url, (work, reply), &mut messages, &mut held_back).await,
                     Message::CatchUp(seq, reply) => {
                         let outcome = if log.state().seq < seq { appender.catch_up().await } else { Ok(()) };
-                        answer_all(outcome, vec![(reply, Ok(Answer::Done(JsonObject::new())))])
+                        answer_all(outcome, vec![(reply, Ok(Answer::nothing()))])
                     }
                     Message::Erase(erase, reply) => {
                         _ = reply.send(erase::run(&mut appender, erase.0, erase.1).await.map(Answer::Done));
@@ -69,24 +69,39 @@ async fn transact(
     messages: &mut mpsc::Receiver<Message>,
     held_back: &mut Option<Message>,
 ) -> Result<(), String> {
+    let (mut works, mut replies) = (vec![first.0], vec![first.1]);
     let mut answers = Vec::new();
-    let mut append = match appender.begin().await {
-        Ok(append) => append,
-        Err(error) => return answer_all(Err(error), vec![(first.1, Ok(Answer::Done(JsonObject::new())))]),
-    };
-    let mut next = Some(Message::Work(first.0, first.1));
-    while let Some(message) = next.take() {
-        match message {
-            Message::Work(work, reply) => answers.push((reply, perform(&mut append, url, *work).await)),
-            // Holding the lock, this process is as caught up as can be.
-            Message::CatchUp(_, reply) => _ = reply.send(Ok(Answer::Done(JsonObject::new()))),
-            exclusive @ (Message::Erase(..) | Message::Close(_)) => *held_back = Some(exclusive),
+    let mut outcome = async {
+        let mut append = appender.begin_optimistically().await?;
+        answers.push(perform(&mut append, url, &works[0]).await);
+        while works.len() < TRANSACTION_CALLS && append.bytes() < TRANSACTION_BYTES && held_back.is_none() {
+            match messages.try_recv() {
+                Ok(Message::Work(work, reply)) => {
+                    answers.push(perform(&mut append, url, &work).await);
+                    works.push(work);
+                    replies.push(reply);
+                }
+                // Holding the lock, this process is as caught up as can be.
+                Ok(Message::CatchUp(_, reply)) if append.is_locked() => _ = reply.send(Ok(Answer::nothing())),
+                Ok(other) => *held_back = Some(other),
+                Err(_) => break,
+            }
         }
-        if held_back.is_none() && answers.len() < TRANSACTION_CALLS && append.bytes() < TRANSACTION_BYTES {
-            next = messages.try_recv().ok();
-        }
+        append.commit().await
     }
-    answer_all(append.commit().await, answers)
+    .await;
+    if let Err(StoreError::NeedsLock) = outcome {
+        outcome = async {
+            let mut append = appender.begin().await?;
+            for (work, answer) in works.iter().zip(&mut answers) {
+                *answer = perform(&mut append, url, work).await;
+            }
+            append.commit().await
+        }
+        .await;
+    }
+    answers.resize_with(replies.len(), || Ok(Answer::nothing()));
+    answer_all(outcome, replies.into_iter().zip(answers).collect())
 }
 
 /// Sends the answers, or the failure in place of each. The error is the reason why the process has to stop.
@@ -99,7 +114,7 @@ fn answer_all(outcome: Result<(), StoreError>, answers: Vec<(Reply, Result<Answe
     fatal.map_or(Ok(()), Err)
 }
 
-async fn perform(append: &mut Append<'_>, url: &SiteUrl, work: Work) -> Result<Answer, Refusal> {
+async fn perform(append: &mut Append<'_>, url: &SiteUrl, work: &Work) -> Result<Answer, Refusal> {
     let now = event_time(append.state());
     match work {
         Work::Command(command, base) => {
@@ -107,25 +122,24 @@ async fn perform(append: &mut Append<'_>, url: &SiteUrl, work: Work) -> Result<A
                 Some(idempotency) => append.receipt(&idempotency.key).await?,
                 None => None,
             };
-            let heavy = command.heavy;
-            let commit = || commit_command(append, url, now, command, &base, receipt);
-            if heavy { off_the_fast_path(commit) } else { commit() }
+            let commit = || commit_command(append, url, now, command.clone(), base, receipt);
+            if command.heavy { off_the_fast_path(commit) } else { commit() }
         }
         Work::Ended(call, outcome) => {
             admit(append.state(), call.actor, now)?;
-            log_ending(append, now, call, outcome.as_ref().map(|shown| ("", shown.clone())));
-            Ok(Answer::Done(JsonObject::new()))
+            log_ending(append, now, call.clone(), outcome.as_ref().map(|shown| ("", shown.clone())));
+            Ok(Answer::nothing())
         }
-        Work::Count { kind, about, summary, count } => {
+        &Work::Count { kind, about, ref summary, count } => {
             let mut event = new_event(append.state(), now, Call::by(Actor::System));
             (event.envelope.kind, event.envelope.outcome) = (kind, Outcome::Denied);
             event.envelope.connector = about.and_then(Actor::connector);
             if let Some(Actor::User(user)) = about.filter(|_| kind == EventType::SignInsRefused) {
                 event.envelope.user = Some(user);
             }
-            (event.payload.summary, event.payload.count) = (summary, Some(count));
+            (event.payload.summary, event.payload.count) = (summary.clone(), Some(count));
             append.push(event, None, Vec::new());
-            Ok(Answer::Done(JsonObject::new()))
+            Ok(Answer::nothing())
         }
     }
 }

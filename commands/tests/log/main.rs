@@ -37,6 +37,7 @@ on_both_databases!(
     a_repeated_key_returns_the_first_result_even_after_a_restart,
     a_state_cache_is_used_only_when_it_is_sound,
     several_writers_share_one_gapless_log,
+    a_command_decided_on_an_outdated_state_is_decided_again,
     a_follower_skips_nothing_while_an_append_is_held_open,
     a_caller_that_hangs_up_does_not_cancel_its_commit,
     an_event_from_a_newer_format_stops_the_node,
@@ -163,6 +164,25 @@ async fn several_writers_share_one_gapless_log(fixture: Fixture) {
     for writer in &writers {
         assert!(*writer.fresh_state().await.unwrap() == replayed);
     }
+}
+
+async fn a_command_decided_on_an_outdated_state_is_decided_again(fixture: Fixture) {
+    let (writer, other) = (fixture.writer().await, fixture.writer().await);
+    for (slug, others_slug, outcome) in [("a", "b", Ok(3)), ("c", "c", Err(Code::Conflict))] {
+        writer.execute(add_page(&format!("before-{slug}"))).await.unwrap();
+        let (add, overtaker) = (add_page(slug), std::sync::Mutex::new(Some(other.clone())));
+        let overtaken = Command::new(add.call.clone(), move |decision| {
+            if let Some(other) = overtaker.lock().unwrap().take() {
+                tokio::runtime::Handle::current().block_on(other.execute(add_page(others_slug))).unwrap();
+            }
+            (add.decide)(decision)
+        });
+
+        let answer = writer.execute(Command { heavy: true, ..overtaken }).await;
+
+        assert_eq!(answer.map(|result| result["seq"].as_u64().unwrap()).map_err(|refusal| refusal.code), outcome);
+    }
+    assert!(fixture.verify().await.state == *writer.log().state());
 }
 
 async fn a_follower_skips_nothing_while_an_append_is_held_open(fixture: Fixture) {

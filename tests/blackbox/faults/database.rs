@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{UnixListener, UnixStream},
+    sync::Notify,
 };
 
 use super::Ledger;
@@ -13,12 +14,17 @@ use crate::harness::{Server, Site, assert_contains, machine::eventually};
 
 const SOCKET: &str = ".s.PGSQL.5432";
 
+static HEARD_AGAIN: Notify = Notify::const_new();
+static ARRIVED: Notify = Notify::const_new();
+
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
     CutBeforeCommit,
     CutAfterCommit,
     /// Packets are dropped from the commit on, and neither side is told.
     Silence,
+    /// The node is cut off, and its commit reaches the database only after the node has been heard again.
+    LateCommit,
 }
 
 /// What is to happen to the next commit that changes the site.
@@ -44,17 +50,30 @@ fn serve_through_a_faulty_wire(site: &Site) -> (Server, Armed) {
 
 async fn carry(mut node: UnixStream, mut database: UnixStream, armed: Armed) -> std::io::Result<()> {
     let (mut asked, mut answered) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    let (mut is_in_transaction, mut has_paragraph) = (false, false);
     loop {
         tokio::select! {
             length = node.read(&mut asked) => {
                 let bytes @ [_, ..] = &asked[..length?] else { return Ok(()) };
-                let fault = armed.lock().unwrap().take_if(|_| bytes.ends_with(b"; COMMIT\0"));
+                let says = |word: &[u8]| bytes.windows(word.len()).any(|window| window == word);
+                is_in_transaction = says(b"BEGIN") || is_in_transaction && !says(b"COMMIT\0");
+                has_paragraph |= says(b"<p>#");
+                let commits_paragraph = !is_in_transaction && std::mem::take(&mut has_paragraph);
+                let fault = armed.lock().unwrap().take_if(|_| commits_paragraph);
                 match fault {
                     Some(Fault::CutBeforeCommit) => return Ok(()),
                     Some(Fault::Silence) => return std::future::pending().await,
                     Some(Fault::CutAfterCommit) => {
                         database.write_all(bytes).await?;
                         return database.read(&mut answered).await.map(drop);
+                    }
+                    Some(Fault::LateCommit) => {
+                        drop(node);
+                        HEARD_AGAIN.notified().await;
+                        database.write_all(bytes).await?;
+                        database.read(&mut answered).await.map(drop)?;
+                        ARRIVED.notify_one();
+                        return Ok(());
                     }
                     None => database.write_all(bytes).await?,
                 }
@@ -73,13 +92,25 @@ async fn a_commit_that_is_cut_off_gets_the_answer_that_is_true() {
     let ledger = Ledger::on(&site);
     let (server, armed) = serve_through_a_faulty_wire(&site);
     let agent = server.client(&ledger.token);
-    for (number, fault, status) in [(1, Fault::CutBeforeCommit, 503), (2, Fault::CutAfterCommit, 200)] {
+    // The first two hold the lock while they decide, since the command line wrote last. The rest take one round trip.
+    let faults = [
+        (Fault::CutBeforeCommit, 503),
+        (Fault::CutAfterCommit, 200),
+        (Fault::CutBeforeCommit, 200),
+        (Fault::CutAfterCommit, 200),
+        (Fault::LateCommit, 200),
+    ];
+    for (number, (fault, status)) in (1..).step_by(2).zip(faults) {
         *armed.lock().unwrap() = Some(fault);
         assert_eq!(ledger.write(&agent, number).await, Some(status));
         assert!(armed.lock().unwrap().is_none());
+        if status == 200 {
+            assert_eq!(ledger.write(&agent, number + 1).await, Some(200));
+        }
     }
-    assert_eq!(ledger.write(&agent, 3).await, Some(200));
-    ledger.assert_holds_once(&agent, [2, 3]).await;
+    HEARD_AGAIN.notify_one();
+    ARRIVED.notified().await;
+    ledger.assert_holds_once(&agent, 3..=10).await;
     site.ok(&["verify"]);
 }
 

@@ -219,3 +219,24 @@ async fn what_is_written_while_an_erasure_is_worked_out_is_erased_too() {
     }
     appender.close().await;
 }
+
+#[tokio::test]
+async fn an_erasure_leaves_other_documents_and_proposals_as_they_are() {
+    let page = Page::with("<h1>Stays</h1>").await;
+    let intern = page.site.connector(json!({ "label": "Intern", "preset": "full", "propose": true })).await;
+    page.set_text(&intern, "h1", "Proposed").await;
+    intern.ok("proposal_submit", json!({ "note": format!("As {SECRET} asked") })).await;
+    let post = |title: &str| json!({ "collection": "posts", "fields": { "title": title }, "status": "published" });
+    page.agent.ok("content_create_document", post("A bystander")).await;
+    page.agent.ok("content_create_document", post(SECRET)).await;
+
+    let erased = page.editor.ok("audit_erase", json!({ "text": SECRET })).await;
+
+    assert_eq!(erased["documentIds"].as_array().unwrap().len(), 1);
+    assert_gone(&page, SECRET);
+    let proposal = page.editor.ok("proposal_list", json!({})).await["proposals"][0].take();
+    assert_eq!(proposal["note"], "[erased]");
+    page.editor.ok("proposal_accept", json!({ "proposalId": proposal["id"] })).await;
+    assert_eq!(page.html(), "<h1>Proposed</h1>");
+    page.site.finish().await;
+}
