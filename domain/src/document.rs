@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     DocumentId, NewNode, Node, NodeId, NodeKind, Properties, Stamp, StructureError, derived::Derived,
-    media::mentions::Mention,
+    media::mentions::Mention, nodes::Nodes,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -61,7 +61,7 @@ pub struct Document {
     pub(crate) id: DocumentId,
     pub(crate) kind: DocumentKind,
     pub(crate) root: NodeId,
-    pub(crate) nodes: OrdMap<NodeId, Arc<Node>>,
+    pub(crate) nodes: Nodes,
     pub(crate) changed: Stamp,
     pub(crate) mentions: Derived<Mention>,
     pub(crate) dynamic: Derived<NodeId>,
@@ -105,7 +105,7 @@ impl Document {
             id,
             kind,
             root,
-            nodes: OrdMap::unit(root, Arc::new(Node::new(&node, stamp))),
+            nodes: Nodes::Ready(OrdMap::unit(root, Arc::new(Node::new(&node, stamp)))),
             changed: stamp.clone(),
             mentions: Derived::default(),
             dynamic: Derived::default(),
@@ -132,7 +132,7 @@ impl Document {
     }
 
     pub fn root(&self) -> &Node {
-        &self.nodes[&self.root]
+        self.nodes.root(self.root)
     }
 
     pub fn node(&self, id: NodeId) -> Option<&Node> {

@@ -29,6 +29,7 @@ pub mod menu;
 mod merge;
 mod moment;
 mod node;
+mod nodes;
 mod operation;
 mod order;
 mod packed;

@@ -6,10 +6,14 @@ use std::sync::Arc;
 use ecow::EcoVec;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_bytes::ByteBuf;
 
 use crate::{
     Actor, Document, DocumentId, DocumentKind, IdRanges, Node, NodeId, NodeKind, Property, Schedule, Seq, Site, Stamp,
-    Text, Value, Versions, node::Removal, proposals::Proposed,
+    Text, Value, Versions,
+    node::Removal,
+    nodes::{NodeMap, Nodes},
+    proposals::Proposed,
 };
 
 /// Stamps are written once for each document and named by their seq.
@@ -28,11 +32,15 @@ struct PackedVersions {
 struct PackedDocument {
     id: DocumentId,
     kind: DocumentKind,
-    root: NodeId,
     changed: Seq,
-    nodes: Vec<PackedNode>,
-    removed: Vec<NodeId>,
+    /// Unless the version before has the same.
+    root: Option<PackedNode>,
+    /// [`Differences`], packed in turn, unless there are none.
+    rest: Option<ByteBuf>,
 }
+
+/// The nodes besides the root that the version before lacks, and those that only it has.
+type Differences = (Vec<PackedNode>, Vec<NodeId>);
 
 #[derive(Serialize, Deserialize)]
 struct PackedNode {
@@ -60,19 +68,17 @@ impl Stamps {
     fn pack_document(&mut self, document: &Document, previous: Option<&Document>) -> PackedDocument {
         let is_shared = |node: &Node| previous.and_then(|p| p.node(node.id)).is_some_and(|p| std::ptr::eq(p, node));
         let differs = previous.is_none_or(|previous| !previous.nodes.ptr_eq(&document.nodes));
+        let own = document.nodes().take_while(|_| differs).filter(|node| node.id != document.root && !is_shared(node));
         let gone = previous.into_iter().filter(|_| differs).flat_map(Document::nodes).map(Node::id);
+        let rest: Differences =
+            (own.map(|node| self.pack_node(node)).collect(), gone.filter(|id| document.node(*id).is_none()).collect());
+        let has_rest = !rest.0.is_empty() || !rest.1.is_empty();
         PackedDocument {
             id: document.id,
             kind: document.kind,
-            root: document.root,
             changed: self.name(&document.changed),
-            nodes: document
-                .nodes()
-                .take_while(|_| differs)
-                .filter(|n| !is_shared(n))
-                .map(|n| self.pack_node(n))
-                .collect(),
-            removed: gone.filter(|id| document.node(*id).is_none()).collect(),
+            root: (!is_shared(document.root())).then(|| self.pack_node(document.root())),
+            rest: has_rest.then(|| postcard::to_stdvec(&rest).expect("nodes serialise").into()),
         }
     }
 
@@ -88,30 +94,43 @@ impl Stamps {
         }
     }
 
-    fn unpack_document(&self, packed: PackedDocument, previous: Option<&Arc<Document>>) -> Option<Arc<Document>> {
-        let unchanged = packed.nodes.is_empty() && packed.removed.is_empty();
-        if let Some(previous) = previous.filter(|previous| unchanged && previous.changed.seq == packed.changed) {
-            return Some(previous.clone());
+    fn unpack_document(
+        self: &Arc<Self>,
+        packed: PackedDocument,
+        previous: Option<Arc<Document>>,
+    ) -> Option<Arc<Document>> {
+        let PackedDocument { id, kind, changed, root, rest } = packed;
+        if root.is_none() && rest.is_none() && previous.as_ref()?.changed.seq == changed {
+            return previous;
         }
-        let mut nodes = previous.map(|previous| previous.nodes.clone()).unwrap_or_default();
-        for id in packed.removed {
+        let root = match root {
+            Some(root) => Arc::new(self.unpack_node(root)?),
+            None => previous.as_ref().map(|previous| previous.nodes.root(previous.root).clone())?,
+        };
+        let (root_id, changed) = (root.id, self.get(changed)?);
+        let nodes = if rest.is_none() && previous.is_none() {
+            Nodes::Ready(NodeMap::unit(root_id, root))
+        } else {
+            let stamps = self.clone();
+            Nodes::packed(root.clone(), move || {
+                stamps.unpack_nodes(root, rest, previous).expect("the cache's checksum and layout were right")
+            })
+        };
+        let (mentions, dynamic) = Default::default();
+        Some(Arc::new(Document { id, kind, root: root_id, nodes, changed, mentions, dynamic }))
+    }
+
+    fn unpack_nodes(&self, root: Arc<Node>, rest: Option<ByteBuf>, previous: Option<Arc<Document>>) -> Option<NodeMap> {
+        let (own, gone): Differences = rest.map_or(Ok(Default::default()), |rest| postcard::from_bytes(&rest)).ok()?;
+        let mut nodes = previous.map(|previous| NodeMap::clone(&previous.nodes)).unwrap_or_default();
+        for id in gone {
             nodes.remove(&id);
         }
-        for node in packed.nodes {
+        nodes.insert(root.id, root);
+        for node in own {
             nodes.insert(node.id, Arc::new(self.unpack_node(node)?));
         }
-        let (id, kind, root, changed) = (packed.id, packed.kind, packed.root, self.get(packed.changed)?);
-        nodes.contains_key(&root).then(|| {
-            Arc::new(Document {
-                id,
-                kind,
-                root,
-                nodes,
-                changed,
-                mentions: Default::default(),
-                dynamic: Default::default(),
-            })
-        })
+        Some(nodes)
     }
 
     fn unpack_node(&self, node: PackedNode) -> Option<Node> {
@@ -158,7 +177,7 @@ impl Serialize for Versions {
 impl<'de> Deserialize<'de> for Versions {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let unpack = |packed: PackedVersions| {
-            let stamps = Stamps(packed.stamps.into_iter().map(|stamp| (stamp.seq, stamp)).collect());
+            let stamps = Arc::new(Stamps(packed.stamps.into_iter().map(|stamp| (stamp.seq, stamp)).collect()));
             let mut versions = Versions {
                 contributors: packed.contributors,
                 first_published: packed.first_published,
@@ -168,7 +187,7 @@ impl<'de> Deserialize<'de> for Versions {
             let mut previous = None;
             for (slot, packed) in versions.slots.iter_mut().rev().zip(packed.slots) {
                 let Some((document, written)) = packed else { continue };
-                let document = stamps.unpack_document(document, previous.as_ref())?;
+                let document = stamps.unpack_document(document, previous)?;
                 *slot = Some((document.clone(), stamps.get(written)?));
                 previous = Some(document);
             }
@@ -176,6 +195,15 @@ impl<'de> Deserialize<'de> for Versions {
         };
         unpack(PackedVersions::deserialize(deserializer)?)
             .ok_or_else(|| de::Error::custom("a packed document is damaged"))
+    }
+}
+
+impl Site {
+    /// Does now what each document from the state cache would otherwise do at its first use.
+    pub fn unpack(&self) {
+        for (_, versions) in self.documents() {
+            versions.slots.iter().flatten().for_each(|(document, _)| _ = document.len());
+        }
     }
 }
 

@@ -62,6 +62,9 @@ impl Serve {
         background.spawn(catalog.clone().send_webhooks());
         background.spawn(daybook_plugins::run_all(catalog.clone()));
         background.spawn(catalog.services().search.clone().keep_up());
+        // Otherwise the first large publish would unpack the pages, while other writes wait.
+        let loaded = catalog.log().state().site.clone();
+        std::thread::spawn(move || loaded.unpack());
         // A service manager may have closed standard output, which is no reason to stop.
         _ = terminal::print(format_args!("Daybook is listening on http://{address}"));
 

@@ -18,10 +18,12 @@ use tokio::task::JoinHandle;
 use crate::{Checkpoint, Log, SearchFolder, StoreError};
 
 /// Change the number with any type that `State` holds.
-const LAYOUT: &str = concat!("daybook state 10 ", env!("CARGO_PKG_VERSION"));
+const LAYOUT: &str = concat!("daybook state 11 ", env!("CARGO_PKG_VERSION"));
 /// Replaying less log than this is about as quick as loading a cache.
 const SAVE_AFTER_BYTES: usize = 16 << 20;
 const SAVE_ON_CLOSE_AFTER_BYTES: usize = 256 << 10;
+/// Nor does a short command stop to save a large cache for less log than one part in this many of it.
+const SIZE_SHARE: usize = 32;
 /// Saving gets at most one part in this many of the time.
 const TIME_SHARE: u32 = 40;
 
@@ -71,7 +73,8 @@ impl StateCache {
 
     pub async fn save_now(&mut self, state: Arc<State>, tip: Checkpoint) {
         self.finish_saving().await;
-        if self.unsaved_bytes >= SAVE_ON_CLOSE_AFTER_BYTES {
+        let size = fs::metadata(&self.path).map_or(0, |file| file.len() as usize);
+        if self.unsaved_bytes >= SAVE_ON_CLOSE_AFTER_BYTES.max(size / SIZE_SHARE) {
             self.start_saving(state, tip);
             self.finish_saving().await;
         }
