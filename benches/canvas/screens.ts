@@ -3,7 +3,7 @@
 //     echo /admin/pages | DAYBOOK_PASSWORD=… tests/e2e/node_modules/.bin/tsx benches/canvas/screens.ts URL EMAIL
 //
 // For each address on its input it prints the address and the seconds, from the start of a full page load to the last
-// frame that waited for something: a call under way, or a placeholder on the screen.
+// frame that waited for something: a call under way, or a placeholder on the screen. With `stays` after its address, a screen stays open until the next.
 
 import { createInterface } from "node:readline";
 
@@ -36,11 +36,12 @@ await page.addInitScript(PROBE);
 // An open screen would go on following the site, and slow whatever is measured next.
 await page.goto("about:blank");
 
-for await (const path of createInterface({ input: process.stdin })) {
+for await (const line of createInterface({ input: process.stdin })) {
+  const [path = "", afterwards] = line.split(" ");
   await page.goto(path, { waitUntil: "commit" });
   const limit = `Promise.race([shown, new Promise((resolve) => setTimeout(resolve, 60000, "did not show in a minute"))])`;
   const outcome = await page.evaluate<number | string>(limit).catch((error: unknown) => String(error).replaceAll("\n", " "));
-  await page.goto("about:blank");
+  if (afterwards !== "stays") await page.goto("about:blank");
   console.log(path, outcome);
 }
 await browser.close();

@@ -53,3 +53,10 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
 pub fn median_of_three(mut measure: impl FnMut() -> f64) -> f64 {
     median(vec![measure(), measure(), measure()])
 }
+
+/// The pair with the median ratio, of three. Each pair is taken together, so that drift cancels.
+pub fn median_pair(mut measure: impl FnMut() -> (f64, f64)) -> (f64, f64) {
+    let mut pairs = [measure(), measure(), measure()];
+    pairs.sort_by(|a, b| f64::total_cmp(&(a.0 / a.1), &(b.0 / b.1)));
+    pairs[1]
+}

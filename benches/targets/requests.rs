@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     load::{Load, Request},
-    report::{self, Target::*, median_of_three, rate, row, time},
+    report::{self, Target::*, median_of_three, median_pair, rate, row, time},
     rig::Rig,
     site::{Site, section},
 };
@@ -19,6 +19,8 @@ pub fn run(rig: &Rig) {
     let start = median_of_three(|| empty.serve().start_seconds);
     row("Start, empty", time(start), "", (start, " s"), AtMost(0.1));
     let server = empty.serve();
+    let list = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" });
+    server.send(&Request::post("/mcp", list.to_string()).with_token(&empty.token));
     server.send(&empty.mcp("get_context", json!({})));
     row("Memory, empty", format!("{:.0} MB", server.peak_memory()), "", (server.peak_memory(), " MB"), AtMost(30.0));
 
@@ -46,11 +48,8 @@ pub fn run(rig: &Rig) {
     );
     throughput("MCP edit, 32 callers", site.edits(), Some(0.07));
 
-    let latency = |requests| {
-        let load = Load::new(&server, requests);
-        median_of_three(|| load.latency())
-    };
-    let (durable, edit) = (rig.durable_insert(), latency(site.edits()));
+    let latency = |requests| Load::new(&server, requests).latency();
+    let (durable, edit) = median_pair(|| (rig.durable_insert(), latency(site.edits())));
     row(
         "MCP edit, one caller, median",
         time(edit),
@@ -60,11 +59,12 @@ pub fn run(rig: &Rig) {
     );
     let mut dice = StdRng::seed_from_u64(2);
     let html: String = (0..10).map(|_| section(&mut dice)).collect();
-    let insert = latency(site.on_pages("site_insert_html", |page| json!({ "parentId": page.root, "html": html })));
+    let inserts = site.on_pages("site_insert_html", |page| json!({ "parentId": page.root, "html": html }));
+    let (insert, edit) = median_pair(|| (latency(inserts.clone()), latency(site.edits())));
     row("Insert 50 elements, median", time(insert), "an edit", (insert / edit, "x"), AtMost(3.0));
-    let plain = latency(site.reads());
+    let plain_reads = site.reads();
     site.switch_to_oauth(rig);
-    let oauth = latency(site.reads());
+    let (oauth, plain) = median_pair(|| (latency(site.reads()), latency(plain_reads.clone())));
     row("MCP read with an OAuth token, median", time(oauth), "a plain token", (oauth / plain, "x"), AtMost(1.1));
     drop(server);
 

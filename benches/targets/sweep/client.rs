@@ -12,7 +12,10 @@ use std::{
 use reqwest::{RequestBuilder, header};
 use serde_json::{Value, json};
 
-use super::cases::{Case, first_word};
+use super::{
+    cases::{Case, first_word},
+    neighbours::Neighbours,
+};
 use crate::{
     load::Request,
     rig::{DAYBOOK, Rig, Server, on_server_core},
@@ -62,6 +65,7 @@ pub struct Client<'a> {
     rig: &'a Rig,
     site: &'a Site,
     server: &'a Server,
+    neighbours: &'a Neighbours,
     http: reqwest::Client,
     values: Values,
     /// Each `name=value`, by who holds it and its name.
@@ -71,13 +75,19 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(rig: &'a Rig, site: &'a Site, server: &'a Server, mut values: Values) -> Client<'a> {
+    pub fn new(
+        rig: &'a Rig,
+        site: &'a Site,
+        server: &'a Server,
+        neighbours: &'a Neighbours,
+        mut values: Values,
+    ) -> Client<'a> {
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         values.set("n", (0..super::cases::SAMPLES).map(|n| n.to_string()).collect());
         values.set("origin", vec![format!("http://127.0.0.1:{}", server.port)]);
         // In memory, so that an export of many small files does not time the disk.
         let (cookies, folder) = (BTreeMap::new(), tempfile::tempdir_in("/dev/shm").unwrap());
-        Client { rig, site, server, http, values, cookies, browser: None, folder }
+        Client { rig, site, server, neighbours, http, values, cookies, browser: None, folder }
     }
 
     pub fn time(&mut self, case: &Case<'_>) -> Result<Timing, String> {
@@ -99,7 +109,7 @@ impl<'a> Client<'a> {
             let [action, arguments] = [case.action, case.arguments].map(|text| self.values.fill(text, times.len()));
             let began = Instant::now();
             let answer = match case.who {
-                "screen" => self.open_screen(&action),
+                "screen" => self.open_screen(&format!("{action} {arguments}")),
                 "cli" => self.run_command(&action, &arguments),
                 who => self.send(who, self.request(case, &arguments, times.len())),
             }?;
@@ -139,6 +149,10 @@ impl<'a> Client<'a> {
         let sort = if body.starts_with('{') { "application/json" } else { "application/x-www-form-urlencoded" };
         let request = self.http.request(method.parse().unwrap(), format!("{origin}{path}"));
         let request = request.header(header::CONTENT_TYPE, sort).body(body);
+        if case.who == "stripe" {
+            let (message, signature) = self.neighbours.payment();
+            return request.header("Stripe-Signature", signature).body(message);
+        }
         let held = self.cookies.iter().filter(|((who, _), _)| who == case.who).map(|(_, cookie)| cookie.as_str());
         match token {
             Some(token) => request.bearer_auth(token).header("MCP-Protocol-Version", "2025-11-25"),

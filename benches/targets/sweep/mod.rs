@@ -2,6 +2,7 @@
 
 mod cases;
 mod client;
+mod neighbours;
 mod records;
 
 use std::{fs, time::Instant};
@@ -9,6 +10,7 @@ use std::{fs, time::Instant};
 use crate::{report::time, rig::Rig, site::Site};
 use cases::Case;
 use client::{Client, Timing};
+use neighbours::Neighbours;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/targets/sweep/cases.txt");
 /// Each with its number of pages. It has ten times as many entries, and as many of each sort of record.
@@ -56,9 +58,10 @@ fn cell(Timing { least, first, .. }: &Timing) -> String {
 fn measure(rig: &Rig, name: &str, pages: usize, cases: &[Case<'_>]) -> Vec<Option<Timing>> {
     let began = Instant::now();
     let site = Site::new(rig, pages, 10 * pages);
-    let values = records::add(rig, &site, pages);
-    let (server, built) = (site.serve(), began.elapsed());
-    let mut client = Client::new(rig, &site, &server, values);
+    let mut values = records::add(rig, &site, pages);
+    let neighbours = rig.runtime.block_on(Neighbours::start(&mut values));
+    let (server, built) = (site.serve_with(&neighbours.flags()), began.elapsed());
+    let mut client = Client::new(rig, &site, &server, &neighbours, values);
     let timings = cases.iter().map(|case| {
         let timing = client.time(case).inspect_err(|why| eprintln!("{name}: {} failed: {why:.400}", case.name())).ok();
         timing

@@ -20,6 +20,11 @@ use crate::{
 };
 
 const AT_A_TIME: usize = 64;
+/// The challenge and the verifier are the example of RFC 7636.
+const OAUTH_ASKING: &str = "response_type=code&redirect_uri=http://127.0.0.1/callback&code_challenge_method=S256\
+    &code_challenge=E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
+const OAUTH_PROOF: &str =
+    "redirect_uri=http://127.0.0.1/callback&code_verifier=dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 
 /// Adds `count` of each sort of record, and publishes everything.
 pub fn add(rig: &Rig, site: &Site, count: usize) -> Values {
@@ -31,7 +36,8 @@ pub fn add(rig: &Rig, site: &Site, count: usize) -> Values {
     values.set("section", spread(&of_pages(|page| &page.section)));
     values.set("heading", spread(&of_pages(|page| &page.heading)));
     values.set("png", (0..SAMPLES).map(|n| picture(count + n, 800)).collect());
-    for (name, value) in [("agent", &*site.token), ("email", OWNER), ("password", PASSWORD)] {
+    let fixed = [("email", OWNER), ("password", PASSWORD), ("asking", OAUTH_ASKING), ("proof", OAUTH_PROOF)];
+    for (name, value) in fixed.into_iter().chain([("agent", &*site.token)]) {
         values.set(name, vec![value.to_owned()]);
     }
     site.with_catalog(rig, async |catalog| {
