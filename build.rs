@@ -13,10 +13,8 @@ fn main() -> io::Result<()> {
     if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" || has_own_linker {
         return Ok(());
     }
-    let sections: String = fs::read_to_string(FUNCTIONS)?
-        .lines()
-        .map(|name| format!(".text.{name}17h* .text.unlikely.{name}17h*\n"))
-        .collect();
+    let sections: String =
+        fs::read_to_string(FUNCTIONS)?.lines().map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
     let script = Path::new(&setting("OUT_DIR")).join("start.ld");
     fs::write(&script, format!("SECTIONS {{ .text.start : {{ *({sections}) }} }} INSERT BEFORE .text;"))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
