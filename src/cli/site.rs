@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use daybook_domain::{Refusal, SiteUrl};
 use daybook_outbound::AllowedHost;
-use daybook_store::{Blobs, Location, StoredLog, Vault};
+use daybook_store::{Blobs, Location, Log, StoredLog, Vault};
 use daybook_tools::{Catalog, Options};
 use url::Url;
 
@@ -97,9 +97,8 @@ impl SiteOptions {
         let catalog = self.open(location, self.public_url()).await?;
         let before = catalog.log().state().last_effect;
         let outcome = work(&catalog).await;
-        // PostgreSQL notifies the server. On SQLite it has to look.
-        if location.database_url.is_none() && catalog.log().state().last_effect != before {
-            tokio::time::sleep(2 * catalog.log().poll_interval()).await;
+        if catalog.log().state().last_effect != before {
+            tokio::time::sleep(Log::TIME_TO_NOTICE).await;
         }
         catalog.close().await;
         outcome

@@ -108,14 +108,16 @@ impl<'a> Append<'a> {
 
     /// On success the events are durable and visible. On an error none are, unless it is `OutcomeUnknown`.
     pub async fn commit(self) -> Result<(), StoreError> {
-        let Append { appender, connection, hold, state, tip, mut rows, commits, bytes } = self;
-        rows.notifier = (!commits.is_empty()).then(|| appender.log().node_name.clone());
+        let Append { appender, connection, hold, state, tip, rows, commits, bytes } = self;
         match hold {
             Hold::Locked => commit_locked(appender, connection, &rows, tip).await?,
             Hold::Optimistic => commit_optimistically(appender, connection, &rows, tip).await?,
             Hold::Spoiled => return Err(StoreError::NeedsLock),
         }
         appender.is_contended = false;
+        if !commits.is_empty() {
+            appender.log().peers.note_change();
+        }
         if let Some(erasure) = rows.erasure {
             appender.cache.discard().await;
             appender.advance(state, tip, None, erasure.log_bytes);

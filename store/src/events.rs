@@ -109,22 +109,27 @@ impl Log {
         ids: &BTreeSet<DocumentId>,
         until: Seq,
     ) -> Result<EventCursor<'_>, StoreError> {
-        const SQLITE: &str = "SELECT DISTINCT seq FROM event_keys \
-            WHERE key IN (SELECT value FROM json_each($1)) AND seq <= $2 ORDER BY seq";
-        const POSTGRES: &str = "SELECT DISTINCT seq FROM event_keys WHERE key = ANY($1) AND seq <= $2 ORDER BY seq";
+        // As one row, since a row for each would cost as much as reading the events does.
+        const SQLITE: &str = "SELECT json_group_array(seq) FROM event_keys \
+            WHERE key IN (SELECT value FROM json_each($1)) AND seq <= $2";
+        const POSTGRES: &str =
+            "SELECT coalesce(array_agg(seq), '{}') FROM event_keys WHERE key = ANY($1) AND seq <= $2";
         if let (Some(id), 1) = (ids.first(), ids.len()) {
             return Ok(self.events(EventFilter { document: Some(*id), until: Some(until), ..Default::default() }));
         }
         let keys: Vec<i64> = ids.iter().map(|id| Key::Document(*id).number()).collect();
-        let seqs = match &self.database {
+        let mut seqs: Vec<i64> = match &self.database {
             _ if keys.is_empty() => Vec::new(),
             Database::Sqlite(pool) => {
-                sqlx::query_scalar(SQLITE).bind(to_json(&keys)).bind(number(until)).fetch_all(pool).await?
+                let query = sqlx::query_scalar::<_, String>(SQLITE).bind(to_json(&keys)).bind(number(until));
+                serde_json::from_str(&query.fetch_one(pool).await?).map_err(std::io::Error::other)?
             }
             Database::Postgres(pool) => {
-                sqlx::query_scalar(POSTGRES).bind(keys).bind(number(until)).fetch_all(pool).await?
+                sqlx::query_scalar(POSTGRES).bind(keys).bind(number(until)).fetch_one(pool).await?
             }
         };
+        seqs.sort_unstable();
+        seqs.dedup();
         Ok(EventCursor { chosen: Some(seqs), ..self.events(EventFilter::default()) })
     }
 

@@ -20,6 +20,8 @@ mod filter;
 mod log;
 mod oauth;
 mod past;
+mod past_sites;
+mod peers;
 mod plugins;
 mod presence;
 mod search_index;

@@ -6,29 +6,23 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
-    time::Duration,
 };
 
 use arc_swap::ArcSwap;
 use daybook_domain::{Seq, Site, State, event::Event};
 use parking_lot::Mutex;
-use sqlx::postgres::PgListener;
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 
 use crate::{
     StoreError,
     database::{Connection, Database, WAIT_FOR_ANSWER, within},
-    transaction::POSTGRES_CHANNEL,
+    past_sites::PastSites,
+    peers::Peers,
 };
 
 /// How many of the latest commits stay in memory, for followers and for writes from a slightly old base.
 const RECENT_COMMITS: usize = 256;
 const RECENT_BYTES: usize = 16 << 20;
-
-/// SQLite has no notifications, and asking it costs microseconds.
-const SQLITE_POLL: Duration = Duration::from_millis(10);
-/// On PostgreSQL polling only makes up for notifications that were lost while reconnecting.
-const POSTGRES_POLL: Duration = Duration::from_millis(500);
 
 /// A committed event that had an effect, with the site on either side of it.
 #[derive(Debug)]
@@ -57,8 +51,8 @@ struct Tail {
 
 pub struct Log {
     pub(crate) database: Database,
-    /// Tells this node's notifications from those of others.
-    pub(crate) node_name: String,
+    pub(crate) peers: Peers,
+    pub(crate) past_sites: PastSites,
     state: ArcSwap<State>,
     pub(crate) recent: Mutex<Recent>,
     effects: watch::Sender<Seq>,
@@ -68,8 +62,8 @@ pub struct Log {
 
 impl Log {
     pub(crate) fn new(database: Database) -> Log {
-        let (state, recent, effects, tail_queries, tail) = Default::default();
-        Log { database, node_name: rand::random::<u64>().to_string(), state, recent, effects, tail_queries, tail }
+        let (past_sites, state, recent, effects, tail_queries, tail) = Default::default();
+        Log { database, peers: Peers::new(), past_sites, state, recent, effects, tail_queries, tail }
     }
 
     /// The committed state as this process knows it. Taking it never waits.
@@ -119,40 +113,12 @@ impl Log {
         Ok(tail.seq)
     }
 
-    /// The longest that another process on this machine takes to notice a commit without being asked.
-    pub fn poll_interval(&self) -> Duration {
-        if matches!(self.database, Database::Sqlite(_)) { SQLITE_POLL } else { POSTGRES_POLL }
-    }
-
-    /// Wakes `behind` whenever another process may have appended. It never returns.
-    pub async fn watch_others(&self, behind: &Notify) {
-        let mut listener = None;
-        loop {
-            if let (Database::Postgres(pool), None) = (&self.database, &listener) {
-                listener = listen(pool).await.ok();
-            }
-            let notified = async {
-                let Some(listener) = &mut listener else { return std::future::pending().await };
-                while let Ok(Some(notification)) = listener.try_recv().await {
-                    if notification.payload() != self.node_name {
-                        return true;
-                    }
-                }
-                false
-            };
-            if tokio::time::timeout(self.poll_interval(), notified).await == Ok(false) {
-                listener = None;
-                tokio::time::sleep(self.poll_interval()).await;
-            }
-            if self.last_seq().await.is_ok_and(|last| last > self.state().seq) {
-                behind.notify_one();
-            }
-        }
-    }
-
     /// Makes a state visible. `commits` are all those with an effect since the last one, or `None` after a jump.
     pub(crate) fn publish(&self, state: State, commits: Option<Vec<Commit>>) {
         let last_effect = state.last_effect;
+        if commits.is_none() {
+            self.past_sites.forget_before(state.last_erasure);
+        }
         let mut forgotten = Vec::new();
         {
             let mut recent = self.recent.lock();
@@ -179,20 +145,10 @@ impl Log {
     }
 
     pub(crate) async fn close(&self) {
+        self.take_leave().await;
         if let Some(connection) = self.tail.lock().await.connection.take() {
             _ = connection.close().await;
         }
         crate::database::either!(Database: &self.database, pool => pool.close().await);
     }
-}
-
-/// The listener keeps its connection, so it gets a pool of its own.
-async fn listen(readers: &sqlx::PgPool) -> Result<PgListener, sqlx::Error> {
-    let options = sqlx::postgres::PgPoolOptions::new().max_connections(1).max_lifetime(None).idle_timeout(None);
-    let mut listener =
-        PgListener::connect_with(&options.connect_lazy_with((*readers.connect_options()).clone())).await?;
-    // Its own reconnecting has no pause, and would take a core from visitors while the database is down.
-    listener.eager_reconnect(false);
-    listener.listen(POSTGRES_CHANNEL).await?;
-    Ok(listener)
 }

@@ -41,7 +41,8 @@ impl Log {
     /// `focus`, only that document, those that it refers to and the shared ones are as they were, which costs far less.
     pub async fn site_at(&self, state: &State, seq: Seq, focus: Option<DocumentId>) -> Result<Site, Refusal> {
         check_seq(state, seq)?;
-        if let Some(site) = self.recent_site_at(seq) {
+        let key = (seq, state.last_erasure);
+        if let Some(site) = self.recent_site_at(seq).or_else(|| self.past_sites.get(key)) {
             return Ok(site);
         }
         let mut documents = Vec::new();
@@ -60,7 +61,11 @@ impl Log {
         };
         let then = self.documents_at(changed.clone(), seq).await?;
         documents.extend(changed.into_iter().map(|id| (id, then.versions(id).cloned())));
-        Ok(state.site.fork_with(documents))
+        let site = state.site.fork_with(documents);
+        if focus.is_none() {
+            self.past_sites.keep(key, site.clone());
+        }
+        Ok(site)
     }
 
     /// A document's draft right before and right after each of these events, in one pass over its history.

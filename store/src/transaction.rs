@@ -12,7 +12,6 @@ use crate::{
 
 /// Each size of statement is prepared once and cached, so there must not be many sizes.
 const EVENTS_PER_STATEMENT: usize = 32;
-pub(crate) const POSTGRES_CHANNEL: &str = "daybook_log";
 
 macro_rules! last_seq {
     () => {
@@ -31,8 +30,6 @@ pub(crate) struct Rows {
     pub secrets: Vec<Secret>,
     pub receipts: Vec<Receipt>,
     pub erasure: Option<Erasure>,
-    /// This node's name, if the other nodes have to be told that the site changed.
-    pub notifier: Option<String>,
 }
 
 impl Connection {
@@ -151,26 +148,24 @@ async fn insert_on_postgres(connection: &mut PgConnection, rows: &Rows) -> Resul
                 "WITH turn AS MATERIALIZED (SELECT WHERE (", last_seq!(), ") = $1 ",
                 "AND (SELECT pg_try_advisory_xact_lock(", append_lock!(), "))), ",
                 "added AS (INSERT INTO events (seq, envelope, payload, hash) SELECT added.* FROM turn, unnest(",
-                "(SELECT $4::bigint[]), (SELECT $5::text[]), (SELECT $6::text[]), (SELECT $7::bytea[])) added), ",
+                "(SELECT $2::bigint[]), (SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::bytea[])) added), ",
                 "keyed AS (INSERT INTO event_keys (key, seq) SELECT keyed.* FROM turn, unnest(",
-                "(SELECT $8::bigint[]), (SELECT $9::bigint[])) keyed ON CONFLICT DO NOTHING) ",
+                "(SELECT $6::bigint[]), (SELECT $7::bigint[])) keyed ON CONFLICT DO NOTHING) ",
                 $($more,)?
-                "SELECT CASE WHEN $3 IS NOT NULL THEN pg_notify($2, $3) END IS NULL FROM turn"
+                "SELECT FROM turn"
             )
         };
     }
     const WITH_RECEIPTS: &str = insert!(
         ", kept AS (INSERT INTO receipts (key, request, result) SELECT kept.* FROM turn, unnest(\
-        (SELECT $10::text[]), (SELECT $11::text[]), (SELECT $12::text[])) kept) "
+        (SELECT $8::text[]), (SELECT $9::text[]), (SELECT $10::text[])) kept) "
     );
     fn column<'a, Row, Cell>(rows: &'a [Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
         rows.iter().map(cell).collect()
     }
-    let Rows { after, events, keys, receipts, notifier, .. } = rows;
+    let Rows { after, events, keys, receipts, .. } = rows;
     let mut query = sqlx::query(if receipts.is_empty() { insert!() } else { WITH_RECEIPTS })
         .bind(after.0 as i64)
-        .bind(POSTGRES_CHANNEL)
-        .bind(notifier)
         .bind(column(events, |event| event.seq.0 as i64))
         .bind(column(events, |event| &*event.envelope))
         .bind(column(events, |event| &*event.payload))

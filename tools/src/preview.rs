@@ -1,10 +1,8 @@
 //! Preview links. A link is a signed ticket, so making one changes nothing and every node honours it.
 
-use std::collections::VecDeque;
-
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use daybook_domain::{
-    Actor, Capability, DocumentKind, ProposalId, Refusal, Seq, Site, SiteUrl, State, Version,
+    Actor, Capability, DocumentKind, ProposalId, Refusal, Seq, Site, SiteUrl, Version,
     access::Rights,
     content::{Collection, Field},
 };
@@ -12,15 +10,12 @@ use daybook_projections::{entries::Entries, live_site::PREVIEW_PATH};
 use daybook_store::{Log, SecretKind};
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use tokio::sync::OnceCell;
 
 const KEY_NAME: &str = "links";
 const SIGNATURE_BYTES: usize = 16;
-/// A page asks for its stylesheets and images too, and each would replay the log.
-const KEPT_PASTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Showing {
@@ -78,8 +73,6 @@ pub(crate) fn check_maker(rights: &Rights) -> Result<(), Refusal> {
 #[derive(Default)]
 pub struct Previews {
     signer: OnceCell<Signer>,
-    /// Each under its seq and the last erasure before it was replayed.
-    pasts: Mutex<VecDeque<((Seq, Seq), Site)>>,
 }
 
 impl Previews {
@@ -107,7 +100,7 @@ impl Previews {
         }
         let (site, version) = match ticket.showing {
             Showing::Drafts => (state.site_for(ticket.maker), Version::Draft),
-            Showing::Past(seq, version) => (self.past(log, &state, seq).await?, version),
+            Showing::Past(seq, version) => (log.site_at(&state, seq, None).await?, version),
             Showing::Proposal(id) => {
                 let proposal = state.proposals.get(id).filter(|proposal| proposal.status.is_pending());
                 (proposal.ok_or_else(ended)?.overlay(&state.site), Version::Draft)
@@ -115,19 +108,6 @@ impl Previews {
         };
         let entries = if site.is_clone_of(&state.site) { current.clone() } else { current.fork() };
         Ok(Preview { site: as_private_as(&state.site, site), version, entries })
-    }
-
-    async fn past(&self, log: &Log, state: &State, seq: Seq) -> Result<Site, Refusal> {
-        let key = (seq, state.last_erasure);
-        self.pasts.lock().retain(|((_, erasure), _)| *erasure >= state.last_erasure);
-        if let Some((_, site)) = self.pasts.lock().iter().find(|(known, _)| *known == key) {
-            return Ok(site.clone());
-        }
-        let site = log.site_at(state, seq, None).await?;
-        let mut pasts = self.pasts.lock();
-        pasts.push_front((key, site.clone()));
-        pasts.truncate(KEPT_PASTS);
-        Ok(site)
     }
 }
 

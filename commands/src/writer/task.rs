@@ -55,7 +55,7 @@ pub(super) async fn run(
     };
     let done = tokio::select! {
         done = serve => done,
-        () = log.watch_others(&behind) => None,
+        () = log.keep_in_touch(&behind) => None,
     };
     drop(messages);
     appender.close().await;

@@ -18,7 +18,7 @@ use super::{BackupError, DISPOSABLE, tables::Table};
 use crate::{
     Location, StoreError,
     database::{Connection, SQLITE_FILE, either, postgres_options},
-    transaction::POSTGRES_CHANNEL,
+    peers::POSTGRES_CHANNEL,
 };
 
 /// Always the same name, so that the next restore replaces what a killed one left.

@@ -123,6 +123,8 @@ async fn verify(reading: Reading, input: Verify) -> Result<Verdict, Refusal> {
     let expected = expected.map_err(|why| Refusal::invalid(format!("`checkpoint` is not valid: {why}.")))?;
     match Verifier::new(expected).verify(&reading.log().stored()).await {
         Ok(verified) => {
+            // It is as large as the site.
+            tokio::task::spawn_blocking(move || drop(verified.state));
             let erasures = verified.erasures.iter().rev().take(20).map(|e| ListedErasure {
                 seq: e.seq,
                 at: e.at,
