@@ -1,2 +1,3 @@
--- Finds the calls of one tool without reading the others.
-CREATE INDEX events_by_tool ON events (envelope ->> 'tool');
+-- Finds the calls of one tool without reading the others. No envelope, however damaged, makes the expression fail:
+-- `verify` has to open such a log in order to report it.
+CREATE INDEX events_by_tool ON events (CASE WHEN json_valid(envelope) THEN envelope ->> 'tool' END);

@@ -158,11 +158,13 @@ async fn commit_optimistically(
         let is_empty = rows.events.is_empty() && rows.receipts.is_empty();
         return held(is_empty && appender.log().last_seq().await? == rows.after);
     }
-    let error = match within(WAIT_FOR_DATABASE, connection.append_at_once(rows)).await {
+    // Longer than SQLite waits for the lock, so that it gets to say so.
+    let error = match within(WAIT_FOR_DATABASE + Duration::from_secs(1), connection.append_at_once(rows)).await {
         Ok(is_appended) => {
             appender.connection = Some(connection);
             return held(is_appended);
         }
+        Err(error) if error.is_busy() => return Err(error),
         Err(error) => error,
     };
     drop(connection);

@@ -30,6 +30,12 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether SQLite gave up waiting for another process's lock.
+    pub(crate) fn is_busy(&self) -> bool {
+        const SQLITE_BUSY: &str = "5";
+        matches!(self, StoreError::Database(sqlx::Error::Database(error)) if error.code().as_deref() == Some(SQLITE_BUSY))
+    }
+
     /// Whether trying again cannot help, so that the process has to stop.
     pub fn is_fatal(&self) -> bool {
         !matches!(

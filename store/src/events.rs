@@ -182,9 +182,15 @@ macro_rules! page_sql {
 impl Database {
     async fn page(&self, filter: &EventFilter, limit: i64) -> Result<VecDeque<StoredEvent>, StoreError> {
         let (tool, key) = (filter.leading_tool(), filter.key());
+        // An index serves only the very expression that its migration has.
         let sql = match (tool, key, self) {
-            (Some(_), _, Database::Sqlite(_)) => page_sql!(filter, "events WHERE envelope ->> 'tool' = $4 AND"),
-            (Some(_), _, Database::Postgres(_)) => page_sql!(filter, "events WHERE envelope::json ->> 'tool' = $4 AND"),
+            (Some(_), _, Database::Sqlite(_)) => {
+                page_sql!(filter, "events WHERE CASE WHEN json_valid(envelope) THEN envelope ->> 'tool' END = $4 AND")
+            }
+            (Some(_), _, Database::Postgres(_)) => page_sql!(
+                filter,
+                r#"events WHERE left(split_part(split_part(envelope, '"tool":"', 2), '"', 1), 200) = $4 AND"#
+            ),
             (None, Some(_), _) => page_sql!(filter, "event_keys JOIN events USING (seq) WHERE key = $4 AND"),
             (None, None, _) => page_sql!(filter, "events WHERE"),
         };

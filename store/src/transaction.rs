@@ -141,24 +141,22 @@ async fn insert_on_sqlite(
 /// Says whether the append lock was free, or already this connection's, and the log ended at `rows.after`.
 async fn insert_on_postgres(connection: &mut PgConnection, rows: &Rows) -> Result<bool, StoreError> {
     // The end is read just before the lock is taken. If an event slips in between, the primary key refuses ours.
-    // Arguments are sub-selects, so that the plan is the same for all of them and PostgreSQL keeps it.
     macro_rules! insert {
         ($($more:literal)?) => {
             concat!(
                 "WITH turn AS MATERIALIZED (SELECT WHERE (", last_seq!(), ") = $1 ",
                 "AND (SELECT pg_try_advisory_xact_lock(", append_lock!(), "))), ",
-                "added AS (INSERT INTO events (seq, envelope, payload, hash) SELECT added.* FROM turn, unnest(",
-                "(SELECT $2::bigint[]), (SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::bytea[])) added), ",
-                "keyed AS (INSERT INTO event_keys (key, seq) SELECT keyed.* FROM turn, unnest(",
-                "(SELECT $6::bigint[]), (SELECT $7::bigint[])) keyed ON CONFLICT DO NOTHING) ",
+                "added AS (INSERT INTO events (seq, envelope, payload, hash) ",
+                "SELECT unnest($2), unnest($3), unnest($4), unnest($5) FROM turn), ",
+                "keyed AS (INSERT INTO event_keys (key, seq) ",
+                "SELECT unnest($6), unnest($7) FROM turn ON CONFLICT DO NOTHING) ",
                 $($more,)?
                 "SELECT FROM turn"
             )
         };
     }
     const WITH_RECEIPTS: &str = insert!(
-        ", kept AS (INSERT INTO receipts (key, request, result) SELECT kept.* FROM turn, unnest(\
-        (SELECT $8::text[]), (SELECT $9::text[]), (SELECT $10::text[])) kept) "
+        ", kept AS (INSERT INTO receipts (key, request, result) SELECT unnest($8), unnest($9), unnest($10) FROM turn) "
     );
     fn column<'a, Row, Cell>(rows: &'a [Row], cell: impl Fn(&'a Row) -> Cell) -> Vec<Cell> {
         rows.iter().map(cell).collect()

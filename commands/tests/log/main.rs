@@ -62,6 +62,11 @@ async fn the_chain_names_the_first_changed_event(fixture: Fixture) {
     let changed =
         Verifier::new(None).verify(&daybook_store::StoredLog::in_database(&fixture.location).await.unwrap()).await;
     assert!(matches!(changed, Err(StoreError::Broken { seq: Seq(2), .. })), "{changed:?}");
+
+    fixture.sql("UPDATE events SET envelope = 'not JSON' WHERE seq = 1").await.unwrap();
+    let garbled =
+        Verifier::new(None).verify(&daybook_store::StoredLog::in_database(&fixture.location).await.unwrap()).await;
+    assert!(matches!(garbled, Err(StoreError::Broken { seq: Seq(1), .. })), "{garbled:?}");
 }
 
 async fn the_database_refuses_to_change_or_delete_events(fixture: Fixture) {
