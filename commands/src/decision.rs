@@ -226,7 +226,12 @@ impl<'a> Decision<'a> {
         self.notes.merged.clear();
         self.notes.merged.push(0..self.operations().len());
         self.notes.rewritten.clear();
-        self.notes.summaries = vec![summary];
+        self.summarize_all(summary);
+    }
+
+    /// One line for the history, in place of those so far.
+    pub fn summarize_all(&mut self, summary: impl Into<String>) {
+        self.notes.summaries = vec![summary.into()];
     }
 
     /// Records that the result shows these draft nodes whole, which counts for the caller's later calls.

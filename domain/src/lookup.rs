@@ -35,7 +35,7 @@ impl Site {
         let found = id.parse().ok().or_else(|| Version::ALL.into_iter().find_map(by_slug));
         let Some((id, versions)) = found.and_then(|id| Some((id, self.versions(id)?))) else {
             return Err(Refusal::not_found(format!("There is no document `{}`.", excerpt(id, 60)))
-                .hint("site_list_documents lists the pages, templates and components with their ids. The home page is `index`."));
+                .hint("site_list_documents lists the pages, templates and components with their ids. The home page is `index`, and an entry needs its id."));
         };
         let Some(kind) = versions.any().map(Document::kind).filter(|kind| !kinds.contains(kind)) else {
             return Ok((id, versions));

@@ -1,11 +1,12 @@
 //! The starter site: the files in `starter/`, put in place by one ordinary batch that anyone could have sent.
 
+use daybook_commands::writer::Command;
 use daybook_domain::{Refusal, Seq};
 use daybook_store::{EventFilter, Log};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value as Json, json};
 
-use crate::Catalog;
+use crate::{Catalog, JsonObject, batch};
 
 macro_rules! starter_file {
     ($($path:literal),+) => {
@@ -45,7 +46,13 @@ impl Catalog {
     pub async fn add_starter_site(&self) -> Result<(), Refusal> {
         let mut owner = self.owner().await?;
         owner.client = Some(CLIENT.into());
-        self.call(&owner, "batch", json!({ "calls": calls() })).await.map(drop)
+        let arguments = JsonObject::from_iter([("calls".into(), calls().into())]);
+        let (call, memo) = (owner.call(Some("batch"), None), Default::default());
+        let batch = batch::command(self, &owner, call, &arguments, &memo, false).await?;
+        let named = Command::new(batch.call, move |decision| {
+            (batch.decide)(decision).inspect(|_| decision.summarize_all("Added the starter site"))
+        });
+        self.writer().execute(Command { memo, ..named }).await.map(drop)
     }
 }
 
