@@ -1,4 +1,4 @@
-//! Every limit in the manual, just within it and far past it, on a server whose memory and processor time are capped.
+//! The limits on requests, pages, uploads and tokens, just within them and far past them, on a server whose memory and processor time are capped.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, stream};

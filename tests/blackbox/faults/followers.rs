@@ -28,4 +28,5 @@ async fn a_frozen_node_is_replaced_and_sends_nothing_when_it_wakes() {
     second.stop();
     add_page("Back");
     assert_eq!(witness.webhook.next_line().await, "page.created Back");
+    site.ok(&["verify"]);
 }

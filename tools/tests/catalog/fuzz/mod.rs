@@ -6,6 +6,7 @@ mod addresses;
 mod files;
 mod imports;
 mod markup;
+mod posts;
 mod prose;
 mod styles;
 
