@@ -1,5 +1,7 @@
 //! The limits on requests, pages, uploads and tokens, just within them and far past them, on a server whose memory and processor time are capped.
 
+use std::io::Write;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
@@ -16,14 +18,23 @@ fn capped(site: &Site) -> Server {
     Server::start(machine::wrapped(&["sh", "-c", "ulimit -d 1048576 && ulimit -t 120 && exec \"$@\"", "sh"], &command))
 }
 
+fn png(chunks: &[(&str, &[u8])]) -> String {
+    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    for (name, content) in chunks {
+        let (named, mut sum) = ([name.as_bytes(), content].concat(), flate2::Crc::new());
+        sum.update(&named);
+        file.extend([&(content.len() as u32).to_be_bytes(), &*named, &sum.sum().to_be_bytes()].concat());
+    }
+    BASE64_STANDARD.encode(file)
+}
+
+fn png_header(width: u32, height: u32, bits: u8, colour_type: u8) -> Vec<u8> {
+    [&width.to_be_bytes()[..], &height.to_be_bytes(), &[bits, colour_type, 0, 0, 0]].concat()
+}
+
 /// The start of a PNG that claims this size.
 fn png_claiming(width: u32, height: u32) -> String {
-    let header = [&b"IHDR"[..], &width.to_be_bytes(), &height.to_be_bytes(), &[8, 2, 0, 0, 0]].concat();
-    let mut sum = flate2::Crc::new();
-    sum.update(&header);
-    let chunks =
-        [&b"\x89PNG\r\n\x1a\n\0\0\0\x0d"[..], &header, &sum.sum().to_be_bytes(), b"\0\0\0\0IDAT\x35\xaf\x06\x1e"];
-    BASE64_STANDARD.encode(chunks.concat())
+    png(&[("IHDR", &png_header(width, height, 8, 2)), ("IDAT", &[])])
 }
 
 fn batch(calls: usize) -> Value {
@@ -65,6 +76,41 @@ async fn input_past_a_limit_is_refused_by_name_and_input_within_it_is_taken() {
     ] {
         agent.ok(tool, arguments).await;
     }
+}
+
+#[tokio::test]
+async fn a_small_file_that_unpacks_to_the_largest_image_is_taken() {
+    const SIDE: u32 = 10_000;
+    const BAND: u32 = 125;
+    let mut rows = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    for row in 0..SIDE {
+        let shade = if (row / BAND).is_multiple_of(2) { 0 } else { 0xff };
+        rows.write_all(&[&[0][..], &[shade; SIDE as usize / 8]].concat()).unwrap();
+    }
+    let (header, rows) = (png_header(SIDE, SIDE, 1, 3), rows.finish().unwrap());
+    let data = png(&[
+        ("IHDR", &header),
+        ("PLTE", &[0, 0, 0, 255, 255, 255]),
+        ("tRNS", &[254]),
+        ("IDAT", &rows),
+        ("IEND", &[]),
+    ]);
+    let site = Site::new();
+    let server = capped(&site);
+    let agent = server.client(&site.agent());
+
+    let uploaded = agent.ok("media_upload", json!({ "filename": "bands.png", "data": data })).await;
+
+    agent
+        .ok("site_add_page", json!({ "title": "Bands", "html": format!("<img src={} alt=Bands>", uploaded["url"]) }))
+        .await;
+    agent.ok("site_publish", json!({ "all": true })).await;
+    let page = server.get("/bands").await;
+    let up_to_widest = page.text().split_once(" 2560w").unwrap().0;
+    let widest = server.get(&up_to_widest[up_to_widest.rfind("/media/").unwrap()..]).await;
+    let widest = image::load_from_memory(&widest.body).unwrap().into_rgba8();
+    let is_white = |row| widest.get_pixel(1_000, row)[0] > 127;
+    assert_eq!((0..2_560).find(|row| is_white(*row) == (row / 32).is_multiple_of(2)), None);
 }
 
 #[tokio::test]

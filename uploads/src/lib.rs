@@ -8,6 +8,7 @@ mod movie;
 mod raster;
 mod sniff;
 mod svg;
+mod variants;
 
 use std::{
     fs::File,

@@ -1,13 +1,9 @@
-//! Pixel images: checked against the limits before any decoding, turned upright, and copied at several widths.
+//! Pixel images: checked against the limits before any decoding, and turned upright.
 
 use std::io::Cursor;
 
 use bytes::Bytes;
 use daybook_domain::{Refusal, limits::IMAGE_PIXELS, media::Format};
-use fast_image_resize::{
-    PixelType, ResizeOptions, Resizer,
-    images::{Image, ImageRef},
-};
 use image::{
     DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageReader, RgbaImage,
     codecs::{jpeg::JpegEncoder, png::PngEncoder},
@@ -15,12 +11,8 @@ use image::{
 };
 use img_parts::{ImageICC, webp::WebP};
 
-use crate::{Cleaned, containers, damaged};
+use crate::{Cleaned, containers, damaged, variants::variants};
 
-const WIDTHS: [u32; 5] = [320, 640, 960, 1280, 1920];
-const WIDEST_VARIANT: u32 = 2560;
-const WEBP_MAX_SIDE: u32 = 16_383;
-const VARIANT_QUALITY: u8 = 80;
 /// For a file that has to be compressed again because it was turned.
 const ORIGINAL_QUALITY: u8 = 92;
 /// Four bytes for each pixel of the largest image.
@@ -107,28 +99,7 @@ fn encode(image: &DynamicImage, format: Format, profile: Option<&[u8]>) -> Resul
     Ok(bytes.into())
 }
 
-fn variants(image: DynamicImage, profile: Option<&[u8]>) -> Result<Vec<(u32, Bytes)>, Refusal> {
-    let (full_width, full_height) = (image.width(), image.height());
-    let height_at = |width| ((f64::from(full_height) * f64::from(width) / f64::from(full_width)).round() as u32).max(1);
-    let widest = full_width.min(WIDEST_VARIANT);
-    if height_at(widest) > WEBP_MAX_SIDE {
-        return Ok(Vec::new());
-    }
-    let has_alpha = image.has_alpha();
-    let largest = resize(&image.into_rgba8(), widest, height_at(widest), has_alpha)?;
-    let widths = WIDTHS.into_iter().filter(|width| *width < widest).chain([widest]);
-    let variant = |width| encode_webp(&resize(&largest, width, height_at(width), has_alpha)?, VARIANT_QUALITY, profile);
-    widths.map(|width| Ok((width, variant(width)?))).collect()
-}
-
-fn resize(image: &RgbaImage, width: u32, height: u32, has_alpha: bool) -> Result<RgbaImage, Refusal> {
-    let source = ImageRef::new(image.width(), image.height(), image, PixelType::U8x4).map_err(not_encoded)?;
-    let mut target = Image::new(width, height, PixelType::U8x4);
-    Resizer::new().resize(&source, &mut target, &ResizeOptions::new().use_alpha(has_alpha)).map_err(not_encoded)?;
-    RgbaImage::from_raw(width, height, target.into_vec()).ok_or_else(|| not_encoded("the pixels do not fit"))
-}
-
-fn encode_webp(image: &RgbaImage, quality: u8, profile: Option<&[u8]>) -> Result<Bytes, Refusal> {
+pub(crate) fn encode_webp(image: &RgbaImage, quality: u8, profile: Option<&[u8]>) -> Result<Bytes, Refusal> {
     let encoded = webp::Encoder::from_rgba(image, image.width(), image.height()).encode_simple(false, quality.into());
     let encoded = Bytes::copy_from_slice(&encoded.map_err(|error| not_encoded(format_args!("{error:?}")))?);
     // Without its profile, a phone's wide-gamut photo looks washed out.
@@ -138,6 +109,6 @@ fn encode_webp(image: &RgbaImage, quality: u8, profile: Option<&[u8]>) -> Result
     Ok(parts.encoder().bytes())
 }
 
-fn not_encoded(why: impl std::fmt::Display) -> Refusal {
+pub(crate) fn not_encoded(why: impl std::fmt::Display) -> Refusal {
     Refusal::invalid(format!("This image could not be converted: {why}.")).hint("Nothing was stored. Export it again.")
 }
