@@ -72,7 +72,10 @@ impl<'a> EventCursor<'a> {
                 }
                 None => self.database.page(&self.filter, self.page_size).await?,
             };
-            self.page_size = PAGE_EVENTS.min(self.page_size * 4);
+            // The database still reads, and PostgreSQL sends, the rows that a full page has no room for.
+            let bytes: usize = self.page.iter().map(StoredEvent::size).sum();
+            let fitting = (self.page.len() * (PAGE_BYTES / 2) / bytes.max(1)).max(1) as i64;
+            self.page_size = PAGE_EVENTS.min(self.page_size * 4).min(fitting);
             match self.page.back() {
                 Some(last) if self.filter.newest_first => self.filter.until = Some(last.seq.previous()),
                 Some(last) => self.filter.after = last.seq,
