@@ -41,10 +41,6 @@ impl<'a> Append<'a> {
         Append { appender, connection, hold, state, tip, rows, commits: Vec::new(), bytes: 0 }
     }
 
-    pub fn is_locked(&self) -> bool {
-        self.hold == Hold::Locked
-    }
-
     /// The state with the events pushed so far.
     pub fn state(&self) -> &State {
         &self.state
@@ -114,7 +110,7 @@ impl<'a> Append<'a> {
             Hold::Optimistic => commit_optimistically(appender, connection, &rows, tip).await?,
             Hold::Spoiled => return Err(StoreError::NeedsLock),
         }
-        appender.is_contended = false;
+        appender.wary_commits = appender.wary_commits.saturating_sub(1);
         if !commits.is_empty() {
             appender.log().peers.note_change();
         }

@@ -18,6 +18,7 @@ use crate::{
 
 /// Following more events than this at once is a jump: followers then read them from the log themselves.
 const FOLLOWED_ONE_BY_ONE: usize = 256;
+const WARY_AFTER_A_RACE: u32 = 64;
 /// How long to keep asking whether a commit that reported an error took place.
 const OUTCOME_PATIENCE: Duration = Duration::from_secs(5);
 const OUTCOME_PAUSE: Duration = Duration::from_millis(250);
@@ -29,8 +30,8 @@ pub struct Appender {
     own_reader: Option<Database>,
     pub(crate) tip: Checkpoint,
     pub(crate) cache: StateCache,
-    /// Another process has appended since this one last did.
-    pub(crate) is_contended: bool,
+    /// How many more commits take the lock before they are decided, because another process has been writing.
+    pub(crate) wary_commits: u32,
 }
 
 impl Appender {
@@ -43,7 +44,7 @@ impl Appender {
             tip = checkpoint;
             log.publish(state, None);
         }
-        let mut appender = Appender { log, connection: None, own_reader: None, tip, cache, is_contended: false };
+        let mut appender = Appender { log, connection: None, own_reader: None, tip, cache, wary_commits: 0 };
         appender.catch_up().await?;
         Ok(appender)
     }
@@ -92,7 +93,7 @@ impl Appender {
             (tip, bytes) = (Some(stored.checkpoint()), bytes + stored.size());
         }
         if let Some(tip) = tip {
-            self.is_contended = true;
+            self.wary_commits = self.wary_commits.max(1);
             self.advance(state, tip, commits, bytes);
         }
         Ok(true)
@@ -109,6 +110,7 @@ impl Appender {
         if last > self.tip.seq {
             let reader = self.own_reader();
             self.catch_up_from(&reader).await?;
+            self.wary_commits = WARY_AFTER_A_RACE;
         }
         if last != self.tip.seq {
             return Err(StoreError::Rewound { stored: last, seen: self.tip.seq });
@@ -118,11 +120,9 @@ impl Appender {
 
     /// While no other process is writing, this leaves the lock to the commit, which then takes a single round trip.
     /// That commit may fail with [`StoreError::NeedsLock`].
-    pub async fn begin_optimistically(&mut self) -> Result<Append<'_>, StoreError> {
-        match self.connection.take_if(|_| !self.is_contended) {
-            Some(connection) => Ok(Append::new(self, connection, false)),
-            None => self.begin().await,
-        }
+    pub fn begin_optimistically(&mut self) -> Option<Append<'_>> {
+        let connection = self.connection.take_if(|_| self.wary_commits == 0)?;
+        Some(Append::new(self, connection, false))
     }
 
     pub(crate) fn own_reader(&mut self) -> Database {

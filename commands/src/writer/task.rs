@@ -21,6 +21,8 @@ use super::{
 const TRANSACTION_CALLS: usize = 512;
 const TRANSACTION_BYTES: usize = 8 << 20;
 
+type Waiting = (Box<Work>, Reply);
+
 pub(super) async fn run(
     mut appender: Appender,
     url: SiteUrl,
@@ -31,11 +33,22 @@ pub(super) async fn run(
     let serve = async {
         // A message that needs the writer to itself waits here for the open transaction to end.
         let mut held_back = None;
+        // After a crowd, more are likely on their way, and waiting for the lock lets them share a sync.
+        let mut last_calls = 1;
         loop {
             let next = async { if held_back.is_some() { held_back.take() } else { messages.recv().await } };
             let outcome = tokio::select! {
                 message = next => match message? {
-                    Message::Work(work, reply) => transact(&mut appender, &url, (work, reply), &mut messages, &mut held_back).await,
+                    Message::Work(work, reply) => async {
+                        let mut waiting = Some((work, reply));
+                        if let Some(lone) = waiting.take_if(|_| last_calls == 1 && messages.is_empty()) {
+                            waiting = transact_alone(&mut appender, &url, lone).await?;
+                        }
+                        if let Some(first) = waiting {
+                            last_calls = transact(&mut appender, &url, first, &mut messages, &mut held_back).await?;
+                        }
+                        Ok(())
+                    }.await,
                     Message::CatchUp(seq, reply) => {
                         let outcome = if log.state().seq < seq { appender.catch_up().await } else { Ok(()) };
                         answer_all(outcome, vec![(reply, Ok(Answer::nothing()))])
@@ -62,46 +75,47 @@ pub(super) async fn run(
     done.map(|done| done.send(()));
 }
 
+/// Saves a lone caller the round trips of taking the lock first. It yields the call back if it needs that after all.
+async fn transact_alone(
+    appender: &mut Appender,
+    url: &SiteUrl,
+    (work, reply): Waiting,
+) -> Result<Option<Waiting>, String> {
+    let Some(mut append) = appender.begin_optimistically() else { return Ok(Some((work, reply))) };
+    let answer = perform(&mut append, url, &work).await;
+    match append.commit().await {
+        Err(StoreError::NeedsLock) => Ok(Some((work, reply))),
+        outcome => answer_all(outcome, vec![(reply, answer)]).map(|()| None),
+    }
+}
+
+/// Commits `first` with whatever has come by the time that the lock is taken, and yields how many calls that was.
 async fn transact(
     appender: &mut Appender,
     url: &SiteUrl,
-    first: (Box<Work>, Reply),
+    first: Waiting,
     messages: &mut mpsc::Receiver<Message>,
     held_back: &mut Option<Message>,
-) -> Result<(), String> {
-    let (mut works, mut replies) = (vec![first.0], vec![first.1]);
+) -> Result<usize, String> {
     let mut answers = Vec::new();
-    let mut outcome = async {
-        let mut append = appender.begin_optimistically().await?;
-        answers.push(perform(&mut append, url, &works[0]).await);
-        while works.len() < TRANSACTION_CALLS && append.bytes() < TRANSACTION_BYTES && held_back.is_none() {
-            match messages.try_recv() {
-                Ok(Message::Work(work, reply)) => {
-                    answers.push(perform(&mut append, url, &work).await);
-                    works.push(work);
-                    replies.push(reply);
-                }
-                // Holding the lock, this process is as caught up as can be.
-                Ok(Message::CatchUp(_, reply)) if append.is_locked() => _ = reply.send(Ok(Answer::nothing())),
-                Ok(other) => *held_back = Some(other),
-                Err(_) => break,
-            }
+    let mut append = match appender.begin().await {
+        Ok(append) => append,
+        Err(error) => return answer_all(Err(error), vec![(first.1, Ok(Answer::nothing()))]).map(|()| 1),
+    };
+    let mut next = Some(Message::Work(first.0, first.1));
+    while let Some(message) = next.take() {
+        match message {
+            Message::Work(work, reply) => answers.push((reply, perform(&mut append, url, &work).await)),
+            // Holding the lock, this process is as caught up as can be.
+            Message::CatchUp(_, reply) => _ = reply.send(Ok(Answer::nothing())),
+            exclusive @ (Message::Erase(..) | Message::Close(_)) => *held_back = Some(exclusive),
         }
-        append.commit().await
-    }
-    .await;
-    if let Err(StoreError::NeedsLock) = outcome {
-        outcome = async {
-            let mut append = appender.begin().await?;
-            for (work, answer) in works.iter().zip(&mut answers) {
-                *answer = perform(&mut append, url, work).await;
-            }
-            append.commit().await
+        if held_back.is_none() && answers.len() < TRANSACTION_CALLS && append.bytes() < TRANSACTION_BYTES {
+            next = messages.try_recv().ok();
         }
-        .await;
     }
-    answers.resize_with(replies.len(), || Ok(Answer::nothing()));
-    answer_all(outcome, replies.into_iter().zip(answers).collect())
+    let calls = answers.len();
+    answer_all(append.commit().await, answers).map(|()| calls)
 }
 
 /// Sends the answers, or the failure in place of each. The error is the reason why the process has to stop.

@@ -172,8 +172,8 @@ async fn several_writers_share_one_gapless_log(fixture: Fixture) {
 }
 
 async fn a_command_decided_on_an_outdated_state_is_decided_again(fixture: Fixture) {
-    let (writer, other) = (fixture.writer().await, fixture.writer().await);
     for (slug, others_slug, outcome) in [("a", "b", Ok(3)), ("c", "c", Err(Code::Conflict))] {
+        let (writer, other) = (fixture.writer().await, fixture.writer().await);
         writer.execute(add_page(&format!("before-{slug}"))).await.unwrap();
         let (add, overtaker) = (add_page(slug), std::sync::Mutex::new(Some(other.clone())));
         let overtaken = Command::new(add.call.clone(), move |decision| {
@@ -186,8 +186,8 @@ async fn a_command_decided_on_an_outdated_state_is_decided_again(fixture: Fixtur
         let answer = writer.execute(Command { heavy: true, ..overtaken }).await;
 
         assert_eq!(answer.map(|result| result["seq"].as_u64().unwrap()).map_err(|refusal| refusal.code), outcome);
+        assert!(fixture.verify().await.state == *writer.log().state());
     }
-    assert!(fixture.verify().await.state == *writer.log().state());
 }
 
 async fn a_follower_skips_nothing_while_an_append_is_held_open(fixture: Fixture) {
