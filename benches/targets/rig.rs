@@ -150,6 +150,21 @@ impl Server {
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1_024.0 / 1e6
     }
 
+    /// Waits until it has used no processor time for a moment.
+    pub fn settle(&self) {
+        let used = || {
+            let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
+            stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+        };
+        let mut before = used();
+        loop {
+            thread::sleep(Duration::from_millis(300));
+            if std::mem::replace(&mut before, used()) + 1 >= before {
+                return;
+            }
+        }
+    }
+
     /// Shuts it down in good order.
     pub fn stop(mut self) {
         Command::new("kill").arg(self.child.id().to_string()).status().unwrap();

@@ -32,6 +32,8 @@ pub fn run(rig: &Rig) {
 pub fn run_at_ten_times(rig: &Rig) {
     let huge = Site::new(rig, 10_000, 100_000);
     let server = huge.serve();
+    // It unpacks its documents and builds its search indexes in the background.
+    server.settle();
     compare(rig, "ten times the large site", &huge, &server);
     report::note("Memory, ten times the large site", format!("{:.0} MB", server.peak_memory()));
     report::note("Start, ten times the large site", time(server.start_seconds));
