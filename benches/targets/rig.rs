@@ -150,16 +150,16 @@ impl Server {
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1_024.0 / 1e6
     }
 
-    /// Waits until it has used no processor time for a moment.
+    /// Waits until it has been idle for longer than its search indexer waits after an edit.
     pub fn settle(&self) {
         let used = || {
             let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
             stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
         };
-        let mut before = used();
         loop {
-            thread::sleep(Duration::from_millis(300));
-            if std::mem::replace(&mut before, used()) + 1 >= before {
+            let before = used();
+            thread::sleep(Duration::from_millis(1_500));
+            if used() <= before + 5 {
                 return;
             }
         }

@@ -32,8 +32,6 @@ pub fn run(rig: &Rig) {
 pub fn run_at_ten_times(rig: &Rig) {
     let huge = Site::new(rig, 10_000, 100_000);
     let server = huge.serve();
-    // It unpacks its documents and builds its search indexes in the background.
-    server.settle();
     compare(rig, "ten times the large site", &huge, &server);
     report::note("Memory, ten times the large site", format!("{:.0} MB", server.peak_memory()));
     report::note("Start, ten times the large site", time(server.start_seconds));
@@ -48,8 +46,11 @@ fn compare(rig: &Rig, name: &str, large: &Site, large_server: &Server) {
     {
         let loads = [Load::new(&small_server, requests(&small)), Load::new(large_server, requests(large))];
         // In turns, so that a drift of the machine falls on both.
-        let (on_small, on_large) = (0..3).map(|_| (loads[0].latency(), loads[1].latency())).unzip();
-        let (on_small, on_large) = (median(on_small), median(on_large));
+        let (on_small, on_large) = report::median_pair(|| {
+            // Its indexing, after a start or the last turn, would share the core with either.
+            large_server.settle();
+            (loads[0].latency(), loads[1].latency())
+        });
         row(
             &format!("{call}, {name}"),
             time(on_large),
