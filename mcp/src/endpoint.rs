@@ -22,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     origin,
+    plain_call::PlainCall,
     server::{Sender, Server, Transport},
 };
 
@@ -55,13 +56,16 @@ impl Endpoint {
         if !sender.toolsets.is_empty() {
             sender.tools(&self.catalog)?;
         }
+        if let Some(call) = PlainCall::recognise(&request, &message) {
+            return call.answer(self.catalog.clone(), sender.caller).await;
+        }
         request.extensions.insert(sender);
         // Clients send any `Accept`, and the answer is JSON unless they listen.
         request.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         request.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
 
         let message = with_arguments_as_an_object(&message).unwrap_or(message);
-        let response = self.transport.handle(Request::from_parts(request, Body::from(message))).await;
+        let response = Box::pin(self.transport.handle(Request::from_parts(request, Body::from(message)))).await;
         if response.status() == StatusCode::BAD_REQUEST {
             self.catalog.turn_away(Some(actor), "that broke the protocol");
         }

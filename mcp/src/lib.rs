@@ -7,6 +7,7 @@ mod endpoint;
 mod listening;
 pub mod oauth;
 mod origin;
+mod plain_call;
 mod prompts;
 mod resources;
 mod server;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use daybook_domain::{Code, Refusal, withhold_tokens};
-use daybook_tools::{Caller, Catalog, Channel, INSTRUCTIONS, Image, JsonObject, Tool};
+use daybook_tools::{Caller, Catalog, Channel, INSTRUCTIONS, Image, Tool};
 use http::request::Parts;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -15,7 +15,7 @@ use rmcp::{
         CompleteResult, ContentBlock, GetPromptRequestParams, GetPromptResponse, Implementation,
         InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
         ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-        ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
+        RequestMetaObject, ServerCapabilities, ServerConfig, SubscriptionFilter, ToolAnnotations,
     },
     service::{RequestContext, SubscriptionContext},
 };
@@ -66,7 +66,7 @@ type Context = RequestContext<RoleServer>;
 
 impl Server {
     async fn sender(&self, context: &mut Context) -> Result<Sender, Refusal> {
-        let mut sender = match &self.transport {
+        let sender = match &self.transport {
             Transport::Http => (context.extensions.get_mut::<Parts>().and_then(|head| head.extensions.remove()))
                 .ok_or_else(|| Refusal::unavailable("The request has no caller."))?,
             Transport::Stdio { token, toolsets } => {
@@ -75,8 +75,7 @@ impl Server {
                 Sender { caller: Caller { client, ..caller }, toolsets: toolsets.clone() }
             }
         };
-        sender.caller.client = context.meta.client_info().map(|client| client.name.into()).or(sender.caller.client);
-        Ok(sender)
+        Ok(Sender { caller: named_in(&context.meta, sender.caller), ..sender })
     }
 
     async fn caller(&self, mut context: Context) -> Result<Caller, ErrorData> {
@@ -128,10 +127,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         mut context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.map_or(Json::Null, Json::Object);
-        let call =
-            async { self.catalog.call(&self.sender(&mut context).await?.caller, &request.name, arguments).await };
-        Ok(to_result(call.await).into())
+        let caller = self.sender(&mut context).await.map(|sender| sender.caller);
+        Ok(call_tool(&self.catalog, caller, request).await.into())
     }
 
     async fn list_resources(
@@ -217,9 +214,19 @@ fn to_error(refusal: Refusal) -> ErrorData {
     }
 }
 
+/// The caller, with the name that its client gives in this message.
+pub(crate) fn named_in(meta: &RequestMetaObject, caller: Caller) -> Caller {
+    Caller { client: meta.client_info().map(|client| client.name.into()).or(caller.client), ..caller }
+}
+
 /// A refusal is a result rather than a protocol error, so that the model reads it and can correct itself.
-fn to_result(outcome: Result<JsonObject, Refusal>) -> CallToolResult {
-    match outcome {
+pub(crate) async fn call_tool(
+    catalog: &Catalog,
+    caller: Result<Caller, Refusal>,
+    request: CallToolRequestParams,
+) -> CallToolResult {
+    let arguments = request.arguments.map_or(Json::Null, Json::Object);
+    match async { catalog.call(&caller?, &request.name, arguments).await }.await {
         // Some clients show a model only the structured content where there is any, and it would miss the image.
         Ok(mut result) => match Image::take_from(&mut result) {
             Some(Image { mime_type, data }) => CallToolResult::success(vec![

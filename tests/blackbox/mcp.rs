@@ -152,6 +152,71 @@ async fn sloppy_clients_are_understood() {
     assert_eq!(agent.mcp("batch", arguments.to_string().into()).await["results"][0]["slug"], "2024");
 }
 
+/// A message that starts with a space always goes through rmcp's transport, and others may take a shorter way.
+#[tokio::test]
+async fn a_tool_call_gets_the_same_answer_however_its_json_is_spaced() {
+    let site = Site::new();
+    let server = site.serve();
+    let agent = server.client(&site.agent());
+    let meta = |version: &str, capabilities: Value| {
+        json!({
+            "io.modelcontextprotocol/protocolVersion": version,
+            "io.modelcontextprotocol/clientCapabilities": capabilities,
+        })
+    };
+    let with_meta = |meta: Value| message("tools/call", json!({ "name": "get_guide", "_meta": meta }));
+    let messages = [
+        message("tools/call", json!({ "name": "get_guide", "arguments": { "topic": "markup" } })).to_string(),
+        message("tools/call", json!({ "name": "no_such_tool", "unknown": 1 })).to_string(),
+        message("tools/call", json!({ "name": "get_guide", "arguments": [] })).to_string(),
+        message("tools/call", json!({ "name": "get_guide", "requestState": "x", "task": {} })).to_string(),
+        message("tools/call", json!([null, "get_guide"])).to_string(),
+        message("prompts/get", json!({ "name": "get_guide" })).to_string(),
+        with_meta(json!({ "progressToken": 7 })).to_string(),
+        with_meta(json!(null)).to_string(),
+        with_meta(json!("text")).to_string(),
+        with_meta(json!({ "io.modelcontextprotocol/protocolVersion": 2026 })).to_string(),
+        with_meta(meta("2026-07-28", json!({}))).to_string(),
+        with_meta(meta("2026-07-28", json!(null))).to_string(),
+        with_meta(meta("2025-11-25", json!({}))).to_string(),
+        r#"{"jsonrpc":"2.0","id":"a\"b","method":"tools/call","params":{"name":"get_guide"}}"#.into(),
+        r#"{"jsonrpc":"2.0","id":1.5,"method":"tools/call","params":{"name":"get_guide"}}"#.into(),
+        r#"{"jsonrpc":"2.0","id":null,"method":"tools/call","params":{"name":"get_guide"}}"#.into(),
+        r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"get_guide"}}"#.into(),
+        r#"{"jsonrpc":"1.0","id":1,"method":"tools/call","params":{"name":"get_guide"}}"#.into(),
+        r#"["2.0","tools/call",1,{"name":"get_guide"}]"#.into(),
+    ];
+    let [old, new, unknown] = ["2025-06-18", "2026-07-28", "1999-01-01"].map(|it| ("MCP-Protocol-Version", it));
+    let (method, name) = (("Mcp-Method", "tools/call"), ("Mcp-Name", "get_guide"));
+    let headers = [
+        vec![],
+        vec![old],
+        vec![old, old],
+        vec![old, ("Mcp-Session-Id", "a"), ("Mcp-Session-Id", "b")],
+        vec![unknown],
+        vec![new, method, name],
+        vec![new, method],
+        vec![new, name],
+        vec![new, method, ("Mcp-Name", "site_publish")],
+        vec![new, method, name, ("Mcp-Name", "site_publish")],
+    ];
+    let mut results = 0;
+    for (message, headers) in messages.iter().flat_map(|message| headers.iter().map(move |it| (message, it))) {
+        let mut answers = Vec::new();
+        for body in [message.clone(), format!(" {message}")] {
+            let request = agent.request(Method::POST, "/mcp").body(body);
+            let reply = Reply::to(headers.iter().fold(request, |it, (name, value)| it.header(*name, *value))).await;
+            // Only a result's seq and an error's column may differ.
+            let answer = serde_json::from_slice::<Value>(&reply.body).unwrap_or_default();
+            let text = reply.text().replace(|letter: char| letter.is_ascii_digit(), "");
+            answers.push((reply.status, reply.header("content-type").to_owned(), answer["id"].clone(), text));
+            results += usize::from(answer["result"]["isError"] == false);
+        }
+        assert_eq!(answers[0], answers[1], "{message} with {headers:?}");
+    }
+    assert!(results > 10, "only {results} calls succeeded");
+}
+
 #[tokio::test]
 async fn a_broken_message_is_a_protocol_error_and_a_bad_call_is_a_result() {
     let site = Site::new();
