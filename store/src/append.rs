@@ -1,6 +1,6 @@
 //! One transaction's events, and a commit that is told truthfully however the database fails.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use daybook_domain::{Refusal, Site, State, event::Event};
 
@@ -25,7 +25,7 @@ pub struct Append<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Hold {
+pub(crate) enum Hold {
     Locked,
     /// The commit takes the lock, and checks that the log has not moved.
     Optimistic,
@@ -34,9 +34,8 @@ enum Hold {
 }
 
 impl<'a> Append<'a> {
-    pub(crate) fn new(appender: &'a mut Appender, connection: Connection, is_locked: bool) -> Self {
+    pub(crate) fn new(appender: &'a mut Appender, connection: Connection, hold: Hold) -> Self {
         let (state, tip) = (State::clone(&appender.log().state()), appender.tip);
-        let hold = if is_locked { Hold::Locked } else { Hold::Optimistic };
         let rows = Rows { after: tip.seq, ..Default::default() };
         Append { appender, connection, hold, state, tip, rows, commits: Vec::new(), bytes: 0 }
     }
@@ -59,7 +58,8 @@ impl<'a> Append<'a> {
             Some(site) => self.state.apply_decided(&event, site),
             None => self.state.record(&event),
         }
-        self.rows.keys.extend(Key::all_of(&event, &self.state).map(|key| (key.number(), stored.seq)));
+        let keys: BTreeSet<i64> = Key::all_of(&event, &self.state).map(Key::number).collect();
+        self.rows.keys.extend(keys.into_iter().map(|key| (key, stored.seq)));
         self.rows.secrets.extend(secrets);
         if let Some(before) = before {
             self.commits.push(Commit { event, before, after: self.state.site.clone(), bytes: stored.payload.len() });

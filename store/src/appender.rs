@@ -11,6 +11,7 @@ use daybook_domain::{Seq, State};
 
 use crate::{
     Append, Checkpoint, Commit, EventFilter, Location, Log, StoreError,
+    append::Hold,
     database::{Connection, Database, WAIT_FOR_ANSWER, either, within},
     events::EventCursor,
     state_cache::StateCache,
@@ -115,14 +116,14 @@ impl Appender {
         if last != self.tip.seq {
             return Err(StoreError::Rewound { stored: last, seen: self.tip.seq });
         }
-        Ok(Append::new(self, connection, true))
+        Ok(Append::new(self, connection, Hold::Locked))
     }
 
     /// While no other process is writing, this leaves the lock to the commit, which then takes a single round trip.
     /// That commit may fail with [`StoreError::NeedsLock`].
     pub fn begin_optimistically(&mut self) -> Option<Append<'_>> {
         let connection = self.connection.take_if(|_| self.wary_commits == 0)?;
-        Some(Append::new(self, connection, false))
+        Some(Append::new(self, connection, Hold::Optimistic))
     }
 
     pub(crate) fn own_reader(&mut self) -> Database {
@@ -153,7 +154,9 @@ impl Appender {
         {
             return Ok(locked);
         }
-        lock_with(self.log.database.connect().await?).await
+        let mut connection = self.log.database.connect().await?;
+        connection.prepare_to_append().await?;
+        lock_with(connection).await
     }
 
     /// `None` if the log holds `tip`, or else the lock and the log's end. Taking the lock first waits out a

@@ -121,12 +121,13 @@ impl Database {
         }
     }
 
-    /// A connection outside the pool, for a caller that keeps it busy.
+    /// A connection outside the pool, for a caller that keeps it busy. Connecting is boxed, or its large future
+    /// would be copied with every call that might need it.
     pub async fn connect(&self) -> Result<Connection, StoreError> {
         Ok(match self {
-            Database::Sqlite(pool) => Connection::Sqlite(pool.connect_options().connect().await?),
+            Database::Sqlite(pool) => Connection::Sqlite(Box::pin(pool.connect_options().connect()).await?),
             Database::Postgres(pool) => {
-                Connection::Postgres(within(WAIT_FOR_ANSWER, pool.connect_options().connect()).await?)
+                Connection::Postgres(within(WAIT_FOR_ANSWER, Box::pin(pool.connect_options().connect())).await?)
             }
         })
     }

@@ -112,11 +112,8 @@ impl Log {
         ids: &BTreeSet<DocumentId>,
         until: Seq,
     ) -> Result<EventCursor<'_>, StoreError> {
-        // As one row, since a row for each would cost as much as reading the events does.
-        const SQLITE: &str = "SELECT json_group_array(seq) FROM event_keys \
-            WHERE key IN (SELECT value FROM json_each($1)) AND seq <= $2";
-        const POSTGRES: &str =
-            "SELECT coalesce(array_agg(seq), '{}') FROM event_keys WHERE key = ANY($1) AND seq <= $2";
+        const SQLITE: &str = "SELECT seq FROM event_keys WHERE key IN (SELECT value FROM json_each($1)) AND seq <= $2";
+        const POSTGRES: &str = "SELECT seq FROM event_keys WHERE key = ANY($1) AND seq <= $2";
         if let (Some(id), 1) = (ids.first(), ids.len()) {
             return Ok(self.events(EventFilter { document: Some(*id), until: Some(until), ..Default::default() }));
         }
@@ -124,11 +121,10 @@ impl Log {
         let mut seqs: Vec<i64> = match &self.database {
             _ if keys.is_empty() => Vec::new(),
             Database::Sqlite(pool) => {
-                let query = sqlx::query_scalar::<_, String>(SQLITE).bind(to_json(&keys)).bind(number(until));
-                serde_json::from_str(&query.fetch_one(pool).await?).map_err(std::io::Error::other)?
+                sqlx::query_scalar(SQLITE).bind(to_json(&keys)).bind(number(until)).fetch_all(pool).await?
             }
             Database::Postgres(pool) => {
-                sqlx::query_scalar(POSTGRES).bind(keys).bind(number(until)).fetch_one(pool).await?
+                sqlx::query_scalar(POSTGRES).bind(keys).bind(number(until)).fetch_all(pool).await?
             }
         };
         seqs.sort_unstable();

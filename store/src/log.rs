@@ -145,7 +145,7 @@ impl Log {
     }
 
     pub(crate) async fn close(&self) {
-        self.take_leave().await;
+        self.tell_others().await;
         if let Some(connection) = self.tail.lock().await.connection.take() {
             _ = connection.close().await;
         }

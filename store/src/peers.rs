@@ -1,7 +1,7 @@
 //! Hearing of other processes' commits, and telling them of ours. Both only save time: a follower reads the log itself.
 
 use std::{
-    sync::atomic::{AtomicBool, Ordering},
+    sync::atomic::{AtomicU64, Ordering},
     time::Duration,
 };
 
@@ -27,17 +27,20 @@ const BETWEEN_NOTIFICATIONS: Duration = Duration::from_millis(10);
 pub(crate) struct Peers {
     /// Tells this process's notifications from those of others.
     own_name: String,
-    has_changed: AtomicBool,
+    /// Changes are counted, so that one which comes while others are being told is not taken for told.
+    changes: AtomicU64,
+    told: AtomicU64,
     news: Notify,
 }
 
 impl Peers {
     pub fn new() -> Peers {
-        Peers { own_name: rand::random::<u64>().to_string(), has_changed: AtomicBool::new(false), news: Notify::new() }
+        let (changes, told, news) = Default::default();
+        Peers { own_name: rand::random::<u64>().to_string(), changes, told, news }
     }
 
     pub fn note_change(&self) {
-        self.has_changed.store(true, Ordering::Relaxed);
+        self.changes.fetch_add(1, Ordering::Relaxed);
         self.news.notify_one();
     }
 }
@@ -62,17 +65,15 @@ impl Log {
         tokio::join!(telling, self.watch_others(behind));
     }
 
-    /// A command's process may end too soon for [`Log::keep_in_touch`] to tell of its change.
-    pub(crate) async fn take_leave(&self) {
-        if self.peers.has_changed.load(Ordering::Relaxed) {
-            self.tell_others().await;
-        }
-    }
-
-    async fn tell_others(&self) {
-        if let Database::Postgres(pool) = &self.database {
+    /// Tells of the changes not yet told. A command's process may end too soon for [`Log::keep_in_touch`] to do it.
+    pub(crate) async fn tell_others(&self) {
+        let changes = self.peers.changes.load(Ordering::Relaxed);
+        if let Database::Postgres(pool) = &self.database
+            && self.peers.told.load(Ordering::Relaxed) < changes
+        {
             let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(POSTGRES_CHANNEL).bind(&self.peers.own_name);
             _ = within(WAIT_FOR_ANSWER, notify.execute(pool)).await;
+            self.peers.told.store(changes, Ordering::Relaxed);
         }
     }
 

@@ -25,7 +25,7 @@ pub(crate) struct Rows {
     /// The end of the log that they follow.
     pub after: Seq,
     pub events: Vec<StoredEvent>,
-    /// Pairs of index key and seq.
+    /// Distinct pairs of index key and seq.
     pub keys: Vec<(i64, Seq)>,
     pub secrets: Vec<Secret>,
     pub receipts: Vec<Receipt>,
@@ -49,6 +49,20 @@ impl Connection {
         Ok(
             either!(Connection: self, c => sqlx::query_scalar(SQL).bind(seq.0 as i64).bind(&hash.0[..]).fetch_one(c).await?),
         )
+    }
+
+    /// On SQLite each statement of a script wakes the caller, so a lone event goes in as one, through this view.
+    pub async fn prepare_to_append(&mut self) -> Result<(), StoreError> {
+        const VIEW: &str = "
+            CREATE TEMP VIEW lone_event (seq, envelope, payload, hash, keys, receipt, request, result)
+            AS VALUES (0, 0, 0, 0, 0, 0, 0, 0);
+            CREATE TEMP TRIGGER appending INSTEAD OF INSERT ON lone_event BEGIN
+                INSERT INTO events (seq, envelope, payload, hash) VALUES (NEW.seq, NEW.envelope, NEW.payload, NEW.hash);
+                INSERT INTO event_keys (key, seq) SELECT value, NEW.seq FROM json_each(NEW.keys);
+                INSERT INTO receipts (key, request, result)
+                SELECT NEW.receipt, NEW.request, NEW.result WHERE NEW.receipt IS NOT NULL;
+            END";
+        if matches!(self, Connection::Sqlite(_)) { self.run(VIEW).await } else { Ok(()) }
     }
 
     /// Takes the append lock and reads the end of the log, in one round trip.
@@ -79,7 +93,7 @@ impl Connection {
     /// Writes everything, in a transaction that holds the append lock.
     pub async fn write(&mut self, rows: &Rows) -> Result<(), StoreError> {
         match self {
-            Connection::Sqlite(c) => insert_on_sqlite(c, rows, ["", ""]).await?,
+            Connection::Sqlite(c) => insert_on_sqlite(c, rows).await?,
             Connection::Postgres(c) => {
                 insert_on_postgres(c, rows).await?.then_some(()).ok_or(sqlx::Error::RowNotFound)?
             }
@@ -97,24 +111,30 @@ impl Connection {
         Ok(())
     }
 
-    /// Takes the append lock, writes events and receipts, and commits, in one round trip. If the log no longer ends
-    /// where it did, nothing is written: PostgreSQL then yields `false`, and SQLite's trigger an error.
+    /// Takes the append lock, writes one event with its receipt, and commits, in one round trip. If the log no longer
+    /// ends where it did, nothing is written: PostgreSQL then yields `false`, and SQLite's trigger an error.
     pub async fn append_at_once(&mut self, rows: &Rows) -> Result<bool, StoreError> {
+        let ([event], receipts @ ([] | [_])) = (&rows.events[..], &rows.receipts[..]) else { return Ok(false) };
         match self {
             Connection::Sqlite(c) => {
-                insert_on_sqlite(c, rows, [concat!(begin!(sqlite), ";"), "COMMIT"]).await.map(|()| true)
+                let insert = sqlx::query("INSERT INTO lone_event VALUES ($1, $2, $3, $4, $5, $6, $7, $8)")
+                    .bind(event.seq.0 as i64)
+                    .bind(&event.envelope)
+                    .bind(&event.payload)
+                    .bind(&event.hash.0[..])
+                    .bind(to_json(&Vec::from_iter(rows.keys.iter().map(|(key, _)| key))))
+                    .bind(receipts.first().map(|receipt| &receipt.key))
+                    .bind(receipts.first().map(|receipt| &receipt.request))
+                    .bind(receipts.first().map(|receipt| &receipt.result));
+                Ok(insert.execute(c).await.map(|_| true)?)
             }
             Connection::Postgres(c) => insert_on_postgres(c, rows).await,
         }
     }
 }
 
-async fn insert_on_sqlite(
-    connection: &mut SqliteConnection,
-    rows: &Rows,
-    [first, last]: [&'static str; 2],
-) -> Result<(), StoreError> {
-    let mut script = QueryBuilder::new(first);
+async fn insert_on_sqlite(connection: &mut SqliteConnection, rows: &Rows) -> Result<(), StoreError> {
+    let mut script = QueryBuilder::new("");
     for (turn, events) in rows.events.chunks(EVENTS_PER_STATEMENT).enumerate() {
         if turn > 0 {
             std::mem::replace(&mut script, QueryBuilder::new("")).build().execute(&mut *connection).await?;
@@ -125,7 +145,7 @@ async fn insert_on_sqlite(
         });
         script.push(";");
     }
-    script.push("INSERT OR IGNORE INTO event_keys (key, seq) SELECT value ->> 0, value ->> 1 FROM json_each(");
+    script.push("INSERT INTO event_keys (key, seq) SELECT value ->> 0, value ->> 1 FROM json_each(");
     script.push_bind(to_json(&rows.keys)).push(");");
     if !rows.receipts.is_empty() {
         let receipts =
@@ -134,7 +154,7 @@ async fn insert_on_sqlite(
         script.push("SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(");
         script.push_bind(to_json(&receipts)).push(");");
     }
-    script.push(last).build().execute(connection).await?;
+    script.build().execute(connection).await?;
     Ok(())
 }
 
@@ -149,7 +169,7 @@ async fn insert_on_postgres(connection: &mut PgConnection, rows: &Rows) -> Resul
                 "added AS (INSERT INTO events (seq, envelope, payload, hash) ",
                 "SELECT unnest($2), unnest($3), unnest($4), unnest($5) FROM turn), ",
                 "keyed AS (INSERT INTO event_keys (key, seq) ",
-                "SELECT unnest($6), unnest($7) FROM turn ON CONFLICT DO NOTHING) ",
+                "SELECT unnest($6), unnest($7) FROM turn) ",
                 $($more,)?
                 "SELECT FROM turn"
             )
