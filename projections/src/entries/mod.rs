@@ -10,6 +10,7 @@ mod json;
 mod order;
 mod query;
 mod ratings;
+mod repeats;
 mod scope;
 mod subject;
 mod table;
@@ -30,7 +31,7 @@ pub use query::{Filter, MAX_LIMIT, MAX_OPERANDS, Operator, Query, Sort};
 pub use scope::{Audience, Scope};
 
 use crate::budget::fitting_rows;
-use order::Cursor;
+use order::{Cursor, Order, Window};
 use ratings::Ratings;
 use subject::{Condition, Subject};
 use table::Table;
@@ -128,9 +129,16 @@ impl Entries {
 
         let subjects = conditions.iter().map(|condition| condition.subject).chain(sort_keys.iter().map(|key| key.0));
         let (ids, total, has_more) = self.with_table(scope, collection, subjects, |table| {
-            let matching = table.matching(&conditions);
-            let total = matching.len();
-            let (slots, has_more) = order::page(table, matching, &sort_keys, after.as_ref(), query.offset, query.limit);
+            let order = Order::new(table, &sort_keys);
+            let window = Window { after: after.as_ref(), offset: query.offset, limit: query.limit };
+            let sort_all = || order.all(table.matching(&conditions));
+            let (total, (slots, has_more)) = match table.repeats.sorted(&conditions, &sort_keys, sort_all) {
+                Some(sorted) => (sorted.len(), order.page_of_sorted(&sorted, window)),
+                None => {
+                    let matching = table.matching(&conditions);
+                    (matching.len(), order.page(matching, window))
+                }
+            };
             (slots.into_iter().map(|slot| table.id(slot)).collect::<Vec<_>>(), total, has_more)
         });
         let entries: Vec<Entry<'a>> = ids.into_iter().filter_map(|id| scope.entry(collection, id)).collect();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Sort,
-    column::Slot,
+    column::{Ranked, Slot},
     subject::{Key, Subject},
     table::Table,
 };
@@ -61,39 +61,75 @@ fn place(rank: u64, descending: bool) -> u64 {
     if descending { !rank } else { rank.wrapping_sub(1) }
 }
 
-/// The slots of the page, and whether more follow it.
-pub(super) fn page(
-    table: &Table,
-    mut slots: Vec<Slot>,
-    sort: &[(Subject<'_>, bool)],
-    after: Option<&Cursor>,
-    offset: usize,
-    limit: usize,
-) -> (Vec<Slot>, bool) {
-    let columns = sort.iter().filter_map(|(subject, descending)| Some((table.ranked(*subject)?, *descending)));
-    let newest_first = sort.first().is_some_and(|(_, descending)| *descending);
-    let axes = columns.clone().map(|(column, descending)| Axis::Ranks(&column.ranks, descending));
-    let axes: Vec<Axis<'_>> = axes.chain([Axis::Roots(table.roots(), newest_first)]).collect();
-    let places = |slot: Slot| axes.iter().map(move |axis| axis.place(slot));
+/// Which of the matches are wanted.
+pub(super) struct Window<'a> {
+    pub after: Option<&'a Cursor>,
+    pub offset: usize,
+    pub limit: usize,
+}
 
-    if let Some(Cursor(keys, root)) = after {
-        let passed = columns.zip(keys).map(|((column, descending), key)| {
-            place(key.as_ref().map_or(0, |key| column.doubled_rank(key)), descending)
+/// A sort, over the columns of one table.
+pub(super) struct Order<'a> {
+    columns: Vec<(&'a Ranked, bool)>,
+    newest_first: bool,
+    /// One for each column, and then the one that breaks ties.
+    axes: Vec<Axis<'a>>,
+}
+
+impl<'a> Order<'a> {
+    pub fn new(table: &'a Table, sort: &[(Subject<'_>, bool)]) -> Order<'a> {
+        let column = |(subject, descending): &(Subject<'_>, bool)| Some((table.ranked(*subject)?, *descending));
+        let columns: Vec<(&Ranked, bool)> = sort.iter().filter_map(column).collect();
+        let newest_first = sort.first().is_some_and(|(_, descending)| *descending);
+        let axes = columns.iter().map(|(column, descending)| Axis::Ranks(&column.ranks, *descending));
+        Order { axes: axes.chain([Axis::Roots(table.roots(), newest_first)]).collect(), columns, newest_first }
+    }
+
+    fn places(&self, slot: Slot) -> impl Iterator<Item = u64> {
+        self.axes.iter().map(move |axis| axis.place(slot))
+    }
+
+    fn compare(&self, a: Slot, b: Slot) -> Ordering {
+        self.places(a).cmp(self.places(b))
+    }
+
+    /// Whether a slot was on the cursor's page or an earlier one.
+    fn passed_by(&self, Cursor(keys, root): &Cursor) -> impl Fn(&Slot) -> bool {
+        let passed = self.columns.iter().zip(keys).map(|((column, descending), key)| {
+            place(key.as_ref().map_or(0, |key| column.doubled_rank(key)), *descending)
         });
-        let passed: Vec<u64> = passed.chain([place(root.0, newest_first)]).collect();
-        slots.retain(|slot| places(*slot).cmp(passed.iter().copied()) == Ordering::Greater);
+        let passed: Vec<u64> = passed.chain([place(root.0, self.newest_first)]).collect();
+        move |slot| self.places(*slot).le(passed.iter().copied())
     }
-    let end = offset.saturating_add(limit);
-    let has_more = slots.len() > end;
-    let mut page = first_few(slots, &axes, end);
-    let order = |a: &Slot, b: &Slot| places(*a).cmp(places(*b));
-    if offset >= page.len() {
-        return (Vec::new(), false);
+
+    pub fn all(&self, slots: Vec<Slot>) -> Vec<Slot> {
+        let mut placed = Vec::from_iter(slots.into_iter().map(|slot| (self.axes[0].place(slot), slot)));
+        placed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.compare(a.1, b.1)));
+        placed.into_iter().map(|(_, slot)| slot).collect()
     }
-    page.select_nth_unstable_by(offset, order);
-    page.drain(..offset);
-    page.sort_unstable_by(order);
-    (page, has_more)
+
+    /// The slots of the page, and whether more follow it.
+    pub fn page(&self, mut slots: Vec<Slot>, Window { after, offset, limit }: Window<'_>) -> (Vec<Slot>, bool) {
+        if let Some(is_passed) = after.map(|cursor| self.passed_by(cursor)) {
+            slots.retain(|slot| !is_passed(slot));
+        }
+        let end = offset.saturating_add(limit);
+        let has_more = slots.len() > end;
+        let mut page = first_few(slots, &self.axes, end);
+        if offset >= page.len() {
+            return (Vec::new(), false);
+        }
+        page.select_nth_unstable_by(offset, |a, b| self.compare(*a, *b));
+        page.drain(..offset);
+        (self.all(page), has_more)
+    }
+
+    /// The same, from what [`Order::all`] gave.
+    pub fn page_of_sorted(&self, sorted: &[Slot], Window { after, offset, limit }: Window<'_>) -> (Vec<Slot>, bool) {
+        let passed = after.map_or(0, |cursor| sorted.partition_point(self.passed_by(cursor)));
+        let rest = sorted.get(passed.saturating_add(offset)..).unwrap_or_default();
+        (rest.iter().take(limit).copied().collect(), rest.len() > limit)
+    }
 }
 
 /// The `count` slots that come first, in any order. Each axis settles all but those that tie at its cut.

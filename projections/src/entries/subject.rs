@@ -200,6 +200,7 @@ impl<'a> Subject<'a> {
 
 pub(super) type KeyRange = (Bound<Key>, Bound<Key>);
 
+#[derive(Clone, PartialEq)]
 pub(super) enum Test {
     /// The value, or one of a list, is in any of the ranges; or there is none and that is wanted.
     Within { ranges: Vec<KeyRange>, or_missing: bool },

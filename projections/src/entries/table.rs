@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Ratings,
     column::{Column, Ranked, Slot, keep},
+    repeats::Repeats,
     subject::{ColumnId, Condition, Key, Subject, Test},
 };
 
@@ -31,12 +32,13 @@ pub(super) struct Table {
     columns: FxHashMap<ColumnId, Column>,
     /// What its columns of ratings were made from.
     ratings: Ratings,
+    pub repeats: Repeats,
 }
 
 impl Table {
     pub fn new(version: Version) -> Table {
-        let (site, slots, ids, roots, in_use, free, columns, ratings) = Default::default();
-        Table { version, site, schema: None, slots, ids, roots, in_use, free, columns, ratings }
+        let (site, slots, ids, roots, in_use, free, columns, ratings, repeats) = Default::default();
+        Table { version, site, schema: None, slots, ids, roots, in_use, free, columns, ratings, repeats }
     }
 
     pub fn is_ready<'s>(
@@ -67,6 +69,7 @@ impl Table {
         collection: &Collection<'_>,
         subjects: impl Iterator<Item = Subject<'s>>,
     ) {
+        self.repeats = Repeats::default();
         let (before, version) = (std::mem::replace(&mut self.site, site.clone()), self.version);
         let is_member = |entry: &Entry<'_>| entry.document.collection() == Some(collection.id());
         let changed: Vec<DocumentId> = match self.schema.replace(collection.document.clone()) {

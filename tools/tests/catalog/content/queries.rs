@@ -84,6 +84,41 @@ async fn every_query_after_every_write_agrees_with_a_plain_filter_and_sort() {
 }
 
 #[tokio::test]
+async fn a_list_that_is_asked_for_over_and_over_stays_right_and_follows_writes() {
+    let site = TestSite::new().await;
+    let owner = site.owner();
+    let mut posts = Vec::new();
+    for n in 0..60 {
+        let (title, is_tea) = (format!("t{}", n * 7 % 10), n % 4 > 0);
+        let fields = json!({ "title": title, "tags": [if is_tea { "tea" } else { "coffee" }] });
+        posts.push((title, is_tea, owner.create_entry("posts", fields).await));
+    }
+    for _ in 0..2 {
+        for (tag, sort) in [("tea", "title"), ("tea", "-title"), ("coffee", "title")] {
+            let mut expected: Vec<_> = posts.iter().filter(|post| post.1 == (tag == "tea")).collect();
+            expected.sort_by_key(|post| &post.0);
+            if sort == "-title" {
+                expected.reverse();
+            }
+            let expected: Vec<&str> = expected.iter().map(|post| post.2.as_str()).collect();
+            let mut query = json!({ "collection": "posts", "where": { "tags": tag }, "sort": sort, "limit": 2 });
+            for _ in 0..5 {
+                assert_eq!(ids(&owner, query.clone()).await, expected, "{query}");
+            }
+            for offset in 0..expected.len() + 2 {
+                query["offset"] = json!(offset);
+                let page = owner.ok("content_list_documents", query.clone()).await;
+                assert_eq!(page["documents"][0]["id"].as_str(), expected.get(offset).copied(), "{query}");
+                assert_eq!(page["next"].is_string(), offset + 2 < expected.len(), "{query}");
+            }
+        }
+        posts[1].0 = "a".into();
+        owner.set_fields(&posts[1].2, json!({ "title": "a" })).await;
+    }
+    site.finish().await;
+}
+
+#[tokio::test]
 async fn a_list_of_the_past_is_as_it_was_and_leaves_the_present_alone() {
     let site = TestSite::new().await;
     let owner = site.owner();
