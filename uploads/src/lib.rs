@@ -4,6 +4,7 @@
 //! thread of its own.
 
 mod containers;
+mod encoding;
 mod movie;
 mod raster;
 mod sniff;

@@ -5,13 +5,16 @@ use std::io::Cursor;
 use bytes::Bytes;
 use daybook_domain::{Refusal, limits::IMAGE_PIXELS, media::Format};
 use image::{
-    DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageReader, RgbaImage,
+    DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageReader,
     codecs::{jpeg::JpegEncoder, png::PngEncoder},
     metadata::Orientation,
 };
-use img_parts::{ImageICC, webp::WebP};
 
-use crate::{Cleaned, containers, damaged, variants::variants};
+use crate::{
+    Cleaned, containers, damaged,
+    encoding::{encode_webp, not_encoded},
+    variants::variants,
+};
 
 /// For a file that has to be compressed again because it was turned.
 const ORIGINAL_QUALITY: u8 = 92;
@@ -97,18 +100,4 @@ fn encode(image: &DynamicImage, format: Format, profile: Option<&[u8]>) -> Resul
         _ => return encode_webp(&image.to_rgba8(), ORIGINAL_QUALITY, profile),
     }
     Ok(bytes.into())
-}
-
-pub(crate) fn encode_webp(image: &RgbaImage, quality: u8, profile: Option<&[u8]>) -> Result<Bytes, Refusal> {
-    let encoded = webp::Encoder::from_rgba(image, image.width(), image.height()).encode_simple(false, quality.into());
-    let encoded = Bytes::copy_from_slice(&encoded.map_err(|error| not_encoded(format_args!("{error:?}")))?);
-    // Without its profile, a phone's wide-gamut photo looks washed out.
-    let Some(profile) = profile else { return Ok(encoded) };
-    let mut parts = WebP::from_bytes(encoded).map_err(not_encoded)?;
-    parts.set_icc_profile(Some(Bytes::copy_from_slice(profile)));
-    Ok(parts.encoder().bytes())
-}
-
-pub(crate) fn not_encoded(why: impl std::fmt::Display) -> Refusal {
-    Refusal::invalid(format!("This image could not be converted: {why}.")).hint("Nothing was stored. Export it again.")
 }

@@ -8,7 +8,7 @@ use fast_image_resize::{
 };
 use image::{DynamicImage, RgbaImage};
 
-use crate::raster::{encode_webp, not_encoded};
+use crate::encoding::{encode_webp, not_encoded};
 
 const WIDTHS: [u32; 5] = [320, 640, 960, 1280, 1920];
 const WIDEST: u32 = 2560;
