@@ -1,5 +1,6 @@
 //! Puts the code that a server runs at its start side by side. The kernel maps a binary 64 KB at a time, so scattered
-//! over all of it, those 4 MB of functions would keep 24 MB resident. `scripts/trace-start` lists them.
+//! over all of it, those 4 MB of functions would keep 24 MB resident. Those that every tool call runs come
+//! first, where they share the fewest pages. `scripts/trace-start` lists the two groups, with an empty line between.
 
 use std::{env, fs, io, path::Path, process::Command};
 
@@ -10,10 +11,13 @@ fn main() -> io::Result<()> {
     if setting("PROFILE") != "release" || setting("CARGO_CFG_TARGET_OS") != "linux" {
         return Ok(());
     }
-    let sections: String =
-        fs::read_to_string(FUNCTIONS)?.lines().map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
+    let group = |names: &str| {
+        let sections: String = names.lines().map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
+        format!("*({sections})")
+    };
+    let groups: String = fs::read_to_string(FUNCTIONS)?.split("\n\n").map(group).collect();
     let script = Path::new(&setting("OUT_DIR")).join("start.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.start : {{ *({sections}) }} }} INSERT BEFORE .text;"))?;
+    fs::write(&script, format!("SECTIONS {{ .text.start : {{ {groups} }} }} INSERT BEFORE .text;"))?;
     let argument = format!("-T{}", script.display());
     if linker_takes(&argument)? {
         println!("cargo::rustc-link-arg-bins={argument}");
