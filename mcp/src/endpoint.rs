@@ -57,7 +57,7 @@ impl Endpoint {
             sender.tools(&self.catalog)?;
         }
         if let Some(call) = PlainCall::recognise(&request, &message) {
-            return call.answer(self.catalog.clone(), sender.caller).await;
+            return Ok(call.answer(self.catalog.clone(), sender.caller).await);
         }
         request.extensions.insert(sender);
         // Clients send any `Accept`, and the answer is JSON unless they listen.

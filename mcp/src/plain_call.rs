@@ -4,10 +4,10 @@
 //! edit does. Nothing is refused here: a message with anything unusual about it is left to rmcp.
 
 use axum::{body::Body, response::Response};
-use daybook_domain::Refusal;
 use daybook_tools::{Caller, Catalog};
 use http::{HeaderValue, Method, header::CONTENT_TYPE, request::Parts};
 use rmcp::{
+    ErrorData,
     model::{
         CallToolRequestMethod, CallToolRequestParams, JsonRpcVersion2_0, ProtocolVersion, RequestId,
         ServerJsonRpcMessage, ServerResult,
@@ -66,7 +66,7 @@ impl PlainCall {
         (is_plain && agrees_with_headers).then_some(PlainCall { id, params, is_of_2026: declared.is_some() })
     }
 
-    pub async fn answer(self, catalog: Catalog, caller: Caller) -> Result<Response, Refusal> {
+    pub async fn answer(self, catalog: Catalog, caller: Caller) -> Response {
         let PlainCall { id, mut params, is_of_2026 } = self;
         let caller = match params.meta.take() {
             Some(meta) => named_in(&meta, caller),
@@ -74,15 +74,23 @@ impl PlainCall {
         };
         // In a task of its own, so that a caller who hangs up does not stop an import halfway.
         let call = tokio::spawn(async move { call_tool(&catalog, Ok(caller), params).await });
-        let fault = || Refusal::unavailable("This call hit a fault in Daybook.");
-        let mut result = ServerResult::CallToolResult(call.await.map_err(|_| fault())?);
-        if !is_of_2026 {
-            result.strip_result_type_for_legacy_peer();
-        }
-        let message = serde_json::to_vec(&ServerJsonRpcMessage::response(result, id)).map_err(|_| fault())?;
+        let message = match call.await.map(ServerResult::CallToolResult) {
+            Ok(mut result) => {
+                if !is_of_2026 {
+                    result.strip_result_type_for_legacy_peer();
+                }
+                ServerJsonRpcMessage::response(result, id)
+            }
+            // Not a 503, which would invite the client to repeat a write that may be saved.
+            Err(_) => ServerJsonRpcMessage::error(
+                ErrorData::internal_error("This call hit a fault in Daybook.", None),
+                Some(id),
+            ),
+        };
+        let message = serde_json::to_vec(&message).unwrap_or_default();
         let mut response = Response::new(Body::from(message));
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(JSON_MIME_TYPE));
-        Ok(response)
+        response
     }
 }
 

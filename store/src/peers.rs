@@ -72,8 +72,9 @@ impl Log {
             && self.peers.told.load(Ordering::Relaxed) < changes
         {
             let notify = sqlx::query("SELECT pg_notify($1, $2)").bind(POSTGRES_CHANNEL).bind(&self.peers.own_name);
-            _ = within(WAIT_FOR_ANSWER, notify.execute(pool)).await;
-            self.peers.told.store(changes, Ordering::Relaxed);
+            if within(WAIT_FOR_ANSWER, notify.execute(pool)).await.is_ok() {
+                self.peers.told.store(changes, Ordering::Relaxed);
+            }
         }
     }
 

@@ -132,7 +132,7 @@ impl Entries {
             let order = Order::new(table, &sort_keys);
             let window = Window { after: after.as_ref(), offset: query.offset, limit: query.limit };
             let sort_all = || order.all(table.matching(&conditions));
-            let (total, (slots, has_more)) = match table.repeats.sorted(&conditions, &sort_keys, sort_all) {
+            let (total, (slots, has_more)) = match table.repeats.sorted(query, &conditions, &sort_keys, sort_all) {
                 Some(sorted) => (sorted.len(), order.page_of_sorted(&sorted, window)),
                 None => {
                     let matching = table.matching(&conditions);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{
+    Query,
     column::Slot,
     subject::{ColumnId, Condition, Subject, Test},
 };
@@ -15,6 +16,8 @@ use super::{
 /// Sorting all the matches costs about as much as finding this many pages.
 const SORT_AT_ASKING: u32 = 32;
 const REMEMBERED: usize = 16;
+/// A query with longer operands is not remembered, since they can be as large as a request.
+const OPERAND_BYTES: usize = 4 << 10;
 
 /// A query without its paging.
 #[derive(PartialEq)]
@@ -43,10 +46,14 @@ impl Repeats {
     /// Every match in order, once the query has been asked often enough to be worth `sort_all`.
     pub fn sorted(
         &self,
+        query: &Query,
         conditions: &[Condition<'_>],
         sort: &[(Subject<'_>, bool)],
         sort_all: impl FnOnce() -> Vec<Slot>,
     ) -> Option<Arc<[Slot]>> {
+        if query.filters.iter().flat_map(|filter| &filter.operands).map(String::len).sum::<usize>() > OPERAND_BYTES {
+            return None;
+        }
         let condition = |it: &Condition<'_>| Some((it.subject.column()?, it.test.clone(), it.is_negated));
         let question = Question {
             conditions: conditions.iter().map(condition).collect::<Option<_>>()?,
