@@ -8,14 +8,15 @@ import { type Browser, chromium } from "playwright-core";
 
 import { skipWithout } from "./skip.ts";
 
-export function findChromium(): string | undefined {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+export function findChromium(...preferred: string[]): string | undefined {
+  const names = [...preferred, "chromium", "chromium-browser", "google-chrome"];
+  const onPath = names.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)));
   const onMac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
   return (process.env.CHROMIUM ? [process.env.CHROMIUM] : [...onPath, onMac]).find((path) => existsSync(path));
 }
 
-export const startChromium = () => chromium.launch({ executablePath: findChromium() });
+/** The headless shell takes a third less CPU than the whole browser. */
+export const startChromium = () => chromium.launch({ executablePath: findChromium("chromium-headless-shell") });
 
 /** A browser until the test ends. Without one the test is skipped, or under `DAYBOOK_NO_SKIPS` it fails. */
 export async function launchBrowser(test: TestContext): Promise<Browser | undefined> {
