@@ -3,11 +3,13 @@
 //! `DAYBOOK_FUZZ=100` tries a hundred times as many cases, and `DAYBOOK_FUZZ_SEED` other ones.
 
 mod addresses;
+mod backups;
 mod files;
 mod imports;
 mod markup;
 mod posts;
 mod prose;
+mod stripe;
 mod styles;
 
 use daybook_domain::Code;
