@@ -1,6 +1,17 @@
 //! What people call documents, nodes and properties, in conflicts, diffs and the history.
 
+use std::fmt::Display;
+
 use crate::{Document, DocumentKind, Node, NodeId, NodeKind, Site, content, excerpt, markup, page, stylesheet::Css};
+
+/// "1 entry" or "2 entries", for a noun whose plural is regular.
+pub fn counted<Count: Display + PartialEq + From<u8>>(count: Count, noun: &str) -> String {
+    match noun.strip_suffix("ry") {
+        _ if count == 1.into() => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ries"),
+        None => format!("{count} {noun}s"),
+    }
+}
 
 /// "“Home” and 3 more documents". Summaries are read by people who may not read records, so those go unnamed.
 pub fn documents(documents: &[&Document]) -> String {

@@ -4,6 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use daybook_domain::wording::counted;
 use daybook_store::backup::{self, Contents, MissingMedia};
 use indicatif::ProgressBar;
 
@@ -32,7 +33,7 @@ impl Backup {
         let (location, blobs, vault) = (site.existing_location().await?, site.blobs()?, site.vault());
         let missing = if self.allow_missing_media { MissingMedia::Allow } else { MissingMedia::Refuse };
         let (stopped, spinner) = (stop_signal()?, spinner("Backing up"));
-        let progress = |done: &Contents| spinner.set_message(counted(done));
+        let progress = |done: &Contents| spinner.set_message(describe(done));
         // Dropping the work removes its partial file.
         let saved = tokio::select! {
             saved = backup::save((&location, blobs.as_ref(), &vault), &self.file, missing, &progress) => saved,
@@ -41,7 +42,10 @@ impl Backup {
         spinner.finish_and_clear();
         let contents = saved.with_context(|| format!("cannot back up to {}", self.file.display()))?;
         if contents.missing_media_files > 0 {
-            eprintln!("warning: left out {}, which the media store lacks", media_files(contents.missing_media_files));
+            eprintln!(
+                "warning: left out {}, which the media store lacks",
+                counted(contents.missing_media_files, "media file")
+            );
         }
         if contents.locked_secrets > 0 {
             eprintln!(
@@ -50,7 +54,10 @@ impl Backup {
                 contents.locked_secrets
             );
         }
-        eprintln!("Backed up {}. It holds the site's secrets, so keep it private. Its checkpoint:", counted(&contents));
+        eprintln!(
+            "Backed up {}. It holds the site's secrets, so keep it private. Its checkpoint:",
+            describe(&contents)
+        );
         Ok(terminal::print(contents.checkpoint)?)
     }
 }
@@ -58,7 +65,7 @@ impl Backup {
 impl Restore {
     pub async fn run(self, site: &SiteOptions) -> Result<()> {
         let spinner = spinner(if self.dry_run { "Checking" } else { "Restoring" });
-        let progress = |done: &Contents| spinner.set_message(counted(done));
+        let progress = |done: &Contents| spinner.set_message(describe(done));
         let outcome = match self.dry_run {
             true => backup::check(&self.file, &progress).await,
             false => backup::restore((&site.location()?, site.media_url(), &site.vault()), &self.file, &progress).await,
@@ -67,7 +74,7 @@ impl Restore {
         let contents = outcome.with_context(|| format!("cannot restore {}", self.file.display()))?;
         let verb = if self.dry_run { "The file is whole. It holds" } else { "Restored" };
         let time = contents.created_at.strftime("%F %R UTC");
-        eprintln!("{verb} {} from {time}. The checkpoint:", counted(&contents));
+        eprintln!("{verb} {} from {time}. The checkpoint:", describe(&contents));
         Ok(terminal::print(contents.checkpoint)?)
     }
 }
@@ -79,11 +86,6 @@ fn spinner(doing: &'static str) -> ProgressBar {
     spinner
 }
 
-fn counted(contents: &Contents) -> String {
-    let events = format!("{} event{}", contents.events, if contents.events == 1 { "" } else { "s" });
-    format!("{events} and {}", media_files(contents.media_files))
-}
-
-fn media_files(count: u64) -> String {
-    format!("{count} media file{}", if count == 1 { "" } else { "s" })
+fn describe(contents: &Contents) -> String {
+    format!("{} and {}", counted(contents.events, "event"), counted(contents.media_files, "media file"))
 }

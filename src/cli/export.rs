@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use daybook_domain::{Refusal, Seq, Site, SiteUrl, Version};
+use daybook_domain::{Refusal, Seq, Site, SiteUrl, Version, wording::counted};
 use daybook_projections::static_files::{self, Content};
 use daybook_store::{Blobs, Verifier};
 use futures_util::TryStreamExt;
@@ -133,8 +133,8 @@ impl Folder {
             };
             note(&path, copy.await);
         }
-        terminal::print(format_args!("Wrote {written} files to {}", self.0.display()))?;
-        ensure!(failed == 0, "{failed} files could not be written");
+        terminal::print(format_args!("Wrote {} to {}", counted(written, "file"), self.0.display()))?;
+        ensure!(failed == 0, "{} could not be written", counted(failed, "file"));
         Ok(missing)
     }
 

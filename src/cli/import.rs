@@ -5,6 +5,7 @@ use std::{io, path::PathBuf, time::Duration};
 use anyhow::Result;
 use clap::Args;
 use daybook_commands::import::{DateOrder, DecimalMark, NoteKind, Options, Report, Source};
+use daybook_domain::wording::counted;
 use daybook_tools::{ImportJob, ImportStage};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -132,9 +133,10 @@ fn print(report: &Report) -> io::Result<()> {
         }
     }
     let (published, scheduled) = (report.published, report.scheduled);
+    let documents = counted(published, "document");
     terminal::print(match report.run_id {
         None if report.dry_run && published + scheduled > 0 => {
-            format!("\nA dry run: nothing was stored. It would publish {published} documents and schedule {scheduled}.")
+            format!("\nA dry run: nothing was stored. It would publish {documents} and schedule {scheduled}.")
         }
         None if report.dry_run => "\nA dry run: nothing was stored.".to_owned(),
         None => "\nNothing changed.".to_owned(),
@@ -145,7 +147,7 @@ fn print(report: &Report) -> io::Result<()> {
                     "\nSaved as drafts. Import again with --publish to make them live.\nTo take them back: {revert}"
                 ),
                 _ => format!(
-                    "\nPublished {published} documents and scheduled {scheduled}.\nTo take the drafts back: {revert}\n\
+                    "\nPublished {documents} and scheduled {scheduled}.\nTo take the drafts back: {revert}\n\
                     And then to take them offline: daybook call site_publish '{{\"all\":true}}'"
                 ),
             }

@@ -8,7 +8,7 @@ use std::{
 
 use daybook_chromium::Chromium;
 use daybook_commands::writer::Writer;
-use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType};
+use daybook_domain::{Actor, Refusal, SiteUrl, access::Rights, event::EventType, wording::counted};
 use daybook_outbound::{AllowedHost, Client};
 use daybook_projections::{analytics::Analytics, entries::Entries, presence::Presence, search::Search, stream::Stream};
 use daybook_store::{Blobs, Location, Log, StoreError, Vault};
@@ -208,7 +208,7 @@ async fn log_counts(writer: &Writer, turned_away: &Counts) {
     let counts = std::mem::take(&mut *turned_away.lock());
     for ((kind, actor, why), count) in counts {
         let what = if kind == EventType::SignInsRefused { "sign-in" } else { "call" };
-        let summary = format!("Turned away {count} {what}{} {why}", if count == 1 { "" } else { "s" });
+        let summary = format!("Turned away {} {why}", counted(count, what));
         if writer.count(kind, actor, summary, count).await.is_err() {
             *turned_away.lock().entry((kind, actor, why)).or_default() += count;
         }

@@ -4,6 +4,7 @@ use daybook_domain::{
     Change, DocumentId, DocumentKind, Properties, Refusal, Site, Status, StructureError, Value, Version,
     content::{Collection, FieldType, POSTS_SLUG, field_key, key},
     page, redirect,
+    wording::counted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -128,11 +129,11 @@ pub fn delete(decision: &mut Decision<'_>, input: DeleteCollection) -> Result<Co
     entries.sort_unstable();
     entries.dedup();
     if !entries.is_empty() && input.delete_entries != Some(true) {
-        return Err(Refusal::conflict(format!("The collection `{slug}` has {} entries.", entries.len()))
+        return Err(Refusal::conflict(format!("The collection `{slug}` has {}.", counted(entries.len(), "entry")))
             .hint("Nothing was deleted. Pass `deleteEntries: true` to delete them with it."));
     }
     entries.iter().chain([&id]).try_for_each(|document| decision.delete(*document))?;
-    decision.summarize(format!("Deleted the collection `{slug}` and its {} entries", entries.len()));
+    decision.summarize(format!("Deleted the collection `{slug}` and its {}", counted(entries.len(), "entry")));
     Ok(CollectionDeleted { collection_id: id, deleted_entries: entries.len() })
 }
 

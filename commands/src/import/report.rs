@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use daybook_domain::{DocumentKind, RunId, excerpt};
+use daybook_domain::{DocumentKind, RunId, excerpt, wording::counted};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -114,12 +114,9 @@ impl Tally {
     /// A line for the history, such as "Imported 3 pages and 1 stylesheet".
     pub(super) fn summary(&self) -> String {
         let written = self.fates.iter().map(|(kind, [added, updated, ..])| (kind, added + updated));
-        let parts = written.filter(|(_, count)| *count > 0).map(|(kind, count)| match (kind, count) {
-            (DocumentKind::Media, 1) => "1 file".to_owned(),
-            (DocumentKind::Media, _) => format!("{count} files"),
-            (_, 1) => format!("1 {kind}"),
-            (DocumentKind::Entry, _) => format!("{count} entries"),
-            _ => format!("{count} {kind}s"),
+        let parts = written.filter(|(_, count)| *count > 0).map(|(kind, count)| match kind {
+            DocumentKind::Media => counted(count, "file"),
+            _ => counted(count, &kind.to_string()),
         });
         match parts.collect::<Vec<_>>().as_slice() {
             [] => format!("Published {} and scheduled {} imported documents", self.published, self.scheduled),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use daybook_domain::{
     DocumentId, Refusal, excerpt,
     stylesheet::{Css, SITE_SLUG},
+    wording::counted,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -161,7 +162,6 @@ fn describe<'a>(rules: impl Iterator<Item = Css<'a>>) -> String {
     let first = format!("`{}`", excerpt(&first.to_string().replace('\n', " "), 50));
     match rules.count() {
         0 => first,
-        1 => format!("{first} and 1 more rule"),
-        more => format!("{first} and {more} more rules"),
+        more => format!("{first} and {}", counted(more, "more rule")),
     }
 }

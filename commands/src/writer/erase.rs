@@ -6,6 +6,7 @@ use daybook_domain::{
     credentials::CredentialChange,
     erasure::Target,
     event::EventType,
+    wording::counted,
 };
 use daybook_store::{Appender, Blobs, Rewriting};
 use serde_json::json;
@@ -76,7 +77,8 @@ pub(super) async fn run(
         event.envelope.documents.clone_from(&erasure.documents);
         // Nothing in this payload may need erasing later: it vouches for the others.
         (event.payload.client, event.payload.arguments) = (None, None);
-        (event.payload.summary, event.payload.erased) = (format!("Erased {what} from {} events", erased.len()), erased);
+        event.payload.summary = format!("Erased {what} from {}", counted(erased.len(), "event"));
+        event.payload.erased = erased;
         let secrets = user.map(|user| removed_secrets(user, append.state().access.credentials(user)));
         event
             .payload

@@ -9,7 +9,7 @@ use crate::{
     content::{Collection, Field, FieldType, MAX_REPEATER_DEPTH, Row, address, key, parse_instant},
     excerpt,
     markup::safety,
-    page,
+    page, wording,
 };
 
 pub(super) fn check_entry(site: &Site, edited: &Edited<'_>, revived: Option<&Document>) -> Result<(), Refusal> {
@@ -144,7 +144,8 @@ fn check_emptied(site: &Site, version: Version, gone: &Document) -> Result<(), R
     match Collection::of(gone).entry_ids(site, version).count() {
         0 => Ok(()),
         count => {
-            Err(Refusal::conflict(format!("The collection `{}` still has {count} {version} entries.", gone.slug()))
+            let entries = wording::counted(count, &format!("{version} entry"));
+            Err(Refusal::conflict(format!("The collection `{}` still has {entries}.", gone.slug()))
                 .hint("Nothing was changed. Remove its entries first."))
         }
     }

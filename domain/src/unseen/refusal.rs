@@ -71,8 +71,10 @@ pub fn refuse(mut changes: Vec<Unseen<'_>>, base: Option<Base<'_>>, state: &Stat
     let (Some(first), Some(change)) = (listed.first(), changes.first()) else { return Ok(()) };
 
     let now = first.current.as_ref().map(|value| format!(" It is now “{}”.", excerpt(value, 200))).unwrap_or_default();
-    let more =
-        if by_node.len() > 1 { format!(" {} other nodes changed too.", by_node.len() - 1) } else { String::new() };
+    let more = match by_node.len() {
+        ..=1 => String::new(),
+        all => format!(" {} changed too.", wording::counted(all - 1, "other node")),
+    };
     let message = format!(
         "{} {} on “{}” at {} (event {}), which you have not seen.{now}{more}",
         first.who,

@@ -91,7 +91,8 @@ async fn a_collection_does_not_go_before_its_entries() {
     let id = agent.create_entry("posts", json!({ "title": "T" })).await;
     agent.set_status(&id, "published").await;
     assert_eq!(agent.refused("site_unpublish", json!({ "documentIds": ["posts"] })).await.code, Code::Conflict);
-    assert_eq!(agent.refused("content_delete_collection", json!({ "slug": "posts" })).await.code, Code::Conflict);
+    let refusal = agent.refused("content_delete_collection", json!({ "slug": "posts" })).await;
+    assert_eq!((refusal.code, &*refusal.message), (Code::Conflict, "The collection `posts` has 1 entry."));
     assert_eq!(
         agent.ok("content_delete_collection", json!({ "slug": "posts", "deleteEntries": true })).await["deletedEntries"],
         1
